@@ -1,0 +1,25 @@
+package dev.farflow.internal.site;
+
+import dev.farflow.internal.workflow.Demand;
+import java.util.Map;
+
+/**
+ * A machine with its own store.
+ *
+ * @param index its number among all the platform's nodes
+ * @param site the number of its site
+ */
+public record Node(int index, int site, String name, int slots, long memoryBytes, Map<String, Long> resources) {
+    /** Whether the demand fits when the node is otherwise idle. */
+    public boolean fits(Demand demand) {
+        if (demand.cores() > slots || demand.memoryBytes() > memoryBytes) {
+            return false;
+        }
+        for (Map.Entry<String, Long> resource : demand.resources().entrySet()) {
+            if (resource.getValue() > resources.getOrDefault(resource.getKey(), 0L)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

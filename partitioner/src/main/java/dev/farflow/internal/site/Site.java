@@ -1,0 +1,32 @@
+package dev.farflow.internal.site;
+
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Location;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Nodes between which moving a file costs next to nothing. They are all alike, and there is at least one.
+ *
+ * @param speed how many times faster than its estimate a task runs here
+ * @param setup Bash to run before an agent starts
+ * @param scratch where the nodes keep their stores; absolute for a local site
+ * @param data this site's copy of some or all of the input files; absolute for a local site
+ */
+public record Site(
+        int index,
+        String name,
+        List<Node> nodes,
+        double speed,
+        @Nullable String setup,
+        @Nullable String scratch,
+        @Nullable String data,
+        Location location) {
+    public int slots() {
+        return nodes.size() * nodes.get(0).slots();
+    }
+
+    public boolean fits(Demand demand) {
+        return nodes.get(0).fits(demand);
+    }
+}

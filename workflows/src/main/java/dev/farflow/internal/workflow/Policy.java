@@ -1,0 +1,16 @@
+package dev.farflow.internal.workflow;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where and how often a task may run.
+ *
+ * @param site the site to which the task is pinned
+ * @param retries further attempts after its command fails
+ * @param repeatable it has no side effects and writes the same bytes each time
+ */
+public record Policy(
+        @Nullable String site, int retries, @Nullable Duration timeout, boolean repeatable) {
+    public static final Policy DEFAULT = new Policy(null, 0, null, false);
+}

@@ -1,0 +1,24 @@
+package dev.farflow.internal.workflow;
+
+import java.util.List;
+
+/**
+ * One command with its files. Paths are normalised and relative to the workflow's folder, but for inputs that are
+ * read in place; a path that ends in a slash is a directory.
+ *
+ * @param kind shared by the tasks that one rule expands to, which are expected to behave alike
+ * @param helpers staged like inputs, but not listed in the command's {@code inputs}
+ * @param after ids of tasks that must succeed first, with no file between
+ */
+public record Task(
+        String id,
+        String kind,
+        Command command,
+        List<String> inputs,
+        List<String> helpers,
+        List<String> outputs,
+        List<String> after,
+        Demand demand,
+        Policy policy,
+        Estimate estimate,
+        Location location) {}

@@ -1,0 +1,155 @@
+package dev.farflow.internal.workflow;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * An acyclic graph of tasks and files, each numbered from zero. Tasks keep the order in which they were declared.
+ *
+ * <p>The arrays that it returns are its own, to spare planners a copy in their inner loops: never write to them.
+ */
+public final class Workflow {
+    /** The producer of a file that no task makes. */
+    public static final int NO_TASK = -1;
+
+    private final String name;
+    private final Path folder;
+    private final List<Task> tasks;
+    private final FileGraph files;
+    private final TaskGraph graph;
+    private final Map<Integer, InputFile> inputs = new HashMap<>();
+    private final int[] results;
+
+    /**
+     * Connects the tasks by their files.
+     *
+     * @param results paths that tasks make; if empty, the outputs of the tasks on which no task depends
+     * @param findInput looks up a file that no task makes
+     * @throws BadInputException on a cycle, two producers of a file or a missing input
+     */
+    public Workflow(
+            String name,
+            Path folder,
+            List<Task> tasks,
+            List<String> results,
+            Function<String, Optional<InputFile>> findInput) {
+        this.name = name;
+        this.folder = folder;
+        this.tasks = List.copyOf(tasks);
+        this.files = new FileGraph(this.tasks);
+        this.graph = new TaskGraph(this.tasks, files);
+        for (int file = 0; file < fileCount(); file++) {
+            if (producer(file) == NO_TASK) {
+                Task reader = task(readers(file)[0]);
+                String path = path(file);
+                inputs.put(
+                        file,
+                        findInput
+                                .apply(path)
+                                .orElseThrow(() -> new BadInputException(
+                                        reader.location(),
+                                        "task " + reader.id() + " reads " + path
+                                                + ", which does not exist and which no task makes")));
+            }
+        }
+        this.results = results.isEmpty()
+                ? IntStream.range(0, taskCount())
+                        .filter(task -> children(task).length == 0)
+                        .flatMap(task -> Arrays.stream(writes(task)))
+                        .toArray()
+                : results.stream()
+                        .mapToInt(path -> findFile(path).orElseThrow())
+                        .distinct()
+                        .toArray();
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The absolute folder to which paths are relative. */
+    public Path folder() {
+        return folder;
+    }
+
+    public int taskCount() {
+        return tasks.size();
+    }
+
+    public Task task(int task) {
+        return tasks.get(task);
+    }
+
+    public OptionalInt findTask(String id) {
+        return graph.find(id);
+    }
+
+    public int fileCount() {
+        return files.count();
+    }
+
+    public String path(int file) {
+        return files.path(file);
+    }
+
+    public OptionalInt findFile(String path) {
+        return files.find(path);
+    }
+
+    /** The task that makes the file, or {@link #NO_TASK}. */
+    public int producer(int file) {
+        return files.producer(file);
+    }
+
+    public int[] readers(int file) {
+        return files.readers(file);
+    }
+
+    /** Where a file that has no producer lies. */
+    public InputFile input(int file) {
+        return requireNonNull(inputs.get(file));
+    }
+
+    /** Whether the file has an absolute path, so that each node reads its own and it is never copied. */
+    public boolean isReadInPlace(int file) {
+        return path(file).startsWith("/");
+    }
+
+    /** The task's inputs and helpers, each once. */
+    public int[] reads(int task) {
+        return files.reads(task);
+    }
+
+    /** The task's outputs, in declared order. */
+    public int[] writes(int task) {
+        return files.writes(task);
+    }
+
+    /** The tasks that must succeed first, through a file or through {@code after}, each once. */
+    public int[] parents(int task) {
+        return graph.parents(task);
+    }
+
+    public int[] children(int task) {
+        return graph.children(task);
+    }
+
+    /** Every task, each after its parents. */
+    public int[] topologicalOrder() {
+        return graph.order();
+    }
+
+    /** The files that the user asked for. */
+    public int[] results() {
+        return results;
+    }
+}
