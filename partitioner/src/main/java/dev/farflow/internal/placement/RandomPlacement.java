@@ -1,0 +1,34 @@
+package dev.farflow.internal.placement;
+
+import dev.farflow.internal.site.Site;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/** The baseline: each task draws one of its allowed sites, with odds in proportion to their slots. */
+final class RandomPlacement {
+    static final String NAME = "random";
+
+    private RandomPlacement() {}
+
+    static Plan plan(Problem problem, long seed) {
+        int[] slots = problem.platform().sites().stream().mapToInt(Site::slots).toArray();
+        SplittableRandom random = new SplittableRandom(seed);
+        int[] sites = new int[problem.workflow().taskCount()];
+        Arrays.setAll(sites, task -> draw(problem.allowedSites(task), slots, random));
+        return Plan.fixed(NAME, problem, sites);
+    }
+
+    private static int draw(long allowed, int[] slots, SplittableRandom random) {
+        long total = 0;
+        for (long left = allowed; left != 0; left = SiteSets.rest(left)) {
+            total += slots[SiteSets.first(left)];
+        }
+        long slot = random.nextLong(total);
+        long left = allowed;
+        while (slot >= slots[SiteSets.first(left)]) {
+            slot -= slots[SiteSets.first(left)];
+            left = SiteSets.rest(left);
+        }
+        return SiteSets.first(left);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.farflow.internal.placement;
+
+/** The method of Tanaka and Tatebe: remove the sequential and aggregate edges, then partition what remains. */
+public final class StripMetis {
+    static final String NAME = "strip-metis";
+
+    /**
+     * Counts of dependencies between tasks.
+     *
+     * @param remaining those that are neither sequential nor aggregate
+     * @param cut the remaining ones whose tasks are at different sites
+     */
+    public record EdgeCut(int total, int remaining, int cut) {}
+
+    private StripMetis() {}
+
+    /** Measures any plan as the paper measures its own. */
+    public static EdgeCut edgeCut(Problem problem, Plan plan) {
+        StrippedDag dag = new StrippedDag(problem);
+        int total = 0;
+        int remaining = 0;
+        int cut = 0;
+        for (int task = 0; task < problem.workflow().taskCount(); task++) {
+            total += problem.workflow().parents(task).length;
+            for (int parent : dag.parents(task)) {
+                remaining++;
+                cut += plan.sites()[parent] == plan.sites()[task] ? 0 : 1;
+            }
+        }
+        return new EdgeCut(total, remaining, cut);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.farflow.internal.simulation;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.math.IntMath;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The workflow's distinct demands as vectors of amounts: cores, then each named resource, then memory.
+ *
+ * <p>They are sorted and made the leaves of a binary tree, laid out as a heap is. An inner vertex holds the least
+ * amounts below it, so one comparison can rule out all of those demands.
+ */
+final class Demands {
+    static final int ROOT = 1;
+    static final int CORES = 0;
+
+    private final List<String> resources;
+    private final int firstLeaf;
+    private final long[][] amounts;
+    private final int[] leaves;
+
+    Demands(Workflow workflow) {
+        Map<Demand, Integer> leafOf = new HashMap<>();
+        for (int task = 0; task < workflow.taskCount(); task++) {
+            leafOf.putIfAbsent(workflow.task(task).demand(), ROOT);
+        }
+        resources = leafOf.keySet().stream()
+                .flatMap(demand -> demand.resources().keySet().stream())
+                .distinct()
+                .sorted()
+                .toList();
+        List<Demand> sorted = new ArrayList<>(leafOf.keySet());
+        sorted.sort(Comparator.comparing(this::vector, Arrays::compare));
+
+        firstLeaf = IntMath.ceilingPowerOfTwo(Math.max(1, sorted.size()));
+        amounts = new long[2 * firstLeaf][resources.size() + 2];
+        for (int i = 0; i < firstLeaf; i++) {
+            if (i < sorted.size()) {
+                amounts[firstLeaf + i] = vector(sorted.get(i));
+                leafOf.put(sorted.get(i), firstLeaf + i);
+            } else {
+                Arrays.fill(amounts[firstLeaf + i], Long.MAX_VALUE);
+            }
+        }
+        for (int vertex = firstLeaf - 1; vertex >= ROOT; vertex--) {
+            long[] left = amounts[2 * vertex];
+            long[] right = amounts[2 * vertex + 1];
+            Arrays.setAll(amounts[vertex], i -> Math.min(left[i], right[i]));
+        }
+        leaves = new int[workflow.taskCount()];
+        Arrays.setAll(
+                leaves, task -> requireNonNull(leafOf.get(workflow.task(task).demand())));
+    }
+
+    /** All that the node has, as a vector. */
+    long[] capacity(Node node) {
+        return vector(new Demand(node.slots(), node.memoryBytes(), node.resources()));
+    }
+
+    private long[] vector(Demand demand) {
+        long[] vector = new long[resources.size() + 2];
+        vector[CORES] = demand.cores();
+        for (int i = 0; i < resources.size(); i++) {
+            vector[1 + i] = demand.resources().getOrDefault(resources.get(i), 0L);
+        }
+        vector[vector.length - 1] = demand.memoryBytes();
+        return vector;
+    }
+
+    int firstLeaf() {
+        return firstLeaf;
+    }
+
+    int leaf(int task) {
+        return leaves[task];
+    }
+
+    long[] of(int task) {
+        return amounts[leaves[task]];
+    }
+
+    /** For a leaf, whether its demand fits. For an inner vertex, false if none below it can. */
+    boolean fits(int vertex, long[] room) {
+        long[] needed = amounts[vertex];
+        for (int i = 0; i < needed.length; i++) {
+            if (needed[i] > room[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,215 @@
+package dev.farflow.internal.simulation;
+
+import static dev.farflow.internal.simulation.NodePool.NO_NODE;
+import static dev.farflow.internal.workflow.Workflow.NO_TASK;
+
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.placement.SiteSets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A run in which every task keeps to its planned site, and a file leaves for its readers as soon as it exists.
+ *
+ * <p>An event is the number of an execution that ends, or the complement of one whose last input arrives.
+ */
+public final class FixedSimulation extends Simulation {
+    private final Executions executions;
+    private final ReadyQueue[] queues;
+    private final long[] noRepeats;
+
+    /** The tasks that read an input which some site lacks, the most urgent first. */
+    private final int[] inputReaders;
+
+    /** By input file, the sites to which it has been sent. */
+    private final long[] sentTo;
+
+    // By execution.
+    private int[] parentsLeft = {};
+    private double[] inputsArrive = {};
+    private int[] nodes = {};
+
+    /** The sites that have gained a ready task or a free slot since the last dispatch. */
+    private long changedSites;
+
+    public FixedSimulation(Problem problem) {
+        super(problem);
+        executions = new Executions(workflow.taskCount());
+        queues = newQueueForEachSite();
+        noRepeats = new long[workflow.taskCount()];
+        inputReaders = findInputReaders(problem);
+        sentTo = new long[inputReaders.length == 0 ? 0 : workflow.fileCount()];
+    }
+
+    private static int[] findInputReaders(Problem problem) {
+        long everywhere = SiteSets.all(problem.siteCount());
+        MinHeap byUrgency = new MinHeap();
+        for (int task = 0; task < problem.workflow().taskCount(); task++) {
+            for (int file : problem.workflow().reads(task)) {
+                if (problem.holders(file) != 0 && problem.holders(file) != everywhere) {
+                    byUrgency.add(-problem.rank(task), task);
+                    break;
+                }
+            }
+        }
+        IntStream.Builder readers = IntStream.builder();
+        while (!byUrgency.isEmpty()) {
+            readers.add(byUrgency.removeFirst());
+        }
+        return readers.build().toArray();
+    }
+
+    /** Runs each task once, at the given site. */
+    public void run(int[] sites) {
+        run(sites, noRepeats);
+    }
+
+    void run(int[] sites, Map<Integer, List<Integer>> repeats) {
+        long[] sets = new long[sites.length];
+        repeats.forEach((task, further) -> further.forEach(site -> sets[task] |= SiteSets.only(site)));
+        run(sites, sets);
+    }
+
+    /** Runs each task at the given site, and again at each site in its set of repeats. */
+    public void run(int[] sites, long[] repeats) {
+        load(sites, repeats);
+        reset();
+        sendInputs();
+        for (int execution = 0; execution < executions.count(); execution++) {
+            if (parentsLeft[execution] == 0) {
+                awaitInputs(execution);
+            }
+        }
+        playToEnd();
+    }
+
+    /** The node on which each task ran at its planned site. */
+    public int[] nodes() {
+        return Arrays.copyOf(nodes, workflow.taskCount());
+    }
+
+    private void load(int[] sites, long[] repeats) {
+        executions.load(sites, repeats);
+        if (nodes.length < executions.count()) {
+            parentsLeft = new int[executions.count()];
+            inputsArrive = new double[executions.count()];
+            nodes = new int[executions.count()];
+        }
+        for (int execution = 0; execution < executions.count(); execution++) {
+            int task = executions.task(execution);
+            if (!SiteSets.contains(problem.allowedSites(task), executions.site(execution))) {
+                throw new IllegalArgumentException(
+                        "task " + workflow.task(task).id() + " may not run at site " + executions.site(execution));
+            }
+            parentsLeft[execution] = workflow.parents(task).length;
+            inputsArrive[execution] = 0;
+        }
+    }
+
+    private void sendInputs() {
+        Arrays.fill(sentTo, 0);
+        for (int task : inputReaders) {
+            for (int file : workflow.reads(task)) {
+                long holders = problem.holders(file);
+                long lacking = holders == 0 ? 0 : executions.sitesOf(task) & ~holders & ~sentTo[file];
+                sentTo[file] |= lacking;
+                for (long left = lacking; left != 0; left = SiteSets.rest(left)) {
+                    send(file, wideArea.bestSource(holders, SiteSets.first(left)), SiteSets.first(left));
+                }
+            }
+        }
+    }
+
+    private void sendOutputs(int task) {
+        for (int file : workflow.writes(task)) {
+            long wanted =
+                    problem.comesHome(file) ? SiteSets.only(problem.platform().home()) : 0;
+            for (int reader : workflow.readers(file)) {
+                wanted |= executions.sitesOf(reader);
+            }
+            for (long left = wanted & ~executions.sitesOf(task); left != 0; left = SiteSets.rest(left)) {
+                send(file, executions.site(task), SiteSets.first(left));
+            }
+        }
+    }
+
+    private void send(int file, int from, int to) {
+        double arrival = wideArea.send(problem.bytes(file), from, to, now);
+        for (int reader : workflow.readers(file)) {
+            if (SiteSets.contains(executions.sitesOf(reader), to)) {
+                int execution = executions.at(reader, to);
+                inputsArrive[execution] = Math.max(inputsArrive[execution], arrival);
+            }
+        }
+    }
+
+    @Override
+    void handle(int event) {
+        if (event < 0) {
+            enqueue(~event);
+        } else {
+            end(event);
+        }
+    }
+
+    private void end(int execution) {
+        int task = executions.task(execution);
+        int site = executions.site(execution);
+        pools[site].release(nodes[execution], task);
+        changedSites |= SiteSets.only(site);
+        // The planned execution also serves the sites that have none of their own.
+        long served = SiteSets.only(site);
+        if (execution == task) {
+            sendOutputs(task);
+            served |= ~executions.sitesOf(task);
+        }
+        for (int child : workflow.children(task)) {
+            for (long left = executions.sitesOf(child) & served; left != 0; left = SiteSets.rest(left)) {
+                int waiting = executions.at(child, SiteSets.first(left));
+                if (--parentsLeft[waiting] == 0) {
+                    awaitInputs(waiting);
+                }
+            }
+        }
+    }
+
+    private void awaitInputs(int execution) {
+        if (inputsArrive[execution] > now) {
+            events.add(inputsArrive[execution], ~execution);
+        } else {
+            enqueue(execution);
+        }
+    }
+
+    private void enqueue(int execution) {
+        int site = executions.site(execution);
+        queues[site].add(executions.task(execution));
+        changedSites |= SiteSets.only(site);
+    }
+
+    @Override
+    void dispatch() {
+        for (; changedSites != 0; changedSites = SiteSets.rest(changedSites)) {
+            int site = SiteSets.first(changedSites);
+            int node = pools[site].nextFree(NO_NODE);
+            while (node != NO_NODE && !queues[site].isEmpty()) {
+                int task = queues[site].firstFitting(pools[site].room(node));
+                if (task == NO_TASK) {
+                    node = pools[site].nextFree(node);
+                } else {
+                    start(task, site, node);
+                }
+            }
+        }
+    }
+
+    private void start(int task, int site, int idleNode) {
+        int execution = executions.at(task, site);
+        queues[site].remove(task);
+        nodes[execution] = pools[site].settle(task, idleNode, nodes);
+        pools[site].occupy(nodes[execution], task);
+        events.add(now + problem.seconds(task) / speeds[site], execution);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.farflow.internal.simulation;
+
+import static dev.farflow.internal.simulation.NodePool.NO_NODE;
+import static dev.farflow.internal.workflow.Workflow.NO_TASK;
+
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.placement.SiteSets;
+import java.util.Arrays;
+
+/**
+ * A run in which a ready task queues where most of its input lies, an idle site steals, and a task fetches its inputs
+ * while it holds its slot. An event is the number of a task that ends.
+ */
+public final class OnDemandSimulation extends Simulation {
+    private final ReadyQueue[] pinned;
+    private final ReadyQueue[] movable;
+    private final Arrivals arrivals;
+    private final double[] heldBytes;
+
+    // By task. A waiting task's site is where it queues.
+    private final int[] parentsLeft;
+    private final int[] sites;
+    private final int[] nodes;
+
+    public OnDemandSimulation(Problem problem) {
+        super(problem);
+        pinned = newQueueForEachSite();
+        movable = newQueueForEachSite();
+        arrivals = new Arrivals(workflow.fileCount());
+        heldBytes = new double[problem.siteCount()];
+        parentsLeft = new int[workflow.taskCount()];
+        sites = new int[workflow.taskCount()];
+        nodes = new int[workflow.taskCount()];
+    }
+
+    public void run() {
+        reset();
+        arrivals.reset();
+        for (int task = 0; task < workflow.taskCount(); task++) {
+            parentsLeft[task] = workflow.parents(task).length;
+            if (parentsLeft[task] == 0) {
+                enqueue(task);
+            }
+        }
+        playToEnd();
+    }
+
+    /** The site at which each task ran. */
+    public int[] sites() {
+        return sites.clone();
+    }
+
+    /** The node on which each task ran. */
+    public int[] nodes() {
+        return nodes.clone();
+    }
+
+    @Override
+    void handle(int task) {
+        pools[sites[task]].release(nodes[task], task);
+        for (int file : workflow.writes(task)) {
+            if (problem.comesHome(file)) {
+                fetch(file, problem.platform().home());
+            }
+        }
+        for (int child : workflow.children(task)) {
+            if (--parentsLeft[child] == 0) {
+                enqueue(child);
+            }
+        }
+    }
+
+    private void enqueue(int task) {
+        Arrays.fill(heldBytes, 0);
+        for (int file : workflow.reads(task)) {
+            for (long left = origins(file) | arrivals.sitesReachedBy(file, now);
+                    left != 0;
+                    left = SiteSets.rest(left)) {
+                heldBytes[SiteSets.first(left)] += problem.bytes(file);
+            }
+        }
+        int best = SiteSets.first(problem.allowedSites(task));
+        for (long left = problem.allowedSites(task); left != 0; left = SiteSets.rest(left)) {
+            if (heldBytes[SiteSets.first(left)] > heldBytes[best]) {
+                best = SiteSets.first(left);
+            }
+        }
+        sites[task] = best;
+        queueOf(task).add(task);
+    }
+
+    private ReadyQueue queueOf(int task) {
+        return (Long.bitCount(problem.allowedSites(task)) == 1 ? pinned : movable)[sites[task]];
+    }
+
+    /** Every site serves its own queue before any steals. */
+    @Override
+    void dispatch() {
+        boolean stealable = false;
+        for (int site = 0; site < pools.length; site++) {
+            fill(site, false);
+            stealable |= !movable[site].isEmpty();
+        }
+        for (int site = 0; stealable && site < pools.length; site++) {
+            fill(site, true);
+        }
+    }
+
+    private void fill(int site, boolean maySteal) {
+        int node = pools[site].nextFree(NO_NODE);
+        while (node != NO_NODE && (maySteal || !hasEmptyQueue(site))) {
+            long[] room = pools[site].room(node);
+            int task = hasEmptyQueue(site)
+                    ? firstToSteal(room)
+                    : movable[site].earlier(pinned[site].firstFitting(room), movable[site].firstFitting(room));
+            if (task == NO_TASK) {
+                node = pools[site].nextFree(node);
+            } else {
+                start(task, site, node);
+            }
+        }
+    }
+
+    private boolean hasEmptyQueue(int site) {
+        return pinned[site].isEmpty() && movable[site].isEmpty();
+    }
+
+    private int firstToSteal(long[] room) {
+        int first = NO_TASK;
+        for (ReadyQueue queue : movable) {
+            first = queue.earlier(first, queue.firstFitting(room));
+        }
+        return first;
+    }
+
+    private void start(int task, int site, int idleNode) {
+        queueOf(task).remove(task);
+        sites[task] = site;
+        nodes[task] = pools[site].settle(task, idleNode, nodes);
+        pools[site].occupy(nodes[task], task);
+        double start = now;
+        for (int file : workflow.reads(task)) {
+            start = Math.max(start, fetch(file, site));
+        }
+        events.add(start + problem.seconds(task) / speeds[site], task);
+    }
+
+    /** Sends the file unless it is there or on its way, and returns the time from which the site has it. */
+    private double fetch(int file, int site) {
+        long origins = origins(file);
+        if (SiteSets.contains(origins, site)) {
+            return now;
+        }
+        double arrival = arrivals.time(file, site);
+        if (Double.isInfinite(arrival)) {
+            arrival = wideArea.send(problem.bytes(file), wideArea.bestSource(origins, site), site, now);
+            arrivals.add(file, site, arrival);
+        }
+        return arrival;
+    }
+
+    /** The sites that made the file or had it at the start. */
+    private long origins(int file) {
+        int producer = workflow.producer(file);
+        return producer == NO_TASK ? problem.holders(file) : SiteSets.only(sites[producer]);
+    }
+}

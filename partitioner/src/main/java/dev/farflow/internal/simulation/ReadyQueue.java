@@ -1,0 +1,80 @@
+package dev.farflow.internal.simulation;
+
+import static dev.farflow.internal.workflow.Workflow.NO_TASK;
+
+import dev.farflow.internal.placement.Problem;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tasks that wait for a slot. There is a heap for each distinct demand and a tournament among their heads, so the
+ * search for a task that fits never walks past the many that do not.
+ */
+final class ReadyQueue {
+    private final Problem problem;
+    private final Demands demands;
+    private final @Nullable MinHeap[] heaps;
+
+    /** For each vertex of the tree of demands, the first task below it. */
+    private final int[] heads;
+
+    ReadyQueue(Problem problem, Demands demands) {
+        this.problem = problem;
+        this.demands = demands;
+        heaps = new MinHeap[demands.firstLeaf()];
+        heads = new int[2 * demands.firstLeaf()];
+        Arrays.fill(heads, NO_TASK);
+    }
+
+    boolean isEmpty() {
+        return heads[Demands.ROOT] == NO_TASK;
+    }
+
+    void add(int task) {
+        int leaf = demands.leaf(task);
+        heap(leaf).add(-problem.rank(task), task);
+        replay(leaf);
+    }
+
+    /** The highest-ranked task that fits the room, or {@code NO_TASK}. */
+    int firstFitting(long[] room) {
+        return search(Demands.ROOT, room);
+    }
+
+    /** Removes the task that {@link #firstFitting} has just returned. */
+    void remove(int task) {
+        int leaf = demands.leaf(task);
+        heap(leaf).removeFirst();
+        replay(leaf);
+    }
+
+    /** The one of two tasks that is taken first. Either may be {@code NO_TASK}. */
+    int earlier(int task, int other) {
+        return other == NO_TASK || (task != NO_TASK && problem.goesBefore(task, other)) ? task : other;
+    }
+
+    private int search(int vertex, long[] room) {
+        int head = heads[vertex];
+        if (head == NO_TASK || demands.fits(demands.leaf(head), room)) {
+            return head;
+        }
+        return demands.fits(vertex, room) ? earlier(search(2 * vertex, room), search(2 * vertex + 1, room)) : NO_TASK;
+    }
+
+    private void replay(int leaf) {
+        MinHeap heap = heap(leaf);
+        heads[leaf] = heap.isEmpty() ? NO_TASK : heap.first();
+        for (int vertex = leaf / 2; vertex >= Demands.ROOT; vertex /= 2) {
+            heads[vertex] = earlier(heads[2 * vertex], heads[2 * vertex + 1]);
+        }
+    }
+
+    private MinHeap heap(int leaf) {
+        MinHeap heap = heaps[leaf - heaps.length];
+        if (heap == null) {
+            heap = new MinHeap();
+            heaps[leaf - heaps.length] = heap;
+        }
+        return heap;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.farflow.internal.simulation;
+
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The clock, nodes and links that every way of following a plan shares. An instance serves one thread for any number
+ * of runs, and reports on the last.
+ */
+public abstract sealed class Simulation permits FixedSimulation, OnDemandSimulation {
+    final Problem problem;
+    final Workflow workflow;
+    final Demands demands;
+    final WideArea wideArea;
+    final NodePool[] pools;
+    final double[] speeds;
+    final MinHeap events = new MinHeap();
+    double now;
+
+    Simulation(Problem problem) {
+        this.problem = problem;
+        workflow = problem.workflow();
+        demands = new Demands(workflow);
+        wideArea = new WideArea(problem.platform());
+        List<Site> sites = problem.platform().sites();
+        pools = sites.stream().map(site -> new NodePool(problem, demands, site)).toArray(NodePool[]::new);
+        speeds = sites.stream().mapToDouble(Site::speed).toArray();
+    }
+
+    abstract void handle(int event);
+
+    /** Gives free slots to ready tasks. Called once all the events of an instant have been handled. */
+    abstract void dispatch();
+
+    /** Nodes and queues need no reset, since a run leaves them empty. */
+    final void reset() {
+        now = 0;
+        wideArea.reset();
+    }
+
+    final void playToEnd() {
+        dispatch();
+        while (!events.isEmpty()) {
+            now = events.firstKey();
+            while (!events.isEmpty() && events.firstKey() == now) {
+                handle(events.removeFirst());
+            }
+            dispatch();
+        }
+    }
+
+    final ReadyQueue[] newQueueForEachSite() {
+        ReadyQueue[] queues = new ReadyQueue[pools.length];
+        Arrays.setAll(queues, site -> new ReadyQueue(problem, demands));
+        return queues;
+    }
+
+    public final long crossSiteBytes() {
+        return wideArea.totalBytes();
+    }
+
+    public final double makespanSeconds() {
+        return Math.max(now, wideArea.lastArrival());
+    }
+
+    public final Prediction prediction() {
+        return new Prediction(crossSiteBytes(), makespanSeconds(), wideArea.bytesBetweenSites());
+    }
+}
