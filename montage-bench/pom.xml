@@ -15,5 +15,10 @@
       <groupId>dev.farflow</groupId>
       <artifactId>scheduler-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>gov.nasa.gsfc.heasarc</groupId>
+      <artifactId>nom-tam-fits</artifactId>
+      <version>1.21.1</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,22 @@
+package dev.farflow.internal.montage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+
+/** Draws a mosaic as a PNG, stretched to show faint structure without burning out the stars. */
+public final class MosaicPicture {
+    private MosaicPicture() {}
+
+    public static void write(Path fits, Path png) throws IOException {
+        Workbench.requirePrograms(List.of("mViewer"));
+        try (Workbench bench = new Workbench()) {
+            Files.createSymbolicLink(bench.file("mosaic.fits"), fits.toRealPath());
+            bench.run(
+                    "mViewer", "-ct", "0", "-gray", "mosaic.fits", "-1s", "max", "gaussian-log", "-out", "mosaic.png");
+            Files.move(bench.file("mosaic.png"), png, StandardCopyOption.REPLACE_EXISTING);
+        }
+    }
+}
