@@ -30,6 +30,7 @@ public final class MontageWorkflow {
             "mBackground",
             "mAdd",
             "mShrink",
+            "mSubimage",
             "mViewer");
 
     private MontageWorkflow() {}

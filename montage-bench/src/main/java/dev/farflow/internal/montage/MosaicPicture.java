@@ -14,8 +14,7 @@ public final class MosaicPicture {
         Workbench.requirePrograms(List.of("mViewer"));
         try (Workbench bench = new Workbench()) {
             Files.createSymbolicLink(bench.file("mosaic.fits"), fits.toRealPath());
-            bench.run(
-                    "mViewer", "-ct", "0", "-gray", "mosaic.fits", "-1s", "max", "gaussian-log", "-out", "mosaic.png");
+            bench.run("mViewer", "-ct", "0", "-gray", "mosaic.fits", "-1s", "99.95%", "log", "-out", "mosaic.png");
             Files.move(bench.file("mosaic.png"), png, StandardCopyOption.REPLACE_EXISTING);
         }
     }

@@ -11,10 +11,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a mosaic's layout from headers alone, with Montage's own geometry programs. */
@@ -43,9 +47,11 @@ final class Survey {
         Files.writeString(bench.file("region.hdr"), region.text());
         bench.run("mHdrCheck", "region.hdr");
         findImages(catalogue, region);
-        if (imagesByStandIn.isEmpty()) {
+        if (header == null) {
+            requireAllPlaced(catalogue);
+        } else if (imagesByStandIn.isEmpty()) {
             throw new BadInputException(
-                    new Location(header == null ? "the region around the images" : header.toString(), 0),
+                    new Location(header.toString(), 0),
                     "none of the " + exposures.size() + " images covers this region; check CRVAL1 and CRVAL2,"
                             + " or leave out --header");
         }
@@ -74,8 +80,7 @@ final class Survey {
         if (bench.rows("images.tbl").isEmpty()) {
             return;
         }
-        bench.run("mDAGTbls", "images.tbl", "region.hdr", "predicted.tbl", "projected.tbl", "corrected.tbl");
-        for (List<String> row : bench.rows("predicted.tbl")) {
+        for (List<String> row : predictProjections()) {
             // cntr ctype1 ctype2 naxis1 naxis2 crval1 crval2 crpix1 crpix2 ...
             PixelBox footprint = new PixelBox(
                     (int) Math.round(region.number("CRPIX1") - Double.parseDouble(row.get(7))),
@@ -94,9 +99,50 @@ final class Survey {
         }
     }
 
+    /** mDAGTbls reads each row with the equinox of the row before, so each goes in twice and the second counts. */
+    private List<List<String>> predictProjections() throws IOException {
+        List<String> doubled = new ArrayList<>();
+        for (String line : Files.readAllLines(bench.file("images.tbl"))) {
+            doubled.addAll(Collections.nCopies(Workbench.isRow(line) ? 2 : 1, line));
+        }
+        Files.write(bench.file("doubled.tbl"), doubled);
+        bench.run("mDAGTbls", "doubled.tbl", "region.hdr", "predicted.tbl", "projected.tbl", "corrected.tbl");
+        Map<String, List<String>> predictions = new LinkedHashMap<>();
+        bench.rows("predicted.tbl").forEach(row -> predictions.put(Catalogue.standInOf(row), row));
+        return List.copyOf(predictions.values());
+    }
+
+    private void requireAllPlaced(Catalogue catalogue) {
+        catalogue.entries().forEach((standIn, entry) -> {
+            if (!imagesByStandIn.containsKey(standIn)) {
+                throw new BadInputException(
+                        new Location(entry.exposure().name(), 0),
+                        "Montage cannot place this image in a region around them all; give one with --header");
+            }
+        });
+    }
+
+    /**
+     * mOverlaps misses pairs of different equinoxes, and the predicted footprints miss thin overlaps at very fine
+     * pixel scales, so a pair counts if either finds it. A false one is dropped when its difference is taken.
+     */
     private List<Overlap> findOverlaps() throws IOException {
+        Set<Overlap> overlaps = new TreeSet<>(
+                Comparator.comparingInt((Overlap pair) -> pair.plus().number())
+                        .thenComparingInt(pair -> pair.minus().number()));
+        List<Image> images = List.copyOf(imagesByStandIn.values());
+        for (Image plus : images) {
+            for (Image minus : images.subList(plus.number(), images.size())) {
+                if (plus.footprint().intersect(minus.footprint()).pixels() > 0) {
+                    overlaps.add(new Overlap(plus, minus));
+                }
+            }
+            if (overlaps.size() > MAX_OVERLAPS) {
+                throw new BadInputException(
+                        "More than " + MAX_OVERLAPS + " pairs of images overlap; use fewer images of each field");
+            }
+        }
         bench.run("mOverlaps", "images.tbl", "pairs.tbl");
-        List<Overlap> overlaps = new ArrayList<>();
         for (List<String> row : bench.rows("pairs.tbl")) {
             // cntr1 cntr2 plus minus diff
             Image plus = imagesByStandIn.get(Catalogue.standInOf(row.subList(0, 3)));
@@ -105,11 +151,7 @@ final class Survey {
                 overlaps.add(new Overlap(plus, minus));
             }
         }
-        if (overlaps.size() > MAX_OVERLAPS) {
-            throw new BadInputException(overlaps.size() + " pairs of images overlap, and the limit is " + MAX_OVERLAPS
-                    + "; use fewer images of each field");
-        }
-        return overlaps;
+        return List.copyOf(overlaps);
     }
 
     private List<Tile> findTiles(Region region, Tiling tiling) throws IOException {

@@ -73,9 +73,13 @@ final class Workbench implements AutoCloseable {
     /** A table's rows as words. Montage lets values overflow their columns, so positions cannot be trusted. */
     List<List<String>> rows(String table) throws IOException {
         return Files.readAllLines(file(table)).stream()
-                .filter(line -> !line.isBlank() && !line.startsWith("|") && !line.startsWith("\\"))
+                .filter(Workbench::isRow)
                 .map(Splitter.on(' ').omitEmptyStrings()::splitToList)
                 .toList();
+    }
+
+    static boolean isRow(String line) {
+        return !line.isBlank() && !line.startsWith("|") && !line.startsWith("\\");
     }
 
     @Override

@@ -158,7 +158,9 @@ final class WorkflowText {
     }
 
     private void shrinkAndMosaic() {
-        double tilePixels = (double) layout.tiles().get(0).box().pixels();
+        PixelBox tile = layout.tiles().get(0).box();
+        int columns = tile.width() / layout.shrink();
+        int rows = tile.height() / layout.shrink() - 1;
         double mosaicPixels =
                 (double) layout.region().shrink(layout.shrink()).bounds().pixels();
         task(
@@ -168,9 +170,9 @@ final class WorkflowText {
                   inputs: [tiles/$tile/tile.fits]
                   outputs: [shrunk/$tile.fits]
                 """,
-                "shrink \"$input\" \"$output\" " + layout.shrink(),
-                tilePixels * SHRINK_PER_PIXEL,
-                fitsSize(tilePixels / layout.shrink() / layout.shrink()));
+                "shrink \"$input\" \"$output\" " + layout.shrink() + " " + columns + " " + rows,
+                START + tile.pixels() * SHRINK_PER_PIXEL,
+                fitsSize((double) columns * rows));
         task(
                 """
                 mosaic:

@@ -108,7 +108,13 @@ coadd() {
   mAdd "${options[@]}" parts.tbl "$header" "$sum"
 }
 
-# shrink TILE SHRUNK FACTOR
+# shrink TILE SHRUNK FACTOR COLUMNS ROWS: mShrink gets its last row wrong, which would draw a line across the
+# mosaic. That row lies in the tile's margin, and only the ROWS below it are kept.
 shrink() {
-  if [[ -s $1 ]]; then mShrink "$@"; else : >"$2"; fi
+  if [[ -s $1 ]]; then
+    mShrink "$1" whole.fits "$3"
+    mSubimage -p whole.fits "$2" 0 0 "$4" "$5"
+  else
+    : >"$2"
+  fi
 }
