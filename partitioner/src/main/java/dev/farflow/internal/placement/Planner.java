@@ -8,7 +8,8 @@ import java.util.function.BiFunction;
 public final class Planner {
     private static final List<Strategy> STRATEGIES = List.of(
             new Strategy(RandomPlacement.NAME, RandomPlacement::plan),
-            new Strategy(Locality.NAME, (problem, seed) -> Locality.plan(problem)));
+            new Strategy(Locality.NAME, (problem, seed) -> Locality.plan(problem)),
+            new Strategy(StripMetis.NAME, StripMetis::plan));
 
     private record Strategy(String name, BiFunction<Problem, Long, Plan> planning) {}
 

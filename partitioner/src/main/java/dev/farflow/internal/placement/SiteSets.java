@@ -1,5 +1,8 @@
 package dev.farflow.internal.placement;
 
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
+
 /** Sets of sites, each held in one {@code long} with a bit for each site. */
 public final class SiteSets {
     private SiteSets() {}
@@ -24,5 +27,27 @@ public final class SiteSets {
     /** The set without its {@link #first} site. */
     public static long rest(long set) {
         return set & (set - 1);
+    }
+
+    static long filter(long set, IntPredicate test) {
+        long kept = 0;
+        for (long left = set; left != 0; left = rest(left)) {
+            kept |= test.test(first(left)) ? only(first(left)) : 0;
+        }
+        return kept;
+    }
+
+    /** The sites that share the highest score. */
+    static long highest(long set, IntToDoubleFunction score) {
+        long best = 0;
+        double bestScore = Double.NEGATIVE_INFINITY;
+        for (long left = set; left != 0; left = rest(left)) {
+            double value = score.applyAsDouble(first(left));
+            if (value >= bestScore) {
+                best = (value > bestScore ? 0 : best) | only(first(left));
+                bestScore = value;
+            }
+        }
+        return best;
     }
 }

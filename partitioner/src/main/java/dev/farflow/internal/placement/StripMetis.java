@@ -1,5 +1,7 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.metis.Metis;
+
 /** The method of Tanaka and Tatebe: remove the sequential and aggregate edges, then partition what remains. */
 public final class StripMetis {
     static final String NAME = "strip-metis";
@@ -13,6 +15,14 @@ public final class StripMetis {
     public record EdgeCut(int total, int remaining, int cut) {}
 
     private StripMetis() {}
+
+    static Plan plan(Problem problem, long seed) {
+        int[] sites;
+        try (Metis metis = new Metis()) {
+            sites = new GraphPlacement(problem, metis, seed).place();
+        }
+        return Plan.fixed(NAME, problem, sites);
+    }
 
     /** Measures any plan as the paper measures its own. */
     public static EdgeCut edgeCut(Problem problem, Plan plan) {

@@ -1,0 +1,76 @@
+package dev.farflow.internal.placement;
+
+import dev.farflow.internal.workflow.Workflow;
+import java.util.stream.IntStream;
+
+/** How strongly a group of tasks is drawn to each site: by how many of them may run there, and then by bytes. */
+final class Affinity {
+    private final Problem problem;
+    private final int[] placed;
+    private final int[] barredTasks;
+    private final double[] bytes;
+
+    /** Takes each task's site, negative where it has none yet. */
+    Affinity(Problem problem, int[] placed) {
+        this.problem = problem;
+        this.placed = placed;
+        barredTasks = new int[problem.siteCount()];
+        bytes = new double[problem.siteCount()];
+    }
+
+    void add(int task) {
+        long everywhere = SiteSets.all(problem.siteCount());
+        for (long left = everywhere & ~problem.allowedSites(task); left != 0; left = SiteSets.rest(left)) {
+            barredTasks[SiteSets.first(left)]++;
+        }
+        for (int file : problem.workflow().reads(task)) {
+            long holders = holders(file);
+            for (long left = holders == everywhere ? 0 : holders; left != 0; left = SiteSets.rest(left)) {
+                bytes[SiteSets.first(left)] += problem.bytes(file);
+            }
+        }
+    }
+
+    private long holders(int file) {
+        int producer = problem.workflow().producer(file);
+        return producer == Workflow.NO_TASK || placed[producer] < 0
+                ? problem.holders(file)
+                : SiteSets.only(placed[producer]);
+    }
+
+    /** The candidates to which the group is most drawn. */
+    long strongest(long candidates) {
+        return SiteSets.highest(SiteSets.highest(candidates, site -> -barredTasks[site]), site -> bytes[site]);
+    }
+
+    /**
+     * Gives each part of a partition a site. METIS knows nothing of pins or of where files lie, but parts with equal
+     * shares can trade sites, and do so while that draws them nearer.
+     */
+    static int[] match(Affinity[] parts, double[] shares) {
+        int[] sites = IntStream.range(0, parts.length).toArray();
+        boolean traded = true;
+        for (int round = 0; traded && round < parts.length; round++) {
+            traded = false;
+            for (int part = 0; part < parts.length; part++) {
+                for (int other = 0; other < part; other++) {
+                    int site = sites[part];
+                    if (shares[part] == shares[other] && parts[part].gainsByTrade(site, parts[other], sites[other])) {
+                        sites[part] = sites[other];
+                        sites[other] = site;
+                        traded = true;
+                    }
+                }
+            }
+        }
+        return sites;
+    }
+
+    private boolean gainsByTrade(int site, Affinity other, int otherSite) {
+        int barredNow = barredTasks[site] + other.barredTasks[otherSite];
+        int barredAfter = barredTasks[otherSite] + other.barredTasks[site];
+        return barredAfter != barredNow
+                ? barredAfter < barredNow
+                : bytes[otherSite] + other.bytes[site] > bytes[site] + other.bytes[otherSite];
+    }
+}

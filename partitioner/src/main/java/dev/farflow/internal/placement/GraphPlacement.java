@@ -1,0 +1,160 @@
+package dev.farflow.internal.placement;
+
+import dev.farflow.internal.metis.Goal;
+import dev.farflow.internal.metis.Graph;
+import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+
+/** Step 2 of {@code strip-metis}: gives each remaining graph to the sites, and then places the removed tasks. */
+final class GraphPlacement {
+    private static final int UNPLACED = -1;
+
+    /** A graph stays whole at a site that has room for this much of its widest stage. */
+    private static final double ENOUGH_ROOM = 0.9;
+
+    private static final double TOLERANCE = 1.03;
+
+    /** METIS tries several cuts and keeps the best: as many as take about this many vertices in all. */
+    private static final int VERTEX_BUDGET = 200_000;
+
+    private static final int MAX_CUTS = 30;
+
+    private final Problem problem;
+    private final Workflow workflow;
+    private final StrippedDag dag;
+    private final StageLoads loads;
+    private final Metis metis;
+    private final long seed;
+    private final int[] sites;
+
+    /** Each task's number within the graph being partitioned. */
+    private final int[] vertices;
+
+    private record Remaining(int[] tasks, Stages.Span widest) {}
+
+    GraphPlacement(Problem problem, Metis metis, long seed) {
+        this.problem = problem;
+        this.metis = metis;
+        this.seed = seed;
+        workflow = problem.workflow();
+        dag = new StrippedDag(problem);
+        loads = new StageLoads(problem.platform(), dag.stages());
+        sites = new int[workflow.taskCount()];
+        vertices = new int[workflow.taskCount()];
+        Arrays.fill(sites, UNPLACED);
+    }
+
+    /** Returns each task's site. */
+    int[] place() {
+        List<Remaining> connected = new ArrayList<>();
+        for (int[] graph : dag.graphs()) {
+            if (graph.length > 1) {
+                connected.add(new Remaining(graph, dag.stages().widest(graph)));
+            }
+        }
+        // The widest first, so that the narrow ones can even out what they leave.
+        connected.sort(Comparator.comparingInt(graph -> -graph.widest().width()));
+        connected.forEach(this::placeGraph);
+        for (int task : workflow.topologicalOrder()) {
+            if (sites[task] == UNPLACED) {
+                placeAlone(task);
+            }
+        }
+        return sites;
+    }
+
+    /** Tasks whose pin or demand rules out their part's site are left for {@link #placeAlone}. */
+    private void placeGraph(Remaining graph) {
+        int[] tasks = graph.tasks();
+        long usable = 0;
+        long commonToAll = -1;
+        for (int task : tasks) {
+            usable |= problem.allowedSites(task);
+            commonToAll &= problem.allowedSites(task);
+        }
+        int stage = graph.widest().stage();
+        int width = graph.widest().width();
+        long candidates = commonToAll == 0 ? usable : commonToAll;
+        long roomy = withRoom(candidates, stage, ENOUGH_ROOM * width);
+        if (roomy != 0 || width == 1) {
+            int site = choose(tasks, roomy != 0 ? roomy : roomiest(candidates, stage), stage);
+            Arrays.stream(tasks).forEach(task -> assignIfAllowed(task, site));
+        } else {
+            int[] parts = partition(tasks, sharesLeft(usable, stage));
+            for (int i = 0; i < tasks.length; i++) {
+                assignIfAllowed(tasks[i], parts[i]);
+            }
+        }
+    }
+
+    /** The room left at each usable site, or their plain shares if none has any. */
+    private double[] sharesLeft(long usable, int stage) {
+        long roomy = withRoom(usable, stage, 0);
+        double[] shares = new double[problem.siteCount()];
+        for (long left = roomy != 0 ? roomy : usable; left != 0; left = SiteSets.rest(left)) {
+            int site = SiteSets.first(left);
+            shares[site] = roomy != 0 ? loads.room(stage, site) : loads.share(site);
+        }
+        return shares;
+    }
+
+    private int[] partition(int[] tasks, double[] shares) {
+        Graph.Builder graph = new Graph.Builder(tasks.length);
+        for (int vertex = 0; vertex < tasks.length; vertex++) {
+            vertices[tasks[vertex]] = vertex;
+            for (int parent : dag.parents(tasks[vertex])) {
+                graph.edge(vertices[parent], vertex, 1);
+            }
+        }
+        int cuts = Math.max(1, Math.min(MAX_CUTS, VERTEX_BUDGET / workflow.taskCount()));
+        Goal goal = new Goal(shares, new double[] {TOLERANCE}, Goal.Scheme.RECURSIVE_BISECTION, cuts, seed);
+        int[] parts = metis.partition(graph.build(), goal);
+
+        Affinity[] affinities = new Affinity[shares.length];
+        Arrays.setAll(affinities, part -> new Affinity(problem, sites));
+        for (int vertex = 0; vertex < tasks.length; vertex++) {
+            affinities[parts[vertex]].add(tasks[vertex]);
+        }
+        int[] siteOfPart = Affinity.match(affinities, shares);
+        return Arrays.stream(parts).map(part -> siteOfPart[part]).toArray();
+    }
+
+    /** A removed task follows its input. An unconnected one does too, among the sites still short of their share. */
+    private void placeAlone(int task) {
+        int stage = dag.stages().of(task);
+        long candidates = problem.allowedSites(task);
+        if (!dag.isRemoved(task)) {
+            long roomy = withRoom(candidates, stage, ENOUGH_ROOM);
+            candidates = roomy != 0 ? roomy : roomiest(candidates, stage);
+        }
+        assignIfAllowed(task, choose(new int[] {task}, candidates, stage));
+    }
+
+    /** The candidate to which the tasks are most drawn, and of equals the one with the most room. */
+    private int choose(int[] tasks, long candidates, int stage) {
+        Affinity affinity = new Affinity(problem, sites);
+        for (int task : tasks) {
+            affinity.add(task);
+        }
+        return SiteSets.first(roomiest(affinity.strongest(candidates), stage));
+    }
+
+    private long withRoom(long candidates, int stage, double needed) {
+        return SiteSets.filter(candidates, site -> loads.room(stage, site) > needed);
+    }
+
+    private long roomiest(long candidates, int stage) {
+        return SiteSets.highest(candidates, site -> loads.room(stage, site));
+    }
+
+    private void assignIfAllowed(int task, int site) {
+        if (SiteSets.contains(problem.allowedSites(task), site)) {
+            sites[task] = site;
+            loads.add(task, site);
+        }
+    }
+}
