@@ -16,6 +16,7 @@ final class GraphPlacement {
     /** A graph stays whole at a site that has room for this much of its widest stage. */
     private static final double ENOUGH_ROOM = 0.9;
 
+    private static final double HALF_A_TASK = 0.5;
     private static final double TOLERANCE = 1.03;
 
     /** METIS tries several cuts and keeps the best: as many as take about this many vertices in all. */
@@ -84,20 +85,32 @@ final class GraphPlacement {
             int site = choose(tasks, roomy != 0 ? roomy : roomiest(candidates, stage), stage);
             Arrays.stream(tasks).forEach(task -> assignIfAllowed(task, site));
         } else {
-            int[] parts = partition(tasks, sharesLeft(usable, stage));
+            int[] parts = partition(tasks, shares(usable, graph.widest()));
             for (int i = 0; i < tasks.length; i++) {
                 assignIfAllowed(tasks[i], parts[i]);
             }
         }
     }
 
-    /** The room left at each usable site, or their plain shares if none has any. */
-    private double[] sharesLeft(long usable, int stage) {
-        long roomy = withRoom(usable, stage, 0);
+    /**
+     * Fills the roomiest sites until the widest stage is housed. A graph that is the whole stage takes every site's
+     * share; one of several takes few sites, and is cut less.
+     */
+    private double[] shares(long usable, Stages.Span widest) {
         double[] shares = new double[problem.siteCount()];
-        for (long left = roomy != 0 ? roomy : usable; left != 0; left = SiteSets.rest(left)) {
-            int site = SiteSets.first(left);
-            shares[site] = roomy != 0 ? loads.room(stage, site) : loads.share(site);
+        double unhoused = widest.width();
+        for (long left = withRoom(usable, widest.stage(), 0); left != 0 && unhoused >= HALF_A_TASK; ) {
+            int site = SiteSets.first(roomiest(left, widest.stage()));
+            double room = loads.room(widest.stage(), site);
+            shares[site] = unhoused < ENOUGH_ROOM * room ? unhoused : room;
+            unhoused -= shares[site];
+            left &= ~SiteSets.only(site);
+        }
+        if (unhoused >= HALF_A_TASK) {
+            // Only some sites can run the graph, so they go over their shares alike.
+            for (long left = usable; left != 0; left = SiteSets.rest(left)) {
+                shares[SiteSets.first(left)] = loads.share(SiteSets.first(left));
+            }
         }
         return shares;
     }

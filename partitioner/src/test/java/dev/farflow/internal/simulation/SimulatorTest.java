@@ -1,0 +1,185 @@
+package dev.farflow.internal.simulation;
+
+import static dev.farflow.internal.placement.Sketch.MB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.placement.Plan;
+import dev.farflow.internal.placement.Sketch;
+import dev.farflow.internal.placement.Testbed;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Links carry a megabyte a second, with half a second of latency. */
+class SimulatorTest {
+    private final Sketch sketch = new Sketch();
+
+    private static Testbed sites(int... slots) {
+        return Testbed.withSlots(slots).links(MB, 0.5);
+    }
+
+    private Prediction predict(Testbed testbed, int... sites) {
+        return predict(testbed, Map.of(), sites);
+    }
+
+    private Prediction predict(Testbed testbed, Map<Integer, List<Integer>> repeats, int... sites) {
+        Plan plan = new Plan("given", Plan.Following.FIXED, sites, sites, repeats);
+        return Simulator.predict(sketch.on(testbed.build()), plan);
+    }
+
+    private OnDemandSimulation runOnDemand(Testbed testbed) {
+        OnDemandSimulation simulation = new OnDemandSimulation(sketch.on(testbed.build()));
+        simulation.run();
+        return simulation;
+    }
+
+    @Test
+    void aFileCrossesOnceForEachSiteThatReadsIt() {
+        sketch.task("make").writes("x", 2 * MB);
+        IntStream.range(0, 4).forEach(i -> sketch.task("read" + i).reads("x"));
+
+        Prediction prediction = predict(sites(2, 2, 2), 0, 0, 1, 1, 2);
+
+        assertThat(prediction.bytesBetweenSites()[0]).containsExactly(0, 2 * MB, 2 * MB);
+        assertThat(prediction.crossSiteBytes()).isEqualTo(4 * MB);
+        assertThat(prediction.makespanSeconds()).isEqualTo(1 + 2.5 + 1);
+    }
+
+    @Test
+    void filesQueueOnALink() {
+        sketch.task("make").writes("x", 3 * MB).writes("y", MB);
+        sketch.task("readX").reads("x").takes(0);
+        sketch.task("readY").reads("y").takes(10);
+
+        assertThat(predict(sites(1, 2), 0, 1, 1).makespanSeconds()).isEqualTo(1 + 4.5 + 10);
+    }
+
+    @Test
+    void inputsLeaveForTheMostUrgentReaderFirst() {
+        sketch.input("x", 3 * MB, true);
+        sketch.input("y", MB, true);
+        sketch.task("readX").reads("x").takes(1);
+        sketch.task("readY").reads("y").takes(10);
+
+        assertThat(predict(sites(0, 2).inputsAtHome(), 1, 1).makespanSeconds()).isEqualTo(1.5 + 10);
+    }
+
+    @Test
+    void anInputComesFromTheHolderWithTheFastestLink() {
+        sketch.input("x", MB, true, "b");
+        sketch.task("atC").reads("x");
+        sketch.task("atD").reads("x");
+
+        long[][] bytes = predict(sites(1, 1, 1, 1).inputsAtHome().link(1, 2, 10 * MB), 2, 3)
+                .bytesBetweenSites();
+
+        assertThat(bytes[0]).containsExactly(0, 0, 0, MB);
+        assertThat(bytes[1]).containsExactly(0, 0, MB, 0);
+    }
+
+    @Test
+    void theRunLastsUntilItsResultsAreHome() {
+        sketch.task("make").writes("result", 4 * MB);
+
+        Prediction prediction = predict(sites(0, 1).resultsComeHome(), 1);
+
+        assertThat(prediction.bytesBetweenSites()[1][0]).isEqualTo(4 * MB);
+        assertThat(prediction.makespanSeconds()).isEqualTo(1 + 4.5);
+    }
+
+    @Test
+    void aRepeatedTaskFetchesItsInputsAndSparesItsOutputsTheJourney() {
+        sketch.task("seed").writes("small", MB);
+        sketch.task("grow").reads("small").writes("large", 100 * MB);
+        sketch.task("atB").reads("large");
+        sketch.task("atC").reads("large");
+
+        Prediction prediction = predict(sites(1, 1, 1), Map.of(1, List.of(1, 2)), 0, 0, 1, 2);
+
+        assertThat(prediction.crossSiteBytes()).isEqualTo(2 * MB);
+        assertThat(prediction.makespanSeconds()).isEqualTo(1 + 1.5 + 1 + 1);
+    }
+
+    @Test
+    void aFreeSlotTakesTheHighestRankedTask() {
+        sketch.task("leaf").takes(2);
+        sketch.task("head").takes(1);
+        sketch.task("tail").after("head").takes(5);
+
+        assertThat(predict(sites(1, 1), 0, 0, 1).makespanSeconds()).isEqualTo(6);
+    }
+
+    @Test
+    void aTaskThatFitsOvertakesOneThatDoesNot() {
+        sketch.task("train").needs(1, 0, Map.of("gpu", 1L)).takes(10);
+        sketch.task("test").needs(1, 0, Map.of("gpu", 1L)).takes(8);
+        sketch.task("plot").needs(2, 0, Map.of()).takes(7);
+        sketch.task("count").needs(2, 0, Map.of()).takes(6);
+
+        assertThat(predict(sites().site(1, 3, 1, Map.of("gpu", 1L)), 0, 0, 0, 0).makespanSeconds())
+                .isEqualTo(18);
+    }
+
+    @Test
+    void memoryIsNotPooledBetweenNodesAndSpeedDividesTime() {
+        IntStream.range(0, 3)
+                .forEach(i -> sketch.task("t" + i).needs(1, 5000 * MB, Map.of()).takes(6));
+
+        assertThat(predict(sites().site(2, 4, 2, Map.of()), 0, 0, 0).makespanSeconds())
+                .isEqualTo(3 + 3);
+    }
+
+    @Test
+    void aTaskGoesToTheNodeThatMadeMostOfItsInput() {
+        sketch.task("small").writes("x", MB);
+        sketch.task("large").writes("y", 2 * MB);
+        sketch.task("join").reads("x", "y");
+        FixedSimulation simulation =
+                new FixedSimulation(sketch.on(sites().site(2, 1, 1, Map.of()).build()));
+
+        simulation.run(new int[3]);
+
+        assertThat(simulation.nodes()).containsExactly(0, 1, 1);
+    }
+
+    @Test
+    void aRunIsNotAffectedByTheOneBefore() {
+        sketch.input("in", MB, true);
+        sketch.task("make").reads("in").writes("x", MB);
+        sketch.task("read").reads("x");
+        FixedSimulation simulation =
+                new FixedSimulation(sketch.on(sites(1, 1).inputsAtHome().build()));
+
+        simulation.run(new int[] {0, 0}, new long[] {0b10, 0b10});
+        simulation.run(new int[] {1, 0});
+
+        assertThat(simulation.crossSiteBytes()).isEqualTo(2 * MB);
+        assertThat(simulation.makespanSeconds()).isEqualTo(1.5 + 1 + 1.5 + 1);
+    }
+
+    @Test
+    void onDemandATaskQueuesWithItsInputAndFetchesTheRestOnceItHasASlot() {
+        sketch.task("small").writes("x", MB).pinnedTo("a").takes(1);
+        sketch.task("large").writes("y", 2 * MB).pinnedTo("b").takes(5);
+        sketch.task("join").reads("x", "y");
+
+        OnDemandSimulation simulation = runOnDemand(sites(1, 1));
+
+        assertThat(simulation.sites()).containsExactly(0, 1, 1);
+        assertThat(simulation.makespanSeconds()).isEqualTo(5 + 1.5 + 1);
+    }
+
+    @Test
+    void onDemandAnIdleSiteStealsTheHighestRankedTaskThatIsNotPinned() {
+        sketch.task("first").reads("in").takes(10);
+        sketch.task("pinned").reads("in").takes(9).pinnedTo("a");
+        sketch.task("last").reads("in").takes(1);
+        sketch.task("stolen").reads("in").takes(8);
+
+        OnDemandSimulation simulation =
+                runOnDemand(sites(1).site(1, 1, 0.1, Map.of()).inputsAtHome());
+
+        assertThat(simulation.sites()).containsExactly(0, 0, 0, 1);
+    }
+}
