@@ -8,8 +8,15 @@ import java.util.Map;
  *
  * @param index its number among all the platform's nodes
  * @param site the number of its site
+ * @param remote it is reached through SSH or Slurm
  */
-public record Node(int index, int site, String name, int slots, long memoryBytes, Map<String, Long> resources) {
+public record Node(
+        int index, int site, String name, int slots, long memoryBytes, Map<String, Long> resources, boolean remote) {
+    /** A node on this machine. */
+    public Node(int index, int site, String name, int slots, long memoryBytes, Map<String, Long> resources) {
+        this(index, site, name, slots, memoryBytes, resources, false);
+    }
+
     /** Whether the demand fits when the node is otherwise idle. */
     public boolean fits(Demand demand) {
         if (demand.cores() > slots || demand.memoryBytes() > memoryBytes) {

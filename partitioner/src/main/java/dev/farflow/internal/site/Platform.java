@@ -1,7 +1,11 @@
 package dev.farflow.internal.site;
 
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Location;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * Everything that a sites file says.
@@ -13,6 +17,32 @@ import java.util.Optional;
 public record Platform(List<Site> sites, Network network, int home, boolean inputsEverywhere, boolean resultsComeHome) {
     /** A set of sites is one {@code long}, with a bit for each. */
     public static final int MAX_SITES = Long.SIZE;
+
+    /** What stands in for a sites file: one site, {@code local}, with this machine's cores and memory. */
+    public static Platform local() {
+        return new Platform(List.of(localSite(0, "local", ThisMachine.cores())), Network.DEFAULT, 0, false, true);
+    }
+
+    /** Local sites a, b, c and so on, each of one node, with inputs everywhere and results delivered to the first. */
+    public static Platform uniform(int sites, int slots) {
+        if (sites < 1 || sites > MAX_SITES || slots < 1) {
+            throw new BadInputException("there must be 1 to " + MAX_SITES + " sites, each with at least one slot");
+        }
+        List<Site> all = IntStream.range(0, sites)
+                .mapToObj(site -> localSite(site, letters(site), slots))
+                .toList();
+        return new Platform(all, Network.DEFAULT, 0, true, true);
+    }
+
+    private static Site localSite(int index, String name, int slots) {
+        Node node = new Node(index, index, name + "-1", slots, ThisMachine.memoryBytes(), Map.of());
+        return new Site(index, name, List.of(node), 1, null, null, null, new Location("the default sites", 0));
+    }
+
+    /** After z come aa, ab and so on. */
+    private static String letters(int number) {
+        return (number < 26 ? "" : letters(number / 26 - 1)) + (char) ('a' + number % 26);
+    }
 
     public Site site(int site) {
         return sites.get(site);

@@ -26,6 +26,11 @@ public record Site(
         return nodes.size() * nodes.get(0).slots();
     }
 
+    /** Whether its nodes are reached through SSH or Slurm. */
+    public boolean remote() {
+        return nodes.get(0).remote();
+    }
+
     public boolean fits(Demand demand) {
         return nodes.get(0).fits(demand);
     }

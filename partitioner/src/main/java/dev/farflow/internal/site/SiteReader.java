@@ -1,0 +1,187 @@
+package dev.farflow.internal.site;
+
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Sequence;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.format.Resources;
+import dev.farflow.internal.unit.Units;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the entries under {@code sites}, and numbers their nodes. */
+final class SiteReader {
+    private static final List<String> KEYS = List.of(
+            "slots",
+            "nodes",
+            "memory",
+            "resources",
+            "speed",
+            "setup",
+            "scratch",
+            "data",
+            "ssh",
+            "slurm",
+            "java",
+            "storage");
+    private static final List<String> SLURM_KEYS = List.of("partition", "account", "nodes", "time", "args");
+    private static final int MAX_NODES = 10_000;
+    private static final int MAX_SLOTS = 100_000;
+    private static final double MAX_SPEED = 1e6;
+
+    /** Names become folders and arguments, so they hold no slash and do not start like an option. */
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.-]{0,62}");
+
+    private static final Pattern SSH_HOST =
+            Pattern.compile("(?:[^\\s-]\\S{0,254}@)?(?:\\w[\\w.-]{0,254}|\\[[\\w:.%]{2,64}])(?::(\\d{1,5}))?");
+    private static final Pattern STORAGE = Pattern.compile("(?s)/.*|[a-z][a-z0-9+.-]*://.+");
+
+    private final Path folder;
+    private final Map<String, String> siteOfNode = new HashMap<>();
+
+    SiteReader(Path folder) {
+        this.folder = folder;
+    }
+
+    Site read(Value entry, int index) {
+        String name = checkName(entry.key(), entry);
+        Mapping site = entry.mappingOrEmpty().allowOnly(KEYS);
+        Optional<Mapping> slurm = site.findEvenIfNull("slurm").map(SiteReader::checkSlurm);
+        Optional<Value> ssh = site.findEvenIfNull("ssh");
+        ssh.ifPresent(SiteReader::checkSsh);
+        site.find("java").ifPresent(Value::text);
+        site.find("storage").ifPresent(SiteReader::checkStorage);
+        boolean remote = ssh.isPresent() || slurm.isPresent();
+        return new Site(
+                index,
+                name,
+                nodes(site, index, nodeNames(site, slurm), remote),
+                site.find("speed").map(SiteReader::speed).orElse(1.0),
+                site.find("setup").map(Value::text).orElse(null),
+                folder(site, "scratch", remote),
+                folder(site, "data", remote),
+                site.location());
+    }
+
+    private List<Node> nodes(Mapping site, int siteNumber, List<String> names, boolean remote) {
+        int slots = site.find("slots")
+                .map(value -> (int) value.wholeNumber(0, MAX_SLOTS))
+                .orElseGet(() -> remote ? 1 : ThisMachine.cores());
+        long memory = site.find("memory")
+                .map(value -> value.as(Units::parseMemory))
+                .orElseGet(() -> remote ? Long.MAX_VALUE : ThisMachine.memoryBytes());
+        Map<String, Long> resources =
+                site.find("resources").map(Resources::read).orElse(Map.of());
+        List<Node> nodes = new ArrayList<>();
+        for (String name : names) {
+            nodes.add(new Node(siteOfNode.size(), siteNumber, name, slots, memory, resources, remote));
+            // Two clusters may well both have a node01, but folders on this machine are named for local nodes.
+            String other = siteOfNode.putIfAbsent(remote ? site.key() + "/" + name : name, site.key());
+            if (other != null) {
+                throw site.error("the node name " + name + " is already taken in " + other + "; choose another");
+            }
+        }
+        return List.copyOf(nodes);
+    }
+
+    private static List<String> nodeNames(Mapping site, Optional<Mapping> slurm) {
+        Optional<Value> own = site.find("nodes");
+        if (own.isPresent() && slurm.isPresent()) {
+            throw own.get().error("Slurm chooses this site's nodes; give their number as slurm: {nodes: 4}");
+        }
+        if (own.isPresent() && own.get() instanceof Sequence listed) {
+            if (listed.items().isEmpty() || listed.items().size() > MAX_NODES) {
+                throw listed.error("nodes must list 1 to " + MAX_NODES + " names");
+            }
+            return listed.items().stream()
+                    .map(item -> checkName(item.text(), item))
+                    .toList();
+        }
+        if (own.isPresent() && !own.get().text().matches("\\s*[-+\\d.]+\\s*")) {
+            throw own.get().mismatch("a number, or a list of names such as [t01, t02]");
+        }
+        long count = own.or(() -> slurm.flatMap(job -> job.find("nodes")))
+                .map(value -> value.wholeNumber(1, MAX_NODES))
+                .orElse(1L);
+        if (own.isPresent() && count > 1 && site.find("ssh").isPresent()) {
+            throw own.get().error("the nodes behind an ssh host need names, as in nodes: [t01, t02]");
+        }
+        return LongStream.rangeClosed(1, count)
+                .mapToObj(number -> site.key() + "-" + number)
+                .toList();
+    }
+
+    private static String checkName(String name, Value place) {
+        if (!NAME.matcher(name).matches()) {
+            throw place.error(Spelling.quote(name) + " cannot name a site or node; use up to 63 letters, digits, and"
+                    + " _ . or -, and do not start with . or -");
+        }
+        return name;
+    }
+
+    private static double speed(Value value) {
+        double speed = value.number();
+        if (speed < 1 / MAX_SPEED || speed > MAX_SPEED) {
+            throw value.mismatch("a number from 0.000001 to 1000000, such as 1.5");
+        }
+        return speed;
+    }
+
+    /** A remote site's folder stays as typed, since only that site knows its home directory. */
+    private @Nullable String folder(Mapping site, String key, boolean remote) {
+        // YAML takes a lone ~ for null, but here it is the home directory.
+        Optional<Value> value = site.findEvenIfNull(key)
+                .filter(path -> !path.isNull() || path.text().equals("~"));
+        if (value.isEmpty()) {
+            return null;
+        }
+        String path = value.get().text();
+        if (path.isEmpty() || (!remote && path.matches("(?s)~[^/].*"))) {
+            throw value.get().mismatch("a path, in which only ~ or ~/ stands for your home directory");
+        }
+        if (remote) {
+            return path;
+        }
+        try {
+            String expanded = path.startsWith("~") ? ThisMachine.homeDirectory() + path.substring(1) : path;
+            return folder.resolve(expanded).normalize().toString();
+        } catch (InvalidPathException e) {
+            throw value.get().error(key + " cannot name a folder here; check its characters, and use a UTF-8 locale");
+        }
+    }
+
+    private static void checkSsh(Value ssh) {
+        Matcher host = SSH_HOST.matcher(ssh.text());
+        if (ssh.isNull() || !host.matches() || (host.group(1) != null && !isPort(Integer.parseInt(host.group(1))))) {
+            throw ssh.mismatch("a host as ssh knows it, or user@host:port");
+        }
+    }
+
+    private static boolean isPort(int number) {
+        return number >= 1 && number <= 65_535;
+    }
+
+    private static Mapping checkSlurm(Value value) {
+        Mapping slurm = value.mappingOrEmpty().allowOnly(SLURM_KEYS);
+        slurm.find("partition").ifPresent(Value::text);
+        slurm.find("account").ifPresent(Value::text);
+        slurm.find("time").ifPresent(time -> time.as(Units::parseSecondsWithUnit));
+        slurm.find("args").ifPresent(args -> args.items().forEach(Value::text));
+        return slurm;
+    }
+
+    private static void checkStorage(Value storage) {
+        if (!STORAGE.matcher(storage.text()).matches()) {
+            throw storage.mismatch("an absolute path or a URL such as gfarm:///astro/me");
+        }
+    }
+}

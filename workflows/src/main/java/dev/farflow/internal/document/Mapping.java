@@ -1,0 +1,70 @@
+package dev.farflow.internal.document;
+
+import java.util.List;
+import java.util.Optional;
+
+/** Values under distinct keys, in the order written. A look-up scans them, so iterate over a large mapping. */
+public final class Mapping extends Value {
+    private final List<Value> entries;
+
+    Mapping(String file, int line, String key, List<Value> entries) {
+        super(file, line, key);
+        this.entries = entries;
+    }
+
+    @Override
+    public Mapping mapping() {
+        return this;
+    }
+
+    public List<Value> entries() {
+        return entries;
+    }
+
+    /** The value under the key, unless it is absent or {@linkplain Value#isNull null}. */
+    public Optional<Value> find(String key) {
+        Optional<Value> value = findEvenIfNull(key);
+        return value.isPresent() && value.get().isNull() ? Optional.empty() : value;
+    }
+
+    public Optional<Value> findEvenIfNull(String key) {
+        for (int i = 0; i < entries.size(); i++) {
+            Value entry = entries.get(i);
+            if (entry.key().equals(key)) {
+                return Optional.of(entry);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The value under the key; if there is none, the error shows the example. */
+    public Value require(String key, String example) {
+        Optional<Value> value = find(key);
+        if (value.isEmpty()) {
+            throw error((key().isEmpty() ? "the file" : key()) + " needs '" + key + "', as in " + key + ": " + example);
+        }
+        return value.get();
+    }
+
+    /** Refuses any other key, but for those at the top that start with {@code x-}, which are there to hold anchors. */
+    public Mapping allowOnly(List<String> keys) {
+        for (int i = 0; i < entries.size(); i++) {
+            Value entry = entries.get(i);
+            if (!keys.contains(entry.key()) && !(key().isEmpty() && entry.key().startsWith("x-"))) {
+                throw entry.error("unknown key " + Spelling.quote(entry.key()) + (key().isEmpty() ? "" : " in " + key())
+                        + Spelling.suggest(entry.key(), keys));
+            }
+        }
+        return this;
+    }
+
+    @Override
+    String describe() {
+        return "a mapping; put quotes around text that starts with { or holds ': '";
+    }
+
+    @Override
+    Value at(String file, int line, String key) {
+        return new Mapping(file, line, key, entries);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.farflow.internal.document;
+
+import java.util.List;
+
+/** Text, a number or a flag, as typed. */
+public final class Scalar extends Value {
+    private final String text;
+    private final boolean isNull;
+
+    Scalar(String file, int line, String key, String text, boolean isNull) {
+        super(file, line, key);
+        this.text = text;
+        this.isNull = isNull;
+    }
+
+    @Override
+    public boolean isNull() {
+        return isNull;
+    }
+
+    @Override
+    public String text() {
+        return text;
+    }
+
+    @Override
+    public List<Value> items() {
+        return List.of(this);
+    }
+
+    @Override
+    String describe() {
+        return text.isEmpty() ? "empty" : Spelling.quote(text);
+    }
+
+    @Override
+    Value at(String file, int line, String key) {
+        return new Scalar(file, line, key, text, isNull);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.farflow.internal.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Looks again at the line where YAML parsing failed, to show the spelling that would have worked. */
+final class YamlAdvice {
+    private static final int REACH = 300;
+    private static final Pattern WORD = Pattern.compile("(?:[^\\s,\\[\\]{}\"']|\\{\\w+})++");
+    private static final Pattern COMMAND = Pattern.compile("\\s*run:\\s+([^|>\\s].*)");
+
+    private YamlAdvice() {}
+
+    /** A clause to append to the parser's message, or nothing. Line and column count from 0. */
+    static String at(Path file, int line, int column) throws IOException {
+        String text;
+        try (BufferedReader reader = reopen(file)) {
+            text = reader.lines().skip(line).findFirst().orElse("");
+        }
+        if (column >= text.length()) {
+            return "";
+        }
+        if (text.charAt(column) == '\t') {
+            return "; use spaces, not tabs";
+        }
+        Matcher command = COMMAND.matcher(text);
+        if (text.length() < REACH && command.matches() && column >= command.start(1)) {
+            return "; write the command as a block:\n  run: |\n    " + command.group(1);
+        }
+        Matcher word = WORD.matcher(text).region(Math.max(0, column - REACH), Math.min(text.length(), column + REACH));
+        while (word.find() && word.start() <= column) {
+            if (column <= word.end()
+                    && (word.group().startsWith("*") || word.group().contains("{"))) {
+                return "; YAML wants quotes around braces and a leading *, so write \"" + word.group() + "\"";
+            }
+        }
+        return "";
+    }
+
+    /** The line, counted from 1, on which the character first stands, or 0. U+FFFD finds bytes that are not UTF-8. */
+    static int firstLineWith(Path file, int codePoint) throws IOException {
+        try (BufferedReader reader = reopen(file)) {
+            int line = 1;
+            for (int next = reader.read(); next >= 0; next = reader.read()) {
+                if (next == codePoint) {
+                    return line;
+                }
+                line += next == '\n' ? 1 : 0;
+            }
+            return 0;
+        }
+    }
+
+    /** A pipe cannot be read twice, and opening a named one again would wait for ever. */
+    private static BufferedReader reopen(Path file) throws IOException {
+        InputStream bytes = Files.isRegularFile(file) ? Files.newInputStream(file) : InputStream.nullInputStream();
+        return new BufferedReader(new InputStreamReader(bytes, UTF_8));
+    }
+}

@@ -1,0 +1,119 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.BadInputException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** A {@code foreach} that makes a task for each path that matches, and captures parts of the path. */
+final class CapturePattern implements Foreach {
+    /** Enough for any name that can be split in only one way; backtracking beyond it could take years. */
+    private static final int MAX_STEPS = 100_000;
+
+    private final PathTemplate template;
+    private final String pattern;
+    private final String[] literals;
+    private final List<String> holes;
+    private final List<String> names;
+
+    CapturePattern(Value source, Map<String, String> params) {
+        template = PathTemplate.parse(source);
+        pattern = template.path(params);
+        literals = pattern.split(String.valueOf(PathText.HOLE), -1);
+        holes = template.gaps().stream().filter(gap -> !params.containsKey(gap)).toList();
+        names = holes.stream()
+                .filter(hole -> !hole.equals(PathTemplate.STAR))
+                .distinct()
+                .map(name -> VariableNames.forShell(name, source))
+                .toList();
+        if (names.isEmpty()) {
+            throw source.error("the foreach pattern " + template
+                    + " captures nothing; give it a name that is not a parameter, as in texts/$name.txt");
+        }
+        if (holes.size() > MAX_NAMES) {
+            throw source.error("a foreach pattern may have at most " + MAX_NAMES + " captures and wildcards");
+        }
+    }
+
+    @Override
+    public List<String> names() {
+        return names;
+    }
+
+    /** The pattern with a hole for each capture and star. It matches every path that this does, and some more. */
+    String pattern() {
+        return pattern;
+    }
+
+    PathTemplate template() {
+        return template;
+    }
+
+    /** The values that a path gives: no list if it does not match, one if it does, and two if it is ambiguous. */
+    List<List<String>> readings(String path) {
+        Search search = new Search(path);
+        search.from(0, 0);
+        return search.readings;
+    }
+
+    BadInputException ambiguity(String path) {
+        List<String> ways = new ArrayList<>();
+        for (List<String> values : readings(path)) {
+            ways.add(new Bindings(Map.of(), names, values).toString());
+        }
+        return template.error("the match of " + path + " by " + template + " is ambiguous: it could give "
+                + String.join(" or ", ways) + "; rename the file, or make the pattern stricter");
+    }
+
+    private final class Search {
+        private final String path;
+        private final String[] values = new String[names.size()];
+        private final List<List<String>> readings = new ArrayList<>(2);
+        private int steps;
+
+        Search(String path) {
+            this.path = path;
+        }
+
+        /** Matches the literal of this number at the position, and then all that follows it. */
+        void from(int literal, int position) {
+            if (++steps > MAX_STEPS) {
+                throw template.error(template + " can split " + path + " in too many ways; make the pattern stricter");
+            }
+            if (!path.startsWith(literals[literal], position)) {
+                return;
+            }
+            int end = position + literals[literal].length();
+            if (literal < holes.size()) {
+                fillHole(literal, end);
+            } else if (end == path.length() && !readings.contains(Arrays.asList(values))) {
+                readings.add(List.of(values));
+            }
+        }
+
+        private void fillHole(int hole, int start) {
+            if (path.startsWith(".", start) && (start == 0 || path.charAt(start - 1) == '/')) {
+                return;
+            }
+            int name = names.indexOf(holes.get(hole));
+            if (name >= 0 && holes.indexOf(holes.get(hole)) < hole) {
+                if (path.startsWith(values[name], start)) {
+                    from(hole + 1, start + values[name].length());
+                }
+                return;
+            }
+            int slash = path.indexOf('/', start);
+            int limit = slash < 0 ? path.length() : slash;
+            for (int end = name < 0 ? start : start + 1; end <= limit && readings.size() < 2; end++) {
+                if (path.startsWith(literals[hole + 1], end)) {
+                    if (name >= 0) {
+                        values[name] = path.substring(start, end);
+                    }
+                    from(hole + 1, end);
+                }
+            }
+        }
+    }
+}

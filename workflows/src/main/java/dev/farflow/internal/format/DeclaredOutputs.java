@@ -1,0 +1,129 @@
+package dev.farflow.internal.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.document.Spelling;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Every output of the workflow with its producer, checked to lie where a task may write. */
+final class DeclaredOutputs {
+    private static final int MAX_NAME_BYTES = 255;
+
+    private final Map<String, Draft> producers;
+    /** Each directory that has outputs below it, with one of them. */
+    private final Map<String, String> holders = new HashMap<>();
+
+    DeclaredOutputs(List<Draft> drafts, String workflowFileName) {
+        producers = new LinkedHashMap<>(2 * drafts.size());
+        for (Draft draft : drafts) {
+            for (String output : draft.outputs()) {
+                checkPlace(output, draft, workflowFileName);
+                Draft other = producers.putIfAbsent(output, draft);
+                if (other != null) {
+                    throw draft.errorAt(output, clash(output, draft, other));
+                }
+            }
+        }
+        producers.forEach(this::checkNesting);
+    }
+
+    private static void checkPlace(String output, Draft draft, String workflowFileName) {
+        String fault = null;
+        if (output.isEmpty()) {
+            fault = "is the workflow's folder itself; name a file or directory in it";
+        } else if (PathText.leavesFolder(output) || output.startsWith("~/")) {
+            fault = "is outside the workflow's folder; write a relative path that stays inside it";
+        } else if (PathText.isState(output)) {
+            fault = "lies where Farflow keeps its state; choose another path";
+        } else if (output.startsWith(workflowFileName)
+                && (output.equals(workflowFileName) || output.startsWith("/", workflowFileName.length()))) {
+            fault = "would overwrite the workflow file; choose another path";
+        } else if (hasOverlongName(output)) {
+            fault = "has a name longer than the " + MAX_NAME_BYTES + " bytes that file systems allow";
+        }
+        if (fault != null) {
+            throw draft.errorAt(output, "the output " + Spelling.quote(output) + " of " + draft.id() + " " + fault);
+        }
+    }
+
+    private static boolean hasOverlongName(String path) {
+        return path.length() > MAX_NAME_BYTES / 3
+                && Arrays.stream(path.split("/")).anyMatch(name -> name.getBytes(UTF_8).length > MAX_NAME_BYTES);
+    }
+
+    private static String clash(String output, Draft draft, Draft other) {
+        if (draft.equals(other)) {
+            return "task " + draft.id() + " lists the output " + output + " twice";
+        }
+        return output + " is made by both " + draft.id() + " and " + other.id()
+                + (draft.rule().key().equals(other.rule().key())
+                        ? "; use every foreach name in the output's path"
+                        : " (" + other.rule().location() + "); a file has one producer");
+    }
+
+    private void checkNesting(String output, Draft draft) {
+        if (output.endsWith("/")) {
+            refuseIfMade(PathText.otherKind(output), output, draft);
+        }
+        String parent = PathText.parent(output);
+        while (!parent.isEmpty() && holders.putIfAbsent(parent, output) == null) {
+            refuseIfMade(parent, output, draft);
+            refuseIfMade(PathText.otherKind(parent), output, draft);
+            parent = PathText.parent(parent);
+        }
+    }
+
+    private void refuseIfMade(String outer, String output, Draft draft) {
+        Draft other = producers.get(outer);
+        if (other != null) {
+            throw draft.errorAt(
+                    output,
+                    "the output " + output + " of " + draft.id()
+                            + (outer.endsWith("/")
+                                    ? " lies inside the directory "
+                                    : " needs a directory in place of the file ")
+                            + outer + ", which " + other.id() + " makes ("
+                            + other.rule().location()
+                            + "); give them separate paths");
+        }
+    }
+
+    /** All outputs, in declared order. */
+    Set<String> paths() {
+        return producers.keySet();
+    }
+
+    @Nullable
+    Draft producer(String path) {
+        return producers.get(path);
+    }
+
+    Optional<String> outputInside(String directory) {
+        return Optional.ofNullable(holders.get(directory));
+    }
+
+    /** The directory output that holds the path, or everything that the pattern could match. */
+    Optional<String> directoryAround(String path) {
+        for (String parent = PathText.parent(path); !parent.isEmpty(); parent = PathText.parent(parent)) {
+            if (producers.containsKey(parent)) {
+                return Optional.of(parent);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Why a path inside a directory output cannot be named by itself. */
+    String explainInside(String directory) {
+        return "inside the directory " + directory + ", which "
+                + requireNonNull(producers.get(directory)).id() + " makes as one file; read the directory " + directory
+                + " instead";
+    }
+}

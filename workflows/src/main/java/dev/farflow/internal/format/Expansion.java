@@ -1,0 +1,231 @@
+package dev.farflow.internal.format;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the tasks of all rules. A {@code foreach} pattern is offered the existing files and then each output as it
+ * is declared, until no new task appears, so the order of the rules does not matter.
+ */
+final class Expansion {
+    /** A rule with a {@code foreach} pattern, and what it has matched so far. */
+    private static final class Seeker {
+        private final Rule rule;
+        private final CapturePattern pattern;
+        private final Map<List<String>, Match> matches = new HashMap<>();
+        private final Set<String> existing = new HashSet<>();
+        private final NavigableSet<String> ambiguous = new TreeSet<>();
+
+        Seeker(Rule rule, CapturePattern pattern) {
+            this.rule = rule;
+            this.pattern = pattern;
+        }
+    }
+
+    /**
+     * A task and the path that called for it.
+     *
+     * @param cause the match whose task makes that path, if there is one
+     */
+    private record Match(
+            Seeker seeker,
+            Draft draft,
+            String path,
+            @Nullable Match cause) {}
+
+    private final List<Rule> rules;
+    private final Quota quota = new Quota();
+    private final Map<String, Seeker> seekersByKey = new LinkedHashMap<>();
+    private final Map<String, List<Seeker>> seekersByPattern = new HashMap<>();
+    private final Deque<Match> unoffered = new ArrayDeque<>();
+    private final List<Draft> listed = new ArrayList<>();
+
+    /** Expands the rules. The existing files that are {@code hidden} match only as declared outputs. */
+    private Expansion(List<Rule> rules, ExistingFiles existing, Set<String> hidden) {
+        this.rules = rules;
+        for (Rule rule : rules) {
+            if (rule.foreach() instanceof CapturePattern pattern) {
+                Seeker seeker = new Seeker(rule, pattern);
+                seekersByKey.put(rule.key(), seeker);
+                seekersByPattern
+                        .computeIfAbsent(pattern.pattern(), unused -> new ArrayList<>())
+                        .add(seeker);
+            } else if (rule.foreach() instanceof Combinations combinations) {
+                quota.addTasks(combinations.count(), rule);
+            }
+        }
+        for (Rule rule : rules) {
+            if (rule.foreach() instanceof Combinations combinations) {
+                for (List<String> values : combinations.all()) {
+                    listed.add(new Draft(rule, values));
+                }
+            }
+        }
+        if (!seekersByKey.isEmpty()) {
+            matchPatterns(existing, hidden);
+        }
+    }
+
+    static Expansion of(List<Rule> rules, ExistingFiles existing) {
+        Expansion first = new Expansion(rules, existing, Set.of());
+        // That an existing file is a rule's own output shows only once the rule has been expanded.
+        Set<String> mistaken = first.ownOutputsMatched();
+        return mistaken.isEmpty() ? first : new Expansion(rules, existing, mistaken);
+    }
+
+    private void matchPatterns(ExistingFiles existing, Set<String> hidden) {
+        PatternSet patterns = new PatternSet(seekersByPattern.keySet());
+        existing.match(patterns, (pattern, path) -> {
+            if (!hidden.contains(path)) {
+                for (Seeker seeker : requireNonNull(seekersByPattern.get(pattern))) {
+                    seeker.existing.add(path);
+                    offer(seeker, path, null);
+                }
+            }
+        });
+        for (Draft draft : listed) {
+            offerOutputs(patterns, draft, null);
+        }
+        while (!unoffered.isEmpty()) {
+            Match match = unoffered.remove();
+            offerOutputs(patterns, match.draft(), match);
+        }
+    }
+
+    private void offerOutputs(PatternSet patterns, Draft draft, @Nullable Match cause) {
+        for (String output : draft.outputs()) {
+            patterns.match(output, pattern -> {
+                for (Seeker seeker : requireNonNull(seekersByPattern.get(pattern))) {
+                    if (cause == null || !cause.seeker().equals(seeker)) {
+                        offer(seeker, output, cause);
+                    }
+                }
+            });
+        }
+    }
+
+    private void offer(Seeker seeker, String path, @Nullable Match cause) {
+        List<List<String>> readings = seeker.pattern.readings(path);
+        if (readings.size() > 1) {
+            seeker.ambiguous.add(path);
+        }
+        if (readings.size() != 1) {
+            return;
+        }
+        List<String> values = readings.get(0);
+        Match known = seeker.matches.get(values);
+        if (known == null) {
+            refuseLoop(seeker, path, cause);
+            quota.addTasks(1, seeker.rule);
+            Match match = new Match(seeker, new Draft(seeker.rule, values), path, cause);
+            seeker.matches.put(values, match);
+            unoffered.add(match);
+        } else if (PathText.compare(path, known.path()) < 0) {
+            seeker.matches.put(values, new Match(seeker, known.draft(), path, known.cause()));
+        }
+    }
+
+    private static void refuseLoop(Seeker seeker, String path, @Nullable Match cause) {
+        if (cause == null || seeker.matches.isEmpty()) {
+            return;
+        }
+        for (Match earlier = cause; earlier != null; earlier = earlier.cause()) {
+            if (earlier.seeker().equals(seeker)) {
+                throw seeker.pattern
+                        .template()
+                        .error("foreach patterns feed each other in a cycle: "
+                                + seeker.pattern.template() + " matches " + path + ", which "
+                                + cause.draft().id()
+                                + " makes from the work of " + earlier.draft().id()
+                                + "; write that output to another directory");
+            }
+        }
+    }
+
+    private Set<String> ownOutputsMatched() {
+        Set<String> mistaken = new HashSet<>();
+        for (Seeker seeker : seekersByKey.values()) {
+            for (Match match : seeker.matches.values()) {
+                for (String output : match.draft().outputs()) {
+                    if (seeker.existing.contains(output)) {
+                        mistaken.add(output);
+                    }
+                }
+            }
+        }
+        return mistaken;
+    }
+
+    /** Every task, in the order of the rules and then of their values or matches. */
+    List<Draft> drafts() {
+        List<Draft> drafts = new ArrayList<>(listed.size());
+        Iterator<Draft> nextListed = listed.iterator();
+        for (Rule rule : rules) {
+            if (rule.foreach() instanceof Combinations combinations) {
+                for (long left = combinations.count(); left > 0; left--) {
+                    drafts.add(nextListed.next());
+                }
+            } else {
+                requireNonNull(seekersByKey.get(rule.key())).matches.values().stream()
+                        .sorted(Comparator.comparing(Match::path, PathText::compare))
+                        .forEach(match -> drafts.add(match.draft()));
+            }
+        }
+        return drafts;
+    }
+
+    /** Refuses a pattern that matches ambiguously, inside a directory output, or not at all. */
+    void checkPatterns(DeclaredOutputs outputs) {
+        for (Seeker seeker : seekersByKey.values()) {
+            if (!seeker.ambiguous.isEmpty()) {
+                throw seeker.pattern.ambiguity(seeker.ambiguous.first());
+            }
+            Optional<String> directory = outputs.directoryAround(seeker.pattern.pattern());
+            if (directory.isPresent()) {
+                PathTemplate template = seeker.pattern.template();
+                throw template.error("the pattern " + template + " looks " + outputs.explainInside(directory.get()));
+            }
+        }
+        List<Seeker> idle = seekersByKey.values().stream()
+                .filter(seeker -> seeker.matches.isEmpty())
+                .toList();
+        if (!idle.isEmpty()) {
+            PathTemplate template = idle.stream()
+                    .filter(seeker -> !isFedByAny(seeker, idle))
+                    .findFirst()
+                    .orElse(idle.get(0))
+                    .pattern
+                    .template();
+            throw template.error(
+                    "the foreach pattern " + template + " matches no existing file and no other task's output");
+        }
+    }
+
+    /** A guess, so that an error blames the first pattern of a chain that stays empty, and not one that waits on it. */
+    private static boolean isFedByAny(Seeker seeker, List<Seeker> others) {
+        return others.stream()
+                .filter(other -> !other.equals(seeker))
+                .flatMap(other -> other.rule.outputs().stream())
+                .anyMatch(
+                        output -> output.path(seeker.rule.command().variables()).equals(seeker.pattern.pattern()));
+    }
+
+    Quota quota() {
+        return quota;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.farflow.internal.format;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** What each input pattern of the workflow matches, among existing files and declared outputs. */
+final class InputMatches {
+    private final Map<String, List<String>> matches = new HashMap<>();
+
+    InputMatches(List<Draft> drafts, DeclaredOutputs outputs, ExistingFiles existing) {
+        Map<String, Rule> askers = new HashMap<>();
+        for (Draft draft : drafts) {
+            collect(draft.rule().inputs(), draft, askers);
+            collect(draft.rule().helpers(), draft, askers);
+        }
+        if (askers.isEmpty()) {
+            return;
+        }
+        Quota quota = new Quota();
+        BiConsumer<String, String> add = (pattern, path) -> {
+            quota.addLinks(1, requireNonNull(askers.get(pattern)));
+            matches.computeIfAbsent(pattern, unused -> new ArrayList<>(2)).add(path);
+        };
+        PatternSet patterns = new PatternSet(askers.keySet());
+        existing.match(patterns, (pattern, path) -> {
+            if (outputs.producer(path) == null && outputs.directoryAround(path).isEmpty()) {
+                add.accept(pattern, path);
+            }
+        });
+        for (String output : outputs.paths()) {
+            patterns.match(output, pattern -> add.accept(pattern, output));
+        }
+        matches.replaceAll((pattern, paths) -> {
+            paths.sort(PathText::compare);
+            return List.copyOf(paths);
+        });
+    }
+
+    private static void collect(List<PathTemplate> templates, Draft draft, Map<String, Rule> askers) {
+        for (PathTemplate template : templates) {
+            if (template.hasStar()) {
+                askers.putIfAbsent(template.path(draft.variables()), draft.rule());
+            }
+        }
+    }
+
+    /** The matches in order, less the reader's own outputs. Readers of one pattern share the list where they can. */
+    List<String> of(String pattern, Draft reader) {
+        List<String> paths = matches.getOrDefault(pattern, List.of());
+        for (String output : reader.outputs()) {
+            if (Collections.binarySearch(paths, output, PathText::compare) >= 0) {
+                Set<String> own = new HashSet<>(reader.outputs());
+                return paths.stream().filter(path -> !own.contains(path)).toList();
+            }
+        }
+        return paths;
+    }
+}

@@ -1,0 +1,96 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.Task;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Completes a draft with what it reads and waits for. */
+final class Linker {
+    private final DeclaredOutputs outputs;
+    private final InputMatches matches;
+    private final SourceFiles sources;
+    private final TaskNames names;
+    private final Quota quota;
+    /** A list that many tasks share is made and checked once, so that the quota is reached before the time is spent. */
+    private final Set<String> checkedPatterns = new HashSet<>();
+
+    private final Map<String, List<String>> idsByName = new HashMap<>();
+
+    Linker(DeclaredOutputs outputs, InputMatches matches, SourceFiles sources, TaskNames names, Quota quota) {
+        this.outputs = outputs;
+        this.matches = matches;
+        this.sources = sources;
+        this.names = names;
+        this.quota = quota;
+    }
+
+    Task link(Draft draft) {
+        return draft.complete(
+                reads(draft.rule().inputs(), draft), reads(draft.rule().helpers(), draft), after(draft));
+    }
+
+    private List<String> reads(List<PathTemplate> templates, Draft reader) {
+        if (templates.size() == 1) {
+            return reads(templates.get(0), reader);
+        }
+        List<String> paths = new ArrayList<>();
+        for (PathTemplate template : templates) {
+            paths.addAll(reads(template, reader));
+        }
+        return List.copyOf(paths);
+    }
+
+    private List<String> reads(PathTemplate template, Draft reader) {
+        String path = template.path(reader.variables());
+        if (!template.hasStar()) {
+            sources.require(path, reader, template);
+            return List.of(path);
+        }
+        List<String> paths = matches.of(path, reader);
+        if (paths.isEmpty()) {
+            throw template.error("the pattern " + PathText.show(path) + " of " + reader.id()
+                    + outputs.directoryAround(path)
+                            .map(directory -> " looks " + outputs.explainInside(directory))
+                            .orElse(" matches no existing file and no other task's output"));
+        }
+        quota.addLinks(paths.size() - 1L, reader.rule());
+        if (checkedPatterns.add(path)) {
+            paths.forEach(match -> sources.require(match, reader, template));
+        }
+        return paths;
+    }
+
+    private List<String> after(Draft draft) {
+        List<Value> waits = draft.rule().after();
+        if (waits.size() == 1) {
+            return after(waits.get(0), draft);
+        }
+        List<String> ids = new ArrayList<>();
+        for (Value wait : waits) {
+            ids.addAll(after(wait, draft));
+        }
+        return List.copyOf(ids);
+    }
+
+    private List<String> after(Value wait, Draft draft) {
+        String name = wait.text();
+        if (names.find(name).isEmpty() && name.contains("$")) {
+            Map<String, String> variables = draft.variables();
+            name = PathText.show(PathTemplate.parse(wait, variables.keySet()).fill(variables, Draft::escape));
+        }
+        List<String> ids = idsByName.computeIfAbsent(
+                name, key -> names.find(key).stream().map(Draft::id).toList());
+        if (ids.isEmpty()) {
+            throw wait.error("task " + draft.id() + " is to run after " + Spelling.quote(name)
+                    + ", but there is no such task" + Spelling.suggest(name, names.all()));
+        }
+        quota.addLinks(ids.size(), draft.rule());
+        return ids;
+    }
+}

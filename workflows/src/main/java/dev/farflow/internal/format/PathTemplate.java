@@ -1,0 +1,150 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.BadInputException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** A path as written, with its {@code $name}, <code>${name}</code>, {@code $$} and {@code *}. */
+final class PathTemplate {
+    /** The name of the gap that a wildcard leaves. */
+    static final String STAR = "*";
+
+    private static final int MAX_PATH_LENGTH = 4096;
+
+    private final Value source;
+    private final List<String> literals;
+    private final List<String> gaps;
+
+    /** The text is {@code literals[0] gaps[0] literals[1] ...}, and ends in a literal. */
+    private PathTemplate(Value source, List<String> literals, List<String> gaps) {
+        this.source = source;
+        this.literals = literals;
+        this.gaps = gaps;
+    }
+
+    /** Parses a path in which any name may stand. */
+    static PathTemplate parse(Value source) {
+        String text = source.text();
+        if (text.isEmpty() || text.length() > MAX_PATH_LENGTH) {
+            throw source.mismatch("a path of 1 to " + MAX_PATH_LENGTH + " characters");
+        }
+        if (text.indexOf('$') < 0 && text.indexOf('*') < 0) {
+            return new PathTemplate(source, List.of(text), List.of());
+        }
+        if (text.contains("**")) {
+            throw source.error(text + " has **, but * is the only wildcard; write */ for each level of directories");
+        }
+        List<String> literals = new ArrayList<>();
+        List<String> gaps = new ArrayList<>();
+        StringBuilder literal = new StringBuilder();
+        int position = 0;
+        while (position < text.length()) {
+            char next = text.charAt(position);
+            if (next == '*' || (next == '$' && !text.startsWith("$$", position))) {
+                literals.add(literal.toString());
+                literal.setLength(0);
+                position = readGap(source, position, gaps);
+            } else {
+                literal.append(next);
+                position += next == '$' ? 2 : 1;
+            }
+        }
+        literals.add(literal.toString());
+        return new PathTemplate(source, List.copyOf(literals), List.copyOf(gaps));
+    }
+
+    /** Parses a path in which only the given names may stand. */
+    static PathTemplate parse(Value source, Set<String> names) {
+        PathTemplate template = parse(source);
+        for (String gap : template.gaps) {
+            if (!gap.equals(STAR) && !names.contains(gap)) {
+                throw source.error("$" + gap + " in " + source.text() + " is neither a parameter nor a foreach name"
+                        + respell(source.text(), gap, names));
+            }
+        }
+        return template;
+    }
+
+    private static int readGap(Value source, int start, List<String> gaps) {
+        String text = source.text();
+        if (text.charAt(start) == '*') {
+            gaps.add(STAR);
+            return start + 1;
+        }
+        boolean braced = text.startsWith("${", start);
+        int nameStart = start + (braced ? 2 : 1);
+        int nameEnd = VariableNames.endOfName(text, nameStart);
+        if (nameEnd == nameStart || (braced && !text.startsWith("}", nameEnd))) {
+            throw source.error("a $ in " + text + " starts no name; write $name, ${name}, or $$ for a dollar sign");
+        }
+        gaps.add(text.substring(nameStart, nameEnd));
+        return nameEnd + (braced ? 1 : 0);
+    }
+
+    private static String respell(String text, String unknown, Set<String> names) {
+        Optional<String> prefix = names.stream().filter(unknown::startsWith).max(Comparator.comparing(String::length));
+        if (prefix.isPresent() && text.contains("$" + unknown)) {
+            String braced =
+                    "${" + prefix.get() + "}" + unknown.substring(prefix.get().length());
+            return "; to use $" + prefix.get() + ", write \"" + text.replace("$" + unknown, braced) + "\"";
+        }
+        return names.isEmpty() ? "; write $$ for a dollar sign" : Spelling.suggest(unknown, names);
+    }
+
+    /** The names and {@link #STAR stars}, in order. */
+    List<String> gaps() {
+        return gaps;
+    }
+
+    boolean hasStar() {
+        return gaps.contains(STAR);
+    }
+
+    /** The normalised path, with a {@link PathText#HOLE} for each star and each name that has no value. */
+    String path(Map<String, String> variables) {
+        String filled = gaps.isEmpty() ? literals.get(0) : fill(variables, UnaryOperator.identity());
+        if (filled.length() > MAX_PATH_LENGTH) {
+            throw error(this + " becomes longer than the limit of " + MAX_PATH_LENGTH + " characters");
+        }
+        String path = PathText.normalize(filled);
+        if (path.length() < filled.length() && holes(path) != holes(filled)) {
+            throw error(this + " has .. after a wildcard; write the path without it");
+        }
+        return path;
+    }
+
+    /** The text with each value passed through {@code escape}. */
+    String fill(Map<String, String> variables, UnaryOperator<String> escape) {
+        StringBuilder text = new StringBuilder(literals.get(0));
+        for (int i = 0; i < gaps.size() && text.length() <= MAX_PATH_LENGTH; i++) {
+            String value = variables.get(gaps.get(i));
+            if (value == null) {
+                text.append(PathText.HOLE);
+            } else {
+                text.append(escape.apply(value));
+            }
+            text.append(literals.get(i + 1));
+        }
+        return text.toString();
+    }
+
+    private static long holes(String pattern) {
+        return pattern.chars().filter(c -> c == PathText.HOLE).count();
+    }
+
+    BadInputException error(String message) {
+        return source.error(message);
+    }
+
+    @Override
+    public String toString() {
+        return source.text();
+    }
+}

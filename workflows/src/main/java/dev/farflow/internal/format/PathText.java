@@ -1,0 +1,80 @@
+package dev.farflow.internal.format;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Paths as a workflow spells them: text, with a slash after a directory, that never depends on a disk or locale. */
+final class PathText {
+    static final String STATE_FOLDER = ".farflow/";
+
+    /** Stands in a pattern for a {@code *} or a capture. No name holds a NUL, so replaced values stay literal. */
+    static final char HOLE = '\0';
+
+    private PathText() {}
+
+    /** Drops {@code .} and doubled slashes, and every {@code ..} but those that lead a relative path. */
+    static String normalize(String path) {
+        if (!path.endsWith(".") && !path.contains("./") && !path.contains("//")) {
+            return path;
+        }
+        boolean absolute = path.startsWith("/");
+        Deque<String> kept = new ArrayDeque<>();
+        boolean directory = false;
+        for (String name : path.split("/", -1)) {
+            directory = name.isEmpty() || name.equals(".") || name.equals("..");
+            if (!directory) {
+                kept.addLast(name);
+            } else if (name.equals("..")) {
+                if (!kept.isEmpty() && !kept.getLast().equals("..")) {
+                    kept.removeLast();
+                } else if (!absolute) {
+                    kept.addLast(name);
+                }
+            }
+        }
+        return (absolute ? "/" : "") + String.join("/", kept) + (directory && !kept.isEmpty() ? "/" : "");
+    }
+
+    /** Where the name that begins at {@code start} ends, after its slash if it has one. */
+    static int endOfName(String path, int start) {
+        int slash = path.indexOf('/', start);
+        return slash < 0 ? path.length() : slash + 1;
+    }
+
+    /** The directory that holds the path; empty at the top. */
+    static String parent(String path) {
+        return path.substring(0, path.lastIndexOf('/', path.length() - 2) + 1);
+    }
+
+    /** The directory's path for a file's, and the reverse. */
+    static String otherKind(String path) {
+        return path.endsWith("/") ? path.substring(0, path.length() - 1) : path + "/";
+    }
+
+    static boolean leavesFolder(String path) {
+        return path.startsWith("/") || path.startsWith("../");
+    }
+
+    static boolean isState(String path) {
+        return path.startsWith(STATE_FOLDER) || path.equals(".farflow");
+    }
+
+    static boolean isPattern(String path) {
+        return path.indexOf(HOLE) >= 0;
+    }
+
+    static String show(String pattern) {
+        return pattern.replace(HOLE, '*');
+    }
+
+    /** The order of UTF-8 bytes, which is that of code points. {@link String#compareTo} differs above U+D7FF. */
+    static int compare(String first, String second) {
+        int shared = Math.min(first.length(), second.length());
+        for (int i = 0; i < shared; i++) {
+            if (first.charAt(i) != second.charAt(i)) {
+                return first.codePointAt(i) - second.codePointAt(i);
+            }
+        }
+        return first.length() - second.length();
+    }
+}

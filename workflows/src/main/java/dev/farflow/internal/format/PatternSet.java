@@ -1,0 +1,116 @@
+package dev.farflow.internal.format;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Many path patterns, matched together. They form a tree with a level for each name in a path, so a directory is
+ * listed once for all the patterns that lead to it in the same way, and never if none does.
+ */
+final class PatternSet {
+    private static final class Branch {
+        private Map<String, Branch> exact = Map.of();
+        private Map<String, Branch> wild = Map.of();
+        private @Nullable NamePatterns<Branch> index;
+        private @Nullable String pattern;
+
+        Branch grow(String name) {
+            if (PathText.isPattern(name)) {
+                wild = wild.isEmpty() ? new HashMap<>(2) : wild;
+                return wild.computeIfAbsent(name, unused -> new Branch());
+            }
+            exact = exact.isEmpty() ? new HashMap<>(2) : exact;
+            return exact.computeIfAbsent(name, unused -> new Branch());
+        }
+
+        void followExact(String name, Consumer<Branch> next) {
+            Branch branch = exact.get(name);
+            if (branch != null) {
+                next.accept(branch);
+            }
+        }
+
+        void followWild(String name, Consumer<Branch> next) {
+            if (!wild.isEmpty()) {
+                if (index == null) {
+                    index = new NamePatterns<>(wild);
+                }
+                index.match(name, next);
+            }
+        }
+    }
+
+    /** A branch that has matched a path up to some point. The walks keep their own stack, since paths can be deep. */
+    private record Step(Branch branch, String reached) {}
+
+    private final Branch root = new Branch();
+
+    /** Each pattern is normalised and has at least one {@link PathText#HOLE}. */
+    PatternSet(Collection<String> patterns) {
+        for (String pattern : patterns) {
+            Branch branch = root;
+            for (int start = 0; start < pattern.length(); start = PathText.endOfName(pattern, start)) {
+                branch = branch.grow(pattern.substring(start, PathText.endOfName(pattern, start)));
+            }
+            branch.pattern = pattern;
+        }
+    }
+
+    /** Reports each pattern that matches the path. */
+    void match(String path, Consumer<String> matched) {
+        List<Branch> branches = List.of(root);
+        for (int start = 0; start < path.length() && !branches.isEmpty(); start = PathText.endOfName(path, start)) {
+            String name = path.substring(start, PathText.endOfName(path, start));
+            List<Branch> next = new ArrayList<>(2);
+            for (Branch branch : branches) {
+                branch.followExact(name, next::add);
+                branch.followWild(name, next::add);
+            }
+            branches = next;
+        }
+        for (Branch branch : branches) {
+            if (branch.pattern != null) {
+                matched.accept(branch.pattern);
+            }
+        }
+    }
+
+    /** Reports each pattern with each path that it matches, among the directories that {@code list} opens. */
+    void walk(Function<String, Collection<String>> list, BiConsumer<String, String> matched) {
+        Deque<Step> beforeWildcards = new ArrayDeque<>(List.of(new Step(root, "")));
+        Deque<Step> found = new ArrayDeque<>();
+        // Directories that a pattern spells out are not listed: they may be huge, closed to us, or "..".
+        while (!beforeWildcards.isEmpty()) {
+            Step step = beforeWildcards.pop();
+            step.branch().exact.forEach((name, next) -> beforeWildcards.push(new Step(next, step.reached() + name)));
+            if (!step.branch().wild.isEmpty()) {
+                for (String name : list.apply(step.reached())) {
+                    step.branch().followWild(name, next -> found.push(new Step(next, step.reached() + name)));
+                }
+            }
+        }
+        while (!found.isEmpty()) {
+            Step step = found.pop();
+            Branch branch = step.branch();
+            if (branch.pattern != null) {
+                matched.accept(branch.pattern, step.reached());
+            }
+            if (!branch.exact.isEmpty() || !branch.wild.isEmpty()) {
+                for (String name : list.apply(step.reached())) {
+                    Consumer<Branch> descend = next -> found.push(new Step(next, step.reached() + name));
+                    branch.followExact(name, descend);
+                    branch.followWild(name, descend);
+                }
+            }
+        }
+    }
+}

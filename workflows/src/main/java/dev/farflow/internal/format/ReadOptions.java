@@ -1,0 +1,23 @@
+package dev.farflow.internal.format;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a workflow's meaning depends on, besides its file and folder.
+ *
+ * @param params values that replace those under {@code params}
+ * @param targets paths, task keys or task ids; if there are any, they replace {@code results}
+ * @param siteData each site's {@code data}, by the site's name
+ * @param delivered paths that earlier runs delivered; patterns match them only while a task makes them
+ * @param remoteSites some site is on another machine, which may have an absolute input that this one lacks
+ */
+public record ReadOptions(
+        Map<String, String> params,
+        List<String> targets,
+        Map<String, FileTree> siteData,
+        Set<String> delivered,
+        boolean remoteSites) {
+    public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
+}

@@ -1,0 +1,192 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Sequence;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Command;
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Estimate;
+import dev.farflow.internal.workflow.Policy;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+
+/** Reads and checks the entries under {@code tasks}. */
+final class RuleReader {
+    private static final List<String> KEYS = List.of(
+            "run",
+            "inputs",
+            "outputs",
+            "foreach",
+            "cores",
+            "memory",
+            "resources",
+            "site",
+            "after",
+            "files",
+            "env",
+            "retries",
+            "timeout",
+            "estimate",
+            "repeatable",
+            "kind");
+    private static final List<String> ESTIMATE_KEYS = List.of("time", "size");
+    private static final int MAX_COUNT = 1_000_000;
+
+    private final Map<String, String> params;
+
+    RuleReader(Map<String, String> params) {
+        this.params = params;
+    }
+
+    Rule read(Value entry) {
+        if (entry.key().isBlank()) {
+            throw entry.error("a task needs a name as its key");
+        }
+        Mapping task = entry.mapping().allowOnly(KEYS);
+        Foreach foreach = task.find("foreach").map(this::foreach).orElse(Combinations.SINGLE);
+        Set<String> names = namesWith(foreach);
+        List<PathTemplate> outputs = paths(task, "outputs", names);
+        for (PathTemplate output : outputs) {
+            if (output.hasStar()) {
+                throw output.error("the output " + output + " has a *, but outputs must be known before the run;"
+                        + " list them, or make a directory the output by ending its path in /");
+            }
+        }
+        return new Rule(
+                task.key(),
+                task.find("kind").map(Value::text).orElse(task.key()),
+                foreach,
+                new Command(script(task), params, environment(task, names)),
+                paths(task, "inputs", names),
+                paths(task, "files", names),
+                outputs,
+                task.find("after").map(Value::items).orElse(List.of()),
+                demand(task),
+                policy(task),
+                estimate(task, outputs.size()),
+                task.location());
+    }
+
+    private Foreach foreach(Value value) {
+        if (value instanceof Sequence) {
+            throw value.error("foreach needs a name for its values, as in foreach: {row: [0, 1]}, or a pattern");
+        }
+        return value instanceof Mapping lists ? Combinations.read(lists, params) : new CapturePattern(value, params);
+    }
+
+    private Set<String> namesWith(Foreach foreach) {
+        if (foreach.names().isEmpty()) {
+            return params.keySet();
+        }
+        Set<String> names = new LinkedHashSet<>(foreach.names());
+        names.addAll(params.keySet());
+        return names;
+    }
+
+    private static String script(Mapping task) {
+        Value run = task.require("run", "sort \"$input\" > \"$output\"");
+        if (run.text().isBlank()) {
+            throw run.error("run is empty; for a task that does nothing, write run: \"true\"");
+        }
+        return run.text();
+    }
+
+    private static List<PathTemplate> paths(Mapping task, String key, Set<String> names) {
+        Optional<Value> listed = task.find(key);
+        if (listed.isEmpty()) {
+            return List.of();
+        }
+        List<Value> items = listed.get().items();
+        PathTemplate[] paths = new PathTemplate[items.size()];
+        for (int i = 0; i < paths.length; i++) {
+            paths[i] = PathTemplate.parse(items.get(i), names);
+        }
+        return List.of(paths);
+    }
+
+    private static Map<String, String> environment(Mapping task, Set<String> names) {
+        Optional<Value> env = task.find("env");
+        if (env.isEmpty()) {
+            return Map.of();
+        }
+        Map<String, String> environment = new LinkedHashMap<>();
+        for (Value entry : env.get().mapping().entries()) {
+            if (names.contains(entry.key())) {
+                throw entry.error(entry.key() + " is already a parameter or a foreach name; to export it, start run"
+                        + " with: export " + entry.key());
+            }
+            environment.put(VariableNames.forEnvironment(entry.key(), entry), entry.text());
+        }
+        return Collections.unmodifiableMap(environment);
+    }
+
+    private static Demand demand(Mapping task) {
+        Optional<Value> cores = task.find("cores");
+        Optional<Value> memory = task.find("memory");
+        Optional<Value> resources = task.find("resources");
+        if (cores.isEmpty() && memory.isEmpty() && resources.isEmpty()) {
+            return Demand.ONE_CORE;
+        }
+        return new Demand(
+                cores.map(value -> (int) value.wholeNumber(1, MAX_COUNT)).orElse(1),
+                memory.map(value -> value.as(Units::parseMemory)).orElse(0L),
+                resources.map(Resources::read).orElse(Map.of()));
+    }
+
+    private static Policy policy(Mapping task) {
+        Optional<Value> site = task.find("site");
+        Optional<Value> retries = task.find("retries");
+        Optional<Value> timeout = task.find("timeout");
+        Optional<Value> repeatable = task.find("repeatable");
+        if (site.isEmpty() && retries.isEmpty() && timeout.isEmpty() && repeatable.isEmpty()) {
+            return Policy.DEFAULT;
+        }
+        return new Policy(
+                site.map(Value::text).orElse(null),
+                retries.map(value -> (int) value.wholeNumber(0, MAX_COUNT)).orElse(0),
+                timeout.map(RuleReader::timeout).orElse(null),
+                repeatable.map(Value::flag).orElse(false));
+    }
+
+    private static Duration timeout(Value value) {
+        long millis = Math.round(value.as(Units::parseSeconds) * 1000);
+        if (millis == 0) {
+            throw value.error("timeout must be at least 1ms; leave it out for no limit");
+        }
+        return Duration.ofMillis(millis);
+    }
+
+    private static Estimate estimate(Mapping task, int outputCount) {
+        Optional<Value> given = task.find("estimate");
+        if (given.isEmpty()) {
+            return Estimate.UNKNOWN;
+        }
+        Mapping estimate = given.get().mapping().allowOnly(ESTIMATE_KEYS);
+        Optional<Value> time = estimate.find("time");
+        Optional<Value> size = estimate.find("size");
+        return new Estimate(
+                time.isEmpty()
+                        ? OptionalDouble.empty()
+                        : OptionalDouble.of(time.get().as(Units::parseSeconds)),
+                size.isEmpty() ? List.of() : sizes(size.get(), outputCount));
+    }
+
+    private static List<Long> sizes(Value size, int outputCount) {
+        if (!(size instanceof Sequence)) {
+            return Collections.nCopies(outputCount, size.as(Units::parseBytes));
+        }
+        if (size.items().size() != outputCount) {
+            throw size.error("size lists " + size.items().size() + " sizes for " + outputCount
+                    + " outputs; give one for each, or a single size for all");
+        }
+        return size.items().stream().map(item -> item.as(Units::parseBytes)).toList();
+    }
+}

@@ -1,0 +1,141 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.Task;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The results that were asked for, and the tasks that they need. */
+final class Selection {
+    private final DeclaredOutputs outputs;
+    private final TaskNames names;
+    private final SourceFiles sources;
+    private final Set<String> results = new LinkedHashSet<>();
+    private final Set<Draft> needed = new HashSet<>();
+    private final Deque<Draft> unlinked = new ArrayDeque<>();
+
+    Selection(DeclaredOutputs outputs, TaskNames names, SourceFiles sources) {
+        this.outputs = outputs;
+        this.names = names;
+        this.sources = sources;
+    }
+
+    /** Adds a target from the command line: a path, a key or an id, taken literally. */
+    void addTarget(String target, Location workflowFile) {
+        if (!addPath(PathText.normalize(target)) && !addTasks(target)) {
+            throw new BadInputException(workflowFile, "the target " + explainUnknown(target));
+        }
+    }
+
+    /** Adds the entries of {@code results}, which may also use parameters and {@code *}. */
+    void addResults(List<Value> entries, Map<String, String> params) {
+        Map<String, PathTemplate> patterns = new LinkedHashMap<>();
+        for (Value entry : entries) {
+            PathTemplate template = PathTemplate.parse(entry, params.keySet());
+            String path = template.path(params);
+            if (template.hasStar()) {
+                patterns.put(path, template);
+            } else if (!addPath(path) && !addTasks(template.fill(params, Draft::escape))) {
+                throw entry.error("the result " + explainUnknown(path));
+            }
+        }
+        if (!patterns.isEmpty()) {
+            addMatches(patterns);
+        }
+    }
+
+    private void addMatches(Map<String, PathTemplate> patterns) {
+        PatternSet set = new PatternSet(patterns.keySet());
+        Set<String> matched = new HashSet<>();
+        for (String output : outputs.paths()) {
+            set.match(output, pattern -> {
+                matched.add(pattern);
+                addPath(output);
+            });
+        }
+        patterns.forEach((pattern, template) -> {
+            if (!matched.contains(pattern)) {
+                throw template.error("the result " + template + " matches no task's output");
+            }
+        });
+    }
+
+    private boolean addPath(String typed) {
+        String inner = sources.withinFolder(typed);
+        for (String path : List.of(inner, inner + "/")) {
+            Draft producer = outputs.producer(path);
+            if (producer != null) {
+                results.add(path);
+                need(producer);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean addTasks(String name) {
+        for (Draft draft : names.find(name)) {
+            results.addAll(draft.outputs());
+            need(draft);
+        }
+        return !names.find(name).isEmpty();
+    }
+
+    private String explainUnknown(String target) {
+        Optional<String> directory = outputs.directoryAround(PathText.normalize(target));
+        if (directory.isPresent()) {
+            return target + " lies inside a directory that is made as one file; ask for " + directory.get();
+        }
+        List<String> choices = new ArrayList<>(names.all());
+        choices.addAll(outputs.paths());
+        return Spelling.quote(target) + " is neither a task nor a task's output" + Spelling.suggest(target, choices);
+    }
+
+    private void need(Draft draft) {
+        if (needed.add(draft)) {
+            unlinked.add(draft);
+        }
+    }
+
+    List<String> results() {
+        return List.copyOf(results);
+    }
+
+    /** The tasks that the results need, in declared order; all of them, if nothing was asked for. */
+    List<Task> tasks(List<Draft> drafts, Linker linker) {
+        if (needed.isEmpty()) {
+            return drafts.stream().map(linker::link).toList();
+        }
+        Map<Draft, Task> linked = new HashMap<>();
+        while (!unlinked.isEmpty()) {
+            Draft draft = unlinked.remove();
+            Task task = linker.link(draft);
+            linked.put(draft, task);
+            needProducers(task.inputs());
+            needProducers(task.helpers());
+            task.after().forEach(id -> names.find(id).forEach(this::need));
+        }
+        return drafts.stream().filter(linked::containsKey).map(linked::get).toList();
+    }
+
+    private void needProducers(List<String> paths) {
+        for (String path : paths) {
+            Draft producer = outputs.producer(path);
+            if (producer != null) {
+                need(producer);
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.InputFile;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Finds the inputs that no task makes, and explains why one cannot be read. */
+final class SourceFiles {
+    private static final InputFile ONLY_ELSEWHERE = new InputFile(0, false, Set.of());
+
+    private final String folder;
+    private final boolean remoteSites;
+    private final ExistingFiles existing;
+    private final DeclaredOutputs outputs;
+    private final Map<String, InputFile> found = new HashMap<>();
+
+    SourceFiles(Path folder, boolean remoteSites, ExistingFiles existing, DeclaredOutputs outputs) {
+        this.folder = PathText.normalize(folder + "/");
+        this.remoteSites = remoteSites;
+        this.existing = existing;
+        this.outputs = outputs;
+    }
+
+    /** Makes sure that the path is an output or can be read from the start. */
+    void require(String path, Draft reader, PathTemplate template) {
+        if (outputs.producer(path) != null || found.containsKey(path)) {
+            return;
+        }
+        try {
+            checkPlace(path);
+            found.put(path, locate(path));
+        } catch (BadInputException e) {
+            throw template.error(
+                    "task " + reader.id() + " reads " + (path.isEmpty() ? template : path) + ", but " + e.getMessage());
+        }
+    }
+
+    /** Where a path that was {@linkplain #require required} lies. */
+    Optional<InputFile> find(String path) {
+        return Optional.ofNullable(found.get(path));
+    }
+
+    /** The path relative to the workflow's folder, if it leads back into it; otherwise as it is. */
+    String withinFolder(String path) {
+        if (!PathText.leavesFolder(path)) {
+            return path;
+        }
+        String absolute = path.startsWith("/") ? path : PathText.normalize(folder + path);
+        return absolute.startsWith(folder) ? absolute.substring(folder.length()) : path;
+    }
+
+    private void checkPlace(String path) {
+        if (path.isEmpty() || (path.startsWith("../") && folder.startsWith(PathText.normalize(folder + path)))) {
+            throw new BadInputException("that holds the whole of the workflow's folder; name the files it needs");
+        }
+        String inner = withinFolder(path);
+        if (PathText.isState(inner)) {
+            throw new BadInputException("that is where Farflow keeps its state");
+        }
+        if (outputs.producer(inner) != null) {
+            throw new BadInputException("a task makes that file; write it as " + inner);
+        }
+        if (outputs.producer(PathText.otherKind(inner)) != null) {
+            throw otherKind(inner);
+        }
+        Optional<String> directory = outputs.directoryAround(inner);
+        if (directory.isPresent()) {
+            throw new BadInputException("that lies " + outputs.explainInside(directory.get()));
+        }
+        Optional<String> output = outputs.outputInside(inner);
+        if (output.isPresent()) {
+            throw new BadInputException("the output " + output.get() + " lies inside that directory; read its files"
+                    + " with a pattern such as " + inner + "*, or write the output elsewhere");
+        }
+    }
+
+    private InputFile locate(String path) {
+        Optional<InputFile> file = existing.find(path);
+        if (file.isPresent()) {
+            return file.get();
+        }
+        if (remoteSites && path.startsWith("/")) {
+            return ONLY_ELSEWHERE;
+        }
+        List<String> candidates = new ArrayList<>(existing.siblings(path));
+        if (candidates.contains(PathText.otherKind(path))) {
+            throw otherKind(path);
+        }
+        if (candidates.contains(path)) {
+            throw new BadInputException("that is a broken link, or its name is not valid in this locale");
+        }
+        candidates.addAll(outputs.paths());
+        throw new BadInputException(
+                "that does not exist and no task makes it" + Spelling.suggestNearest(path, candidates));
+    }
+
+    private static BadInputException otherKind(String path) {
+        return new BadInputException(
+                "that is a " + (path.endsWith("/") ? "file" : "directory") + "; write " + PathText.otherKind(path));
+    }
+}

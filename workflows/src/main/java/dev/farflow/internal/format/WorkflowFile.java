@@ -1,0 +1,93 @@
+package dev.farflow.internal.format;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.document.Document;
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Sequence;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads a workflow file, in YAML or JSON. */
+public final class WorkflowFile {
+    private static final List<String> KEYS = List.of("name", "params", "tasks", "results");
+
+    private WorkflowFile() {}
+
+    /**
+     * Reads the file and looks for its inputs. Nothing is written.
+     *
+     * @throws BadInputException with the line, the cause and the way out
+     */
+    public static Workflow read(Path file, ReadOptions options) {
+        Mapping root = Document.read(file).mapping().allowOnly(KEYS);
+        Location whole = new Location(file.toString(), 0);
+        Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+        String fileName = file.getFileName().toString();
+        Map<String, String> params = params(root, options.params(), whole);
+
+        ExistingFiles existing = new ExistingFiles(folder, options);
+        Expansion expansion = Expansion.of(rules(root, params), existing);
+        List<Draft> drafts = expansion.drafts();
+        DeclaredOutputs outputs = new DeclaredOutputs(drafts, fileName);
+        expansion.checkPatterns(outputs);
+
+        TaskNames names = new TaskNames(drafts);
+        SourceFiles sources = new SourceFiles(folder, options.remoteSites(), existing, outputs);
+        Selection selection = new Selection(outputs, names, sources);
+        if (options.targets().isEmpty()) {
+            selection.addResults(root.find("results").map(Value::items).orElse(List.of()), params);
+        } else {
+            options.targets().forEach(target -> selection.addTarget(target, whole));
+        }
+        InputMatches matches = new InputMatches(drafts, outputs, existing);
+        List<Task> tasks = selection.tasks(drafts, new Linker(outputs, matches, sources, names, expansion.quota()));
+
+        String name = root.find("name").map(Value::text).orElse(withoutExtension(fileName));
+        return new Workflow(name, folder, tasks, selection.results(), sources::find);
+    }
+
+    private static Map<String, String> params(Mapping root, Map<String, String> overrides, Location whole) {
+        Map<String, String> params = new LinkedHashMap<>();
+        for (Value entry :
+                root.find("params").map(value -> value.mapping().entries()).orElse(List.of())) {
+            params.put(VariableNames.forShell(entry.key(), entry), entry.text());
+        }
+        overrides.forEach((name, value) -> {
+            if (params.replace(name, value) == null) {
+                throw new BadInputException(
+                        whole,
+                        "--param names " + Spelling.quote(name) + ", which the workflow does not have under params"
+                                + Spelling.suggest(name, params.keySet()));
+            }
+        });
+        return Collections.unmodifiableMap(params);
+    }
+
+    private static List<Rule> rules(Mapping root, Map<String, String> params) {
+        Value tasks = root.require("tasks", "{hello: {run: echo hello}}");
+        if (tasks instanceof Sequence) {
+            throw tasks.error("tasks must be a mapping with a key for each task, not a list");
+        }
+        if (tasks.mapping().entries().isEmpty()) {
+            throw tasks.error("the workflow has no tasks");
+        }
+        return tasks.mapping().entries().stream()
+                .map(new RuleReader(params)::read)
+                .toList();
+    }
+
+    private static String withoutExtension(String fileName) {
+        int dot = fileName.lastIndexOf('.');
+        return dot > 0 ? fileName.substring(0, dot) : fileName;
+    }
+}

@@ -1,0 +1,200 @@
+package dev.farflow.internal.unit;
+
+import dev.farflow.internal.workflow.BadInputException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Parses and formats quantities. {@code MB} is a million bytes and {@code MiB} is 2^20. A spelling that people use
+ * for two different things, such as {@code 64G} or {@code 10Mb/s}, is refused with a {@link BadInputException}.
+ */
+public final class Units {
+    private static final int LONGEST_TEXT = 64;
+    private static final String NUMBER = "((?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d{1,3})?)\\h*";
+    private static final Pattern SIZE = Pattern.compile(NUMBER + "(?i)(?:([kmgtp])(i)?)?(b|bytes?)?");
+    private static final Pattern BANDWIDTH =
+            Pattern.compile(NUMBER + "(?i)(?:([kmgtp])(i)?)?(bits?/s|bytes?/s|b/s|bps)");
+    private static final Pattern DURATION_PART = Pattern.compile(NUMBER + "(\\p{L}+)\\h*");
+    private static final Pattern CLOCK = Pattern.compile("(?:(\\d{1,4})-)?(\\d{1,6}):([0-5]\\d):([0-5]\\d)");
+    private static final Pattern BARE = Pattern.compile(NUMBER);
+    private static final String PREFIXES = "kMGTPE";
+    private static final BigDecimal MAX_BYTES = BigDecimal.TEN.pow(18);
+    private static final double MAX_SECONDS = 100 * 365.25 * 86_400;
+
+    private Units() {}
+
+    /** A size such as {@code 8MB} or {@code 1.5 GiB}. A bare number counts bytes. */
+    public static long parseBytes(String text) {
+        Matcher size = SIZE.matcher(trimmed(text));
+        if (!size.matches()) {
+            throw refusal(text, "is not a size; write one such as 500kB, 8MB or 1.5GiB");
+        }
+        String prefix = size.group(2);
+        String unit = size.group(4);
+        if (prefix != null && size.group(3) == null) {
+            String upper = prefix.toUpperCase(Locale.ROOT);
+            if (unit == null || (unit.equals("b") && prefix.equals(upper))) {
+                String stem = size.group(1) + upper;
+                throw refusal(text, "is ambiguous; write " + stem + "B (powers of 1000) or " + stem + "iB (of 1024)");
+            }
+        }
+        BigDecimal bytes = scaled(size);
+        if (bytes.compareTo(MAX_BYTES) > 0) {
+            throw refusal(text, "is more than the limit of 1000PB");
+        }
+        if (prefix == null && bytes.stripTrailingZeros().scale() > 0) {
+            throw refusal(text, "is not a whole number of bytes; add a unit such as MB");
+        }
+        return bytes.setScale(0, RoundingMode.HALF_UP).longValueExact();
+    }
+
+    /** A size of memory. Other tools read a small bare number as megabytes or gigabytes, so that is refused. */
+    public static long parseMemory(String text) {
+        long bytes = parseBytes(text);
+        if (isBare(text) && bytes > 0 && bytes < 1_000_000) {
+            throw refusal(text, "needs a unit; write " + bytes + "MB or " + bytes + "GB");
+        }
+        return bytes;
+    }
+
+    /** A duration such as {@code 20ms}, {@code 1h30m} or {@code 01:30:00}. A bare number counts seconds. */
+    public static double parseSeconds(String text) {
+        String duration = trimmed(text);
+        double seconds = isBare(duration) ? Double.parseDouble(duration.replaceAll("\\h", "")) : sumOfParts(duration);
+        if (seconds > MAX_SECONDS) {
+            throw refusal(text, "is more than the limit of 100 years");
+        }
+        return seconds;
+    }
+
+    /** As {@link #parseSeconds}, for a setting where a bare number could well mean minutes or milliseconds. */
+    public static double parseSecondsWithUnit(String text) {
+        double seconds = parseSeconds(text);
+        if (isBare(text) && seconds > 0) {
+            throw refusal(text, "needs a unit: ms, s, m, h or d");
+        }
+        return seconds;
+    }
+
+    /** Bytes a second, from a bandwidth such as {@code 100Mbit/s}, {@code 100Mbps} or {@code 12.5MB/s}. */
+    public static double parseBandwidth(String text) {
+        Matcher bandwidth = BANDWIDTH.matcher(trimmed(text));
+        if (!bandwidth.matches()) {
+            throw refusal(text, "is not a bandwidth; write one such as 100Mbit/s or 12.5MB/s");
+        }
+        String unit = bandwidth.group(4);
+        if (unit.equalsIgnoreCase("b/s") ? unit.startsWith("b") : unit.equals("BPS")) {
+            String stem = trimmed(text).substring(0, bandwidth.start(4));
+            throw refusal(text, "is ambiguous; write " + stem + "bit/s for bits or " + stem + "B/s for bytes");
+        }
+        boolean inBits = unit.toLowerCase(Locale.ROOT).startsWith("bit") || unit.startsWith("bp");
+        double bytesPerSecond = scaled(bandwidth).doubleValue() / (inBits ? 8 : 1);
+        if (bytesPerSecond < 1 || bytesPerSecond > MAX_BYTES.doubleValue()) {
+            throw refusal(text, "is not between 1B/s and 1000PB/s");
+        }
+        return bytesPerSecond;
+    }
+
+    /** Three digits and a decimal unit: {@code 512 B}, {@code 1.50 MB}, {@code 123 GB}. */
+    public static String formatBytes(long bytes) {
+        if (bytes > -1000 && bytes < 1000) {
+            return bytes + " B";
+        }
+        double amount = bytes / 1000.0;
+        int prefix = 0;
+        while (Math.abs(amount) >= 999.5) {
+            amount /= 1000;
+            prefix++;
+        }
+        String digits = Math.abs(amount) >= 99.95 ? "%.0f" : Math.abs(amount) >= 9.995 ? "%.1f" : "%.2f";
+        return String.format(Locale.ROOT, digits + " %cB", amount, PREFIXES.charAt(prefix));
+    }
+
+    /** At most two units: {@code 250 ms}, {@code 12.3 s}, {@code 4 min 5 s}, {@code 2 h 3 min}, {@code 3 d 4 h}. */
+    public static String formatSeconds(double seconds) {
+        if (!Double.isFinite(seconds)) {
+            return "unknown";
+        }
+        if (seconds < 0.9995) {
+            return Math.round(seconds * 1000) + " ms";
+        }
+        if (seconds < 59.95) {
+            return String.format(Locale.ROOT, "%.1f s", seconds);
+        }
+        long whole = Math.round(seconds);
+        if (whole < 3600) {
+            return whole / 60 + " min " + whole % 60 + " s";
+        }
+        long minutes = Math.round(seconds / 60);
+        if (minutes < 24 * 60) {
+            return minutes / 60 + " h " + minutes % 60 + " min";
+        }
+        long hours = Math.round(seconds / 3600);
+        return hours / 24 + " d " + hours % 24 + " h";
+    }
+
+    private static double sumOfParts(String duration) {
+        Matcher clock = CLOCK.matcher(duration);
+        if (clock.matches()) {
+            double days = clock.group(1) == null ? 0 : Double.parseDouble(clock.group(1));
+            double hours = 24 * days + Double.parseDouble(clock.group(2));
+            return 3600 * hours + 60 * Double.parseDouble(clock.group(3)) + Double.parseDouble(clock.group(4));
+        }
+        Matcher part = DURATION_PART.matcher(duration);
+        double seconds = 0;
+        double lastUnit = Double.POSITIVE_INFINITY;
+        int position = 0;
+        do {
+            double unit = part.region(position, duration.length()).lookingAt() ? secondsIn(part.group(2)) : 0;
+            if (unit == 0 || unit >= lastUnit) {
+                throw refusal(duration, "is not a duration; write one such as 20ms, 30s, 10m or 1h30m");
+            }
+            seconds += new BigDecimal(part.group(1))
+                    .multiply(BigDecimal.valueOf(unit))
+                    .doubleValue();
+            lastUnit = unit;
+            position = part.end();
+        } while (position < duration.length());
+        return seconds;
+    }
+
+    /** Zero for a word that is no unit. */
+    private static double secondsIn(String unit) {
+        return switch (unit) {
+            case "us", "µs", "μs" -> 1e-6;
+            case "ms" -> 1e-3;
+            case "s", "sec", "secs", "second", "seconds" -> 1;
+            case "m", "min", "mins", "minute", "minutes" -> 60;
+            case "h", "hr", "hrs", "hour", "hours" -> 3600;
+            case "d", "day", "days" -> 86_400;
+            default -> 0;
+        };
+    }
+
+    /** The number in group 1, times the prefix in group 2, which is binary if group 3 is there. */
+    private static BigDecimal scaled(Matcher quantity) {
+        String prefix = quantity.group(2);
+        int power = prefix == null ? 0 : "kmgtp".indexOf(prefix.toLowerCase(Locale.ROOT)) + 1;
+        return new BigDecimal(quantity.group(1))
+                .multiply(BigDecimal.valueOf(quantity.group(3) == null ? 1000 : 1024)
+                        .pow(power));
+    }
+
+    private static boolean isBare(String text) {
+        return BARE.matcher(text.strip()).matches();
+    }
+
+    private static String trimmed(String text) {
+        if (text.length() > LONGEST_TEXT) {
+            throw refusal(text.substring(0, LONGEST_TEXT) + "...", "is too long to be a number and a unit");
+        }
+        return text.strip();
+    }
+
+    private static BadInputException refusal(String text, String reason) {
+        return new BadInputException("'" + text + "' " + reason);
+    }
+}
