@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  */
 public final class FixedSimulation extends Simulation {
     private final Executions executions;
-    private final ReadyQueue[] queues;
+    private final WaitingTasks[] queues;
     private final long[] noRepeats;
 
     /** The tasks that read an input which some site lacks, the most urgent first. */

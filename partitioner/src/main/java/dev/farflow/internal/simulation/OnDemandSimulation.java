@@ -12,8 +12,8 @@ import java.util.Arrays;
  * while it holds its slot. An event is the number of a task that ends.
  */
 public final class OnDemandSimulation extends Simulation {
-    private final ReadyQueue[] pinned;
-    private final ReadyQueue[] movable;
+    private final WaitingTasks[] pinned;
+    private final WaitingTasks[] movable;
     private final Arrivals arrivals;
     private final double[] heldBytes;
 
@@ -89,7 +89,7 @@ public final class OnDemandSimulation extends Simulation {
         queueOf(task).add(task);
     }
 
-    private ReadyQueue queueOf(int task) {
+    private WaitingTasks queueOf(int task) {
         return (Long.bitCount(problem.allowedSites(task)) == 1 ? pinned : movable)[sites[task]];
     }
 
@@ -127,7 +127,7 @@ public final class OnDemandSimulation extends Simulation {
 
     private int firstToSteal(long[] room) {
         int first = NO_TASK;
-        for (ReadyQueue queue : movable) {
+        for (WaitingTasks queue : movable) {
             first = queue.earlier(first, queue.firstFitting(room));
         }
         return first;

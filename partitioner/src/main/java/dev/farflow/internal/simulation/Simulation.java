@@ -52,9 +52,9 @@ public abstract sealed class Simulation permits FixedSimulation, OnDemandSimulat
         }
     }
 
-    final ReadyQueue[] newQueueForEachSite() {
-        ReadyQueue[] queues = new ReadyQueue[pools.length];
-        Arrays.setAll(queues, site -> new ReadyQueue(problem, demands));
+    final WaitingTasks[] newQueueForEachSite() {
+        WaitingTasks[] queues = new WaitingTasks[pools.length];
+        Arrays.setAll(queues, site -> new WaitingTasks(problem, demands));
         return queues;
     }
 

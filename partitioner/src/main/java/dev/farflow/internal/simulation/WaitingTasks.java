@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Tasks that wait for a slot. There is a heap for each distinct demand and a tournament among their heads, so the
  * search for a task that fits never walks past the many that do not.
  */
-final class ReadyQueue {
+final class WaitingTasks {
     private final Problem problem;
     private final Demands demands;
     private final @Nullable MinHeap[] heaps;
@@ -18,7 +18,7 @@ final class ReadyQueue {
     /** For each vertex of the tree of demands, the first task below it. */
     private final int[] heads;
 
-    ReadyQueue(Problem problem, Demands demands) {
+    WaitingTasks(Problem problem, Demands demands) {
         this.problem = problem;
         this.demands = demands;
         heaps = new MinHeap[demands.firstLeaf()];
