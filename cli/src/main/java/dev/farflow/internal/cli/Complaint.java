@@ -1,0 +1,39 @@
+package dev.farflow.internal.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import picocli.CommandLine;
+
+/** What to tell the user about an exception. */
+record Complaint(int exitCode, String kind, String message) {
+    static Complaint about(Throwable cause) {
+        if (cause instanceof CommandLine.ParameterException usage) {
+            List<String> guesses = usage instanceof CommandLine.UnmatchedArgumentException unmatched
+                    ? unmatched.getSuggestions()
+                    : List.of();
+            return new Complaint(
+                    Main.BAD_INPUT,
+                    "usage",
+                    usage.getMessage()
+                            + (guesses.isEmpty() ? "" : "; did you mean " + guesses.get(0) + "?")
+                            + "\nSee " + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+        } else if (cause instanceof BadInputException) {
+            return new Complaint(Main.BAD_INPUT, "input", String.valueOf(cause.getMessage()));
+        } else if (cause instanceof UncheckedIOException unchecked) {
+            return about(requireNonNull(unchecked.getCause()));
+        } else if (cause instanceof IOException io) {
+            return new Complaint(Main.FAILED, "system", Trees.describe(io));
+        } else if (cause instanceof OutOfMemoryError) {
+            return new Complaint(Main.FAILED, "system", "out of memory; allow more, as with FARFLOW_JAVA_OPTS=-Xmx8g");
+        }
+        return new Complaint(
+                Main.FAILED,
+                "internal",
+                "internal error: " + cause + "\nPlease report it, with the output of --debug.");
+    }
+}

@@ -1,0 +1,37 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.RunJson;
+import dev.farflow.internal.output.RunText;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.run.RunReport;
+import dev.farflow.internal.run.RunSettings;
+import java.io.IOException;
+import picocli.CommandLine;
+
+@CommandLine.Command(name = "run", description = "Plans a workflow, runs it, and reports what crossed between sites.")
+final class RunCommand implements Subcommand {
+    @CommandLine.Mixin
+    WorkflowOptions workflow;
+
+    @CommandLine.Option(
+            names = {"-k", "--keep-going"},
+            description = "After a failure, run everything that does not depend on it.")
+    boolean keepGoing;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
+        Problem problem = workflow.problem(invocation);
+        RunSettings settings =
+                new RunSettings(workflow.state(invocation), problem.workflow().folder(), keepGoing, false);
+        RunReport report = invocation.run(problem, workflow.plan(problem), settings);
+        Console console = invocation.console();
+        RunText.failures(report).forEach(console::error);
+        if (workflow.planning.json) {
+            console.printJson(json -> RunJson.write(json, report));
+        } else {
+            console.print(RunText.summary(problem, report));
+        }
+        return Invocation.exitCode(report);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.format.FileTree;
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.WorkflowFile;
+import dev.farflow.internal.placement.Plan;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.state.StateFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that say which workflow to plan, on which sites and how. */
+final class WorkflowOptions {
+    @Parameters(index = "0", paramLabel = "WORKFLOW", description = "The workflow file.")
+    Path file;
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "TARGET",
+            description = "Files or tasks to make (default: the workflow's results).")
+    List<String> targets = new ArrayList<>();
+
+    @Option(names = "--param", paramLabel = "K=V", description = "Sets one of the workflow's parameters.")
+    Map<String, String> params = new LinkedHashMap<>();
+
+    @Option(
+            names = "--strategy",
+            paramLabel = "NAME",
+            completionCandidates = PlanningOptions.Strategies.class,
+            description = "One of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
+    String strategy = PlanOptions.DEFAULT_STRATEGY;
+
+    @Mixin
+    PlanningOptions planning;
+
+    StateFolder state(Invocation invocation) {
+        return StateFolder.in(invocation.resolve(file).toAbsolutePath().resolveSibling(""));
+    }
+
+    Problem problem(Invocation invocation) throws IOException {
+        Platform platform = planning.platform(invocation, Platform::local);
+        Map<String, FileTree> siteData = new LinkedHashMap<>();
+        for (Site site : platform.sites()) {
+            if (site.data() != null && !site.remote()) {
+                siteData.put(site.name(), FileTree.local(Path.of(site.data())));
+            }
+        }
+        ReadOptions options = new ReadOptions(
+                params,
+                targets,
+                siteData,
+                Journal.deliveredPaths(state(invocation)),
+                platform.sites().stream().anyMatch(Site::remote));
+        return Problem.of(WorkflowFile.read(invocation.resolve(file), options), platform);
+    }
+
+    Plan plan(Problem problem) {
+        return Planner.plan(problem, planning.with(strategy));
+    }
+}

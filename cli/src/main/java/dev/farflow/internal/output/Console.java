@@ -1,0 +1,91 @@
+package dev.farflow.internal.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/** Standard output and standard error. Text from users and tasks passes through here, and cannot steer a terminal. */
+public final class Console {
+    /** Writes the fields of a JSON object. */
+    public interface JsonFields {
+        void write(JsonGenerator json) throws IOException;
+    }
+
+    private static final int JSON_VERSION = 1;
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+
+    private final OutputStream bytes;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final boolean terminal;
+    private boolean jsonPrinted;
+
+    /** The flag says whether standard error is a terminal. */
+    public Console(OutputStream out, OutputStream err, boolean terminal) {
+        this.bytes = out;
+        this.out = new PrintWriter(out, true, UTF_8);
+        this.err = new PrintWriter(err, true, UTF_8);
+        this.terminal = terminal;
+    }
+
+    public PrintWriter out() {
+        return out;
+    }
+
+    public PrintWriter err() {
+        return err;
+    }
+
+    boolean isTerminal() {
+        return terminal;
+    }
+
+    public void print(String text) {
+        out.println(plain(text));
+    }
+
+    public void error(String message) {
+        err.println("farflow: " + plain(message).replace("\n", "\n  "));
+    }
+
+    static String plain(String text) {
+        return CONTROL.matcher(text.replace("\r\n", "\n").replace('\r', '\n')).replaceAll("?");
+    }
+
+    /** Prints a file's bytes as they are. */
+    public void copy(Path file) throws IOException {
+        Files.copy(file, bytes);
+    }
+
+    /** Prints the command's one JSON object. A second call prints nothing. */
+    public synchronized void printJson(JsonFields fields) {
+        if (jsonPrinted) {
+            return;
+        }
+        jsonPrinted = true;
+        try (JsonGenerator json = new JsonFactory()
+                .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                .createGenerator(out)) {
+            json.writeStartObject();
+            json.writeNumberField("version", JSON_VERSION);
+            fields.write(json);
+            json.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        out.println();
+    }
+
+    public void flush() {
+        out.flush();
+        err.flush();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.farflow.internal.output;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.farflow.internal.decision.Outcome;
+import dev.farflow.internal.placement.Plan;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.placement.StripMetis;
+import dev.farflow.internal.simulation.Prediction;
+import dev.farflow.internal.simulation.Simulator;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+
+/** A plan with its predictions, for people or for programs. */
+public final class PlanSummary {
+    private final Problem problem;
+    private final Platform platform;
+    private final Plan plan;
+    private final Prediction prediction;
+    private final StripMetis.EdgeCut edges;
+
+    public PlanSummary(Problem problem, Plan plan) {
+        this.problem = problem;
+        this.platform = problem.platform();
+        this.plan = plan;
+        this.prediction = Simulator.predict(problem, plan);
+        this.edges = StripMetis.edgeCut(problem, plan);
+    }
+
+    public String text() {
+        Workflow workflow = problem.workflow();
+        StringJoiner text = new StringJoiner("\n");
+        text.add(workflow.name() + ": " + Words.count(workflow.taskCount(), "task") + " on "
+                + Words.count(problem.siteCount(), "site") + ", placed by " + plan.strategy() + ".");
+        text.add(sites().toString());
+        text.add("Edges: " + edges.total() + " in all, " + edges.remaining()
+                + " remaining once sequential and aggregate edges are stripped, " + edges.cut() + " of those cut ("
+                + Words.percent(edges.cut(), edges.remaining()) + ").");
+        text.add("Predicted: " + Units.formatBytes(prediction.crossSiteBytes()) + " across sites, in "
+                + Units.formatSeconds(prediction.makespanSeconds()) + ".");
+        if (prediction.crossSiteBytes() > 0) {
+            text.add(links().toString());
+        }
+        long unknown = IntStream.range(0, workflow.taskCount())
+                .mapToObj(workflow::task)
+                .filter(task -> task.estimate().seconds().isEmpty()
+                        || task.estimate().outputBytes().size() < task.outputs().size())
+                .count();
+        if (unknown > 0) {
+            text.add("The prediction guesses at " + Words.count(unknown, "task")
+                    + " with no full estimate of time and size.");
+        }
+        return text.toString();
+    }
+
+    private Table sites() {
+        int[] tasks = new int[problem.siteCount()];
+        double[] seconds = new double[problem.siteCount()];
+        for (int task = 0; task < plan.sites().length; task++) {
+            tasks[plan.sites()[task]]++;
+            seconds[plan.sites()[task]] += problem.seconds(task)
+                    * problem.workflow().task(task).demand().cores();
+        }
+        double total = Arrays.stream(seconds).sum();
+        Table table = new Table(1, "site", "slots", "tasks", "work");
+        platform.sites()
+                .forEach(site -> table.add(
+                        site.name(), site.slots(), tasks[site.index()], Words.percent(seconds[site.index()], total)));
+        return table;
+    }
+
+    private Table links() {
+        Table table = new Table(2, "from", "to", "predicted");
+        for (Site from : platform.sites()) {
+            for (Site to : platform.sites()) {
+                long bytes = prediction.bytesBetweenSites()[from.index()][to.index()];
+                if (bytes > 0) {
+                    table.add(from.name(), to.name(), Units.formatBytes(bytes));
+                }
+            }
+        }
+        return table;
+    }
+
+    public void writeJson(JsonGenerator json) throws IOException {
+        List<Node> nodes = platform.nodes();
+        json.writeStringField("strategy", plan.strategy());
+        PlacementJson.write(
+                json,
+                IntStream.range(0, plan.sites().length)
+                        .mapToObj(task -> new Outcome.Placement(
+                                problem.workflow().task(task).id(),
+                                platform.site(plan.sites()[task]).name(),
+                                nodes.get(plan.nodes()[task]).name(),
+                                plan.repeats().getOrDefault(task, List.of()).stream()
+                                        .map(site -> platform.site(site).name())
+                                        .toList()))
+                        .toList());
+        json.writeNumberField("crossSiteBytes", prediction.crossSiteBytes());
+        json.writeNumberField("makespanSeconds", prediction.makespanSeconds());
+        json.writeObjectFieldStart("edges");
+        json.writeNumberField("total", edges.total());
+        json.writeNumberField("remaining", edges.remaining());
+        json.writeNumberField("cut", edges.cut());
+        json.writeEndObject();
+    }
+}

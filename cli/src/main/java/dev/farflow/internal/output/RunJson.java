@@ -1,0 +1,60 @@
+package dev.farflow.internal.output;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.farflow.internal.decision.Failure;
+import dev.farflow.internal.decision.Outcome;
+import dev.farflow.internal.decision.Traffic;
+import dev.farflow.internal.run.RunReport;
+import java.io.IOException;
+import java.util.Locale;
+
+/** A run's report, for programs. */
+public final class RunJson {
+    private RunJson() {}
+
+    public static void write(JsonGenerator json, RunReport report) throws IOException {
+        Outcome outcome = report.outcome();
+        writeStatus(json, outcome);
+        json.writeStringField("strategy", report.strategy());
+        PlacementJson.write(json, outcome.placements());
+        Outcome.Tally tasks = outcome.tasks();
+        json.writeObjectFieldStart("tasks");
+        json.writeNumberField("total", tasks.total());
+        json.writeNumberField("ran", tasks.ran());
+        json.writeNumberField("reused", tasks.reused());
+        json.writeNumberField("failed", tasks.failed());
+        json.writeNumberField("skipped", tasks.skipped());
+        json.writeEndObject();
+        writeTraffic(json, outcome.traffic());
+        json.writeNumberField("elapsedSeconds", Math.round(report.elapsedSeconds() * 1000) / 1000.0);
+        json.writeBooleanField("emulatedLinks", report.emulated());
+    }
+
+    static void writeStatus(JsonGenerator json, Outcome outcome) throws IOException {
+        json.writeStringField("status", outcome.status().name().toLowerCase(Locale.ROOT));
+        if (outcome.status() == Outcome.Status.CANCELLED) {
+            ErrorJson.writeError(json, "interrupted", "the run was interrupted", null);
+        } else if (outcome.status() == Outcome.Status.FAILED) {
+            Failure first = outcome.failures().get(0);
+            ErrorJson.writeError(
+                    json, first.kind().name().toLowerCase(Locale.ROOT), RunText.describe(first), first.task());
+        }
+    }
+
+    private static void writeTraffic(JsonGenerator json, Traffic traffic) throws IOException {
+        json.writeNumberField("crossSiteBytes", traffic.crossSiteBytes());
+        json.writeNumberField("wireBytes", traffic.wireBytes());
+        json.writeArrayFieldStart("links");
+        for (Traffic.Flow link : traffic.links()) {
+            json.writeStartObject();
+            json.writeStringField("from", link.from());
+            json.writeStringField("to", link.to());
+            json.writeNumberField("bytes", link.bytes());
+            json.writeNumberField("wireBytes", link.wireBytes());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeNumberField("remoteReadBytes", traffic.remoteReadBytes());
+        json.writeNumberField("accessedBytes", traffic.accessedBytes());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.farflow.internal.output;
+
+import dev.farflow.internal.decision.Failure;
+import dev.farflow.internal.decision.Outcome;
+import dev.farflow.internal.decision.Traffic;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.run.RunReport;
+import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+
+/** A run's report, for people. */
+public final class RunText {
+    private static final int MOST_FAILURES = 5;
+    private static final int LOG_LINES = 10;
+    private static final int MOST_RESULTS = 3;
+
+    private RunText() {}
+
+    public static List<String> failures(RunReport report) {
+        List<Failure> failures = report.outcome().failures();
+        List<String> texts = new ArrayList<>(
+                failures.stream().limit(MOST_FAILURES).map(RunText::describe).toList());
+        if (failures.size() > MOST_FAILURES) {
+            texts.add("and " + Words.count(failures.size() - MOST_FAILURES, "more failure") + ": "
+                    + abridged(
+                            failures.stream()
+                                    .skip(MOST_FAILURES)
+                                    .map(f -> Objects.requireNonNullElse(f.task(), f.message()))
+                                    .toList(),
+                            20));
+        }
+        return texts;
+    }
+
+    static String describe(Failure failure) {
+        StringJoiner text = new StringJoiner("\n").add(failure.message());
+        List<String> lines = failure.logTail().lines().toList();
+        lines.stream().skip(Math.max(0, lines.size() - LOG_LINES)).forEach(line -> text.add("| " + line));
+        if (failure.kind() == Failure.Kind.COMMAND) {
+            text.add("If it missed a file: only declared inputs are present where a task runs.");
+        }
+        if (failure.task() != null && !lines.isEmpty()) {
+            text.add("The whole log: farflow logs '" + failure.task().replace("'", "'\\''") + "'");
+        }
+        return text.toString();
+    }
+
+    public static String summary(Problem problem, RunReport report) {
+        Outcome outcome = report.outcome();
+        Outcome.Tally tasks = outcome.tasks();
+        StringJoiner text = new StringJoiner("\n");
+        text.add(problem.workflow().name()
+                + (outcome.status() == Outcome.Status.CANCELLED
+                        ? " was interrupted after "
+                        : report.succeeded() ? " succeeded in " : " failed after ")
+                + Units.formatSeconds(report.elapsedSeconds()) + (report.emulated() ? ", over emulated links" : "")
+                + ": "
+                + Words.count(tasks.ran(), "task") + " ran" + ifAny(tasks.reused(), "reused")
+                + ifAny(tasks.failed(), "failed") + ifAny(tasks.skipped(), "skipped") + ".");
+        if (problem.siteCount() > 1) {
+            text.add(traffic(report));
+        }
+        Workflow workflow = problem.workflow();
+        if (report.succeeded() && workflow.results().length > 0) {
+            text.add((problem.platform().resultsComeHome() ? "Results: " : "Results, left where they were made: ")
+                    + abridged(
+                            Arrays.stream(workflow.results())
+                                    .mapToObj(workflow::path)
+                                    .toList(),
+                            MOST_RESULTS));
+        }
+        return text.toString();
+    }
+
+    private static String traffic(RunReport report) {
+        Traffic traffic = report.outcome().traffic();
+        String headline =
+                Units.formatBytes(traffic.crossSiteBytes()) + " crossed between sites under " + report.strategy() + "; "
+                        + Words.percent((double) traffic.remoteReadBytes(), (double) traffic.accessedBytes())
+                        + " of all file access was remote.";
+        Table table = new Table(2, "from", "to", "delivered", "on the wire");
+        traffic.links()
+                .forEach(link -> table.add(
+                        link.from(), link.to(), Units.formatBytes(link.bytes()), Units.formatBytes(link.wireBytes())));
+        return traffic.links().isEmpty() ? headline : headline + "\n" + table;
+    }
+
+    private static String ifAny(int count, String what) {
+        return count == 0 ? "" : ", " + count + " " + what;
+    }
+
+    private static String abridged(List<String> items, int most) {
+        return String.join(", ", items.subList(0, Math.min(most, items.size())))
+                + (items.size() > most ? " and " + (items.size() - most) + " more" : "");
+    }
+}

@@ -1,0 +1,99 @@
+package dev.farflow.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommandsTest extends WorkspaceTest {
+    private void writeTasks(int count) throws IOException {
+        here.workflow("t: {foreach: {n: " + IntStream.range(0, count).boxed().toList()
+                + "}, outputs: [out/$n], run: 'echo $n > \"$output\"'}");
+    }
+
+    @Test
+    void twoThousandTasksPrintOnlyAFewLines() throws Exception {
+        writeTasks(2000);
+
+        var result = here.run().succeeded();
+
+        assertThat(result.out()).contains("2,000 tasks ran");
+        assertThat((result.out() + result.err()).lines().count()).isLessThan(12);
+        assertThat(result.err()).doesNotContain("\033");
+    }
+
+    @Test
+    void onATerminalOneLineShowsTasksBytesAndTimeLeft() throws Exception {
+        here.workflow("""
+                first: {outputs: [x], run: touch x}
+                second: {inputs: [x], outputs: [y], run: sleep 1; touch y}
+                """);
+
+        var result = here.farflow(true, here.runArguments()).succeeded();
+
+        assertThat(result.err())
+                .containsPattern("1/2 tasks, 1 running, 0 B across sites, about .* left")
+                .doesNotContain("\n");
+    }
+
+    @Test
+    void planChangesNothingAndLabelsItsFiguresAsPredictions() throws Exception {
+        writeTasks(4);
+        here.sites(TWO_SITES);
+
+        assertThat(here.farflow("plan", "flow.yaml", "--sites", "sites.yaml")
+                        .succeeded()
+                        .out())
+                .contains("Predicted:", "Edges:");
+        JsonNode plan = here.farflow("plan", "flow.yaml", "--sites", "sites.yaml", "--json")
+                .json();
+
+        assertThat(plan.fieldNames())
+                .toIterable()
+                .contains("version", "strategy", "placement", "nodes", "repeats", "crossSiteBytes", "makespanSeconds");
+        assertThat(plan.get("placement")).hasSize(4);
+        assertThat(here.folder.toFile().list()).containsExactlyInAnyOrder("flow.yaml", "sites.yaml");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "run --json",
+                "run absent.yaml --json",
+                "rnu --json",
+                "plan flow.yaml --strategy best --json",
+                "bench montage --out x --json",
+                "run flow.yaml --seed many --json"
+            })
+    void badUsageGivesExitTwoAndStillOneJsonObject(String command) throws Exception {
+        writeTasks(1);
+
+        var result = here.farflow(command.split(" "));
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.json().at("/error/message").asText()).isNotBlank();
+        assertThat(result.err()).startsWith("farflow: ").doesNotContain("\tat ");
+    }
+
+    @Test
+    void logsSuggestsATaskThatExists() throws Exception {
+        here.workflow("project: {outputs: [x], run: touch x}");
+        here.run().succeeded();
+
+        var result = here.farflow("logs", "porject");
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.err()).contains("project");
+    }
+
+    @Test
+    void aLogCannotSteerTheTerminal() throws Exception {
+        here.workflow("t:\n  outputs: [x]\n  run: printf '\\033[2Jgone'; exit 1");
+
+        assertThat(here.run().err()).contains("gone").doesNotContain("\033");
+    }
+}

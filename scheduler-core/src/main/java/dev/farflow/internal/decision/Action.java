@@ -1,0 +1,37 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.content.Version;
+import java.util.List;
+
+/** Something that the core wants done. Actions are to be carried out in order. */
+public sealed interface Action {
+    /**
+     * Runs a task.
+     *
+     * @param number counts the task's attempts in this run, from 1
+     * @param reads the version of each file that the task reads, in the workflow's order
+     */
+    record Start(long id, int node, int task, int number, List<Version> reads, boolean isolated) implements Action {}
+
+    /** Has a node pull a file from another's store or, if {@code original}, from the user's copy there. */
+    record Fetch(long id, int node, int file, Version version, int from, boolean original) implements Action {}
+
+    /** Has a node copy the user's file at its own site into its store. */
+    record Load(long id, int node, int file, Version version) implements Action {}
+
+    /** Has a node of the home site copy a result into the workflow's folder. */
+    record Deliver(long id, int node, int file, Version version) implements Action {}
+
+    /** Cuts an attempt or a transfer short. It still ends with an event. */
+    record Stop(long id, int node) implements Action {}
+
+    record Remove(int node, int file, Version version) implements Action {}
+
+    record SetTimer(long id, double seconds) implements Action {}
+
+    /** Remembers that a result now lies in the workflow's folder. */
+    record RecordDelivery(int file, Version version) implements Action {}
+
+    /** Tells the user of something out of the ordinary. */
+    record Notify(String message) implements Action {}
+}

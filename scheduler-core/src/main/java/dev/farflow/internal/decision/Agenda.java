@@ -1,0 +1,77 @@
+package dev.farflow.internal.decision;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+
+/**
+ * What the parts of the core have yet to do or to say while one event is handled. They call each other through it,
+ * so that none is re-entered and a long chain of consequences needs no deep stack.
+ */
+final class Agenda {
+    private final Queue<Runnable> steps = new ArrayDeque<>();
+    private final Map<Long, Runnable> timers = new HashMap<>();
+    private final List<Failure> failures = new ArrayList<>();
+    private List<Action> actions = new ArrayList<>();
+    private long lastId;
+
+    long newId() {
+        return ++lastId;
+    }
+
+    void emit(Action action) {
+        actions.add(action);
+    }
+
+    void tell(String message) {
+        emit(new Action.Notify(message));
+    }
+
+    void fail(Failure failure) {
+        failures.add(failure);
+    }
+
+    List<Failure> failures() {
+        return failures;
+    }
+
+    void next(Runnable step) {
+        steps.add(step);
+    }
+
+    /** Runs the step after a delay that doubles with the count of faults, up to half a minute. */
+    void backOff(int faults, Runnable step) {
+        long id = newId();
+        timers.put(id, step);
+        emit(new Action.SetTimer(id, Math.min(30, 0.1 * Math.pow(2, faults))));
+    }
+
+    void fire(long timer) {
+        Runnable step = timers.remove(timer);
+        if (step != null) {
+            next(step);
+        }
+    }
+
+    boolean hasTimers() {
+        return !timers.isEmpty();
+    }
+
+    /** Runs the steps, and those that they add. Says whether there were any. */
+    boolean runSteps() {
+        boolean any = !steps.isEmpty();
+        for (Runnable step = steps.poll(); step != null; step = steps.poll()) {
+            step.run();
+        }
+        return any;
+    }
+
+    List<Action> takeActions() {
+        List<Action> taken = actions;
+        actions = new ArrayList<>();
+        return taken;
+    }
+}

@@ -1,0 +1,122 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Network;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Puts transfers under way when there is room for them, and enters what they moved in the ledger. */
+final class Carrier {
+    private final Platform platform;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Ledger ledger;
+    private final Map<Network.Pair, Lane> lanes = new HashMap<>();
+    private final Set<Lane> changedLanes = new LinkedHashSet<>();
+    private final Queue<Transfer> withinSites = new ArrayDeque<>();
+    private final Map<Long, Transfer> underWay = new LinkedHashMap<>();
+
+    Carrier(Platform platform, Whereabouts files, Agenda agenda, Ledger ledger) {
+        this.platform = platform;
+        this.files = files;
+        this.agenda = agenda;
+        this.ledger = ledger;
+    }
+
+    Ledger ledger() {
+        return ledger;
+    }
+
+    void add(Transfer transfer) {
+        if (transfer.kind == Transfer.Kind.WIDE) {
+            touchLane(transfer).add(transfer);
+        } else {
+            withinSites.add(transfer);
+        }
+    }
+
+    private Lane touchLane(Transfer transfer) {
+        Lane lane = lanes.computeIfAbsent(
+                new Network.Pair(transfer.fromSite, transfer.to.site()),
+                pair -> new Lane(platform.network().link(pair.from(), pair.to())));
+        changedLanes.add(lane);
+        return lane;
+    }
+
+    /** Each transfer whose turn has come is launched if {@code confirm} agrees, and otherwise forgotten. */
+    void dispatch(Predicate<Transfer> confirm) {
+        for (Transfer transfer = withinSites.poll(); transfer != null; transfer = withinSites.poll()) {
+            if (confirm.test(transfer)) {
+                launch(transfer);
+            }
+        }
+        for (Lane lane : changedLanes) {
+            for (Transfer transfer = lane.poll(); transfer != null; transfer = lane.poll()) {
+                if (confirm.test(transfer)) {
+                    lane.began(transfer);
+                    launch(transfer);
+                }
+            }
+        }
+        changedLanes.clear();
+    }
+
+    private void launch(Transfer transfer) {
+        long id = agenda.newId();
+        int file = transfer.file;
+        int holder = files.holderAt(file, transfer.fromSite, id);
+        transfer.fromOriginal = holder < 0;
+        if (transfer.fromOriginal) {
+            List<Node> there = platform.site(transfer.fromSite).nodes();
+            holder = there.get((int) (id % there.size())).index();
+        }
+        transfer.from = holder;
+        underWay.put(id, transfer);
+        if (transfer.kind == Transfer.Kind.DELIVERY) {
+            transfer.to = files.node(holder);
+            agenda.emit(new Action.Deliver(id, holder, file, transfer.version));
+        } else if (transfer.kind == Transfer.Kind.NEARBY && transfer.fromOriginal) {
+            agenda.emit(new Action.Load(id, transfer.to.index(), file, transfer.version));
+        } else {
+            agenda.emit(
+                    new Action.Fetch(id, transfer.to.index(), file, transfer.version, holder, transfer.fromOriginal));
+        }
+    }
+
+    /** The transfer that has ended, or null if it had ended before. */
+    @Nullable
+    Transfer ended(Event.TransferEnded event) {
+        Transfer transfer = underWay.remove(event.id());
+        if (transfer != null && transfer.kind == Transfer.Kind.WIDE) {
+            touchLane(transfer).ended(transfer);
+            ledger.moved(
+                    transfer.fromSite,
+                    transfer.to.site(),
+                    event.receivedBytes(),
+                    event.outcome() == Wire.TransferOutcome.VERIFIED);
+        }
+        return transfer;
+    }
+
+    void stop(Predicate<Transfer> which) {
+        underWay.forEach((id, transfer) -> {
+            if (which.test(transfer)) {
+                agenda.emit(new Action.Stop(id, transfer.to.index()));
+            }
+        });
+    }
+
+    boolean isBusy() {
+        return !underWay.isEmpty();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.workflow.Demand;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * Gives slots to queued jobs. A node serves its own queue first, then those of its site, and last, if its site has
+ * nothing queued, the jobs elsewhere that may move.
+ */
+final class Dispatcher {
+    private final Platform platform;
+    private final List<Node> nodes;
+    private final List<Room> rooms;
+    private final List<ReadyQueue> byNode;
+    private final List<ReadyQueue> bySite;
+    private final ReadyQueue movable = new ReadyQueue();
+    private final BitSet openNodes = new BitSet();
+    private final BitSet changedSites = new BitSet();
+
+    Dispatcher(Platform platform) {
+        this.platform = platform;
+        nodes = platform.nodes();
+        rooms = nodes.stream().map(Room::new).toList();
+        byNode = nodes.stream().map(node -> new ReadyQueue()).toList();
+        bySite = platform.sites().stream().map(site -> new ReadyQueue()).toList();
+        nodes.forEach(node -> openNodes.set(node.index(), node.slots() > 0));
+    }
+
+    void add(Job job, boolean mayChangeSite) {
+        byNode.get(job.node.index()).add(job);
+        bySite.get(job.site()).add(job);
+        if (mayChangeSite) {
+            movable.add(job);
+        }
+        changedSites.set(job.site());
+    }
+
+    void remove(Job job) {
+        byNode.get(job.node.index()).remove(job);
+        bySite.get(job.site()).remove(job);
+        movable.remove(job);
+    }
+
+    void release(Node node, Demand demand) {
+        rooms.get(node.index()).release(demand);
+        openNodes.set(node.index());
+        changedSites.set(node.site());
+    }
+
+    /** Returns the jobs that now hold slots, each on its {@code node}. */
+    List<Job> dispatch() {
+        List<Job> seated = new ArrayList<>();
+        for (int site = changedSites.nextSetBit(0); site >= 0; site = changedSites.nextSetBit(site + 1)) {
+            ReadyQueue queue = bySite.get(site);
+            fill(site, queue, byNode::get, seated);
+            fill(site, queue, node -> queue, seated);
+        }
+        changedSites.clear();
+        for (int site = 0; site < bySite.size() && !movable.isEmpty(); site++) {
+            if (bySite.get(site).isEmpty()) {
+                fill(site, movable, node -> movable, seated);
+            }
+        }
+        return seated;
+    }
+
+    /** Offers the site's open nodes one job each in turn, while the pool lasts and any of them takes one. */
+    private void fill(int site, ReadyQueue pool, IntFunction<ReadyQueue> queueOf, List<Job> seated) {
+        List<Node> there = platform.site(site).nodes();
+        int first = there.get(0).index();
+        for (int before = -1; before < seated.size(); ) {
+            before = seated.size();
+            for (int node = openNodes.nextSetBit(first);
+                    node >= 0 && node < first + there.size() && !pool.isEmpty();
+                    node = openNodes.nextSetBit(node + 1)) {
+                Room room = rooms.get(node);
+                Job job = queueOf.apply(node).mostUrgentFor(room);
+                if (job != null) {
+                    remove(job);
+                    job.node = nodes.get(node);
+                    room.occupy(job.demand);
+                    openNodes.set(node, room.hasFreeCore());
+                    seated.add(job);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.protocol.Wire;
+import java.util.List;
+
+/** Something that happened. Attempts, transfers and timers are named by the id of the action that began them. */
+public sealed interface Event {
+    /** The outputs are in declared order, and present only on success. */
+    record AttemptEnded(
+            long id, Wire.AttemptOutcome outcome, List<Version> outputs, double seconds, String cause, String logTail)
+            implements Event {}
+
+    record TransferEnded(long id, Wire.TransferOutcome outcome, long receivedBytes, String cause) implements Event {}
+
+    record ReplicaLost(int node, int file, Version version) implements Event {}
+
+    record TimerFired(long id) implements Event {}
+
+    record Cancelled() implements Event {}
+}

@@ -1,0 +1,27 @@
+package dev.farflow.internal.decision;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reason why a run cannot succeed.
+ *
+ * @param logTail the end of the task's log, or empty
+ */
+public record Failure(Kind kind, String message, @Nullable String task, String logTail) {
+    public enum Kind {
+        /** A command exited with an error. */
+        COMMAND,
+        /** A command broke its task's declaration. */
+        TASK,
+        TIMEOUT,
+        /** An input file changed or vanished during the run. */
+        INPUT,
+        TRANSFER,
+        /** A node or its disk let us down. */
+        SYSTEM
+    }
+
+    static Failure of(Kind kind, String message) {
+        return new Failure(kind, message, null, "");
+    }
+}

@@ -1,0 +1,72 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.workflow.Demand;
+import java.util.Comparator;
+
+/** A task at one site. A task has one job, and one more for each site at which the plan repeats it. */
+final class Job {
+    enum State {
+        /** A parent has not succeeded yet. */
+        BLOCKED,
+        /** Inputs are on their way to the site. */
+        GATHERING,
+        QUEUED,
+        /** It holds its slots, while inputs come to the node. */
+        STAGING,
+        RUNNING,
+        /** Waiting out a fault of the system. */
+        BACKING_OFF,
+        /** Nothing is asked of it, unless an output is lost. */
+        DONE,
+        FAILED
+    }
+
+    static final Comparator<Job> MOST_URGENT_FIRST =
+            (a, b) -> a.rank != b.rank ? Double.compare(b.rank, a.rank) : Integer.compare(a.number, b.number);
+
+    /** Unique, and equal to the task's number for its first job. */
+    final int number;
+
+    final int task;
+    final double rank;
+    final Demand demand;
+
+    /** Where it is planned, queued or running, or where it last ran. */
+    Node node;
+
+    State state = State.BLOCKED;
+
+    /** Changes with the state, which retires the wants and timers of the state before. */
+    int epoch;
+
+    int missingInputs;
+    long attempt;
+    int commandFailures;
+    int systemFaults;
+    boolean isolated;
+    boolean started;
+
+    Job(int number, int task, Problem problem, Node node) {
+        this.number = number;
+        this.task = task;
+        this.rank = problem.rank(task);
+        this.demand = problem.workflow().task(task).demand();
+        this.node = node;
+    }
+
+    int site() {
+        return node.site();
+    }
+
+    void enter(State next) {
+        state = next;
+        epoch++;
+        missingInputs = 0;
+    }
+
+    boolean isUnfinished() {
+        return state != State.DONE && state != State.FAILED;
+    }
+}

@@ -1,0 +1,267 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.placement.Plan;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes each job from blocked to running, and back when what it needs is lost.
+ *
+ * <pre>
+ * BLOCKED    → GATHERING  its parents have settled
+ * GATHERING  → QUEUED     its inputs are at the site (or, on demand, anywhere)
+ * QUEUED     → STAGING    it has slots
+ * STAGING    → RUNNING    its inputs are on the node
+ * STAGING    → GATHERING  an input has to be made again, which may need those very slots
+ * DONE       → GATHERING  an output is wanted and exists nowhere
+ * </pre>
+ *
+ * {@link Verdicts} decides what follows RUNNING.
+ */
+final class Lifecycle implements Logistics.Customer {
+    /** A running command. It keeps its slots until it has ended, even if its job no longer cares. */
+    record Attempt(long id, Job job, Node node) {}
+
+    private final Problem problem;
+    private final Workflow workflow;
+    private final boolean onDemand;
+    private final Jobs jobs;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Logistics logistics;
+    private final Dispatcher dispatcher;
+    private final Map<Long, Attempt> attempts = new LinkedHashMap<>();
+    private final int[] attemptCounts;
+    private final BitSet results = new BitSet();
+    private final BitSet vanishedInputs = new BitSet();
+    private boolean halted;
+
+    Lifecycle(Problem problem, Plan plan, Jobs jobs, Whereabouts files, Agenda agenda, Carrier carrier) {
+        this.problem = problem;
+        this.workflow = problem.workflow();
+        this.onDemand = plan.following() == Plan.Following.ON_DEMAND;
+        this.jobs = jobs;
+        this.files = files;
+        this.agenda = agenda;
+        this.logistics = new Logistics(problem, files, agenda, carrier, this);
+        this.dispatcher = new Dispatcher(problem.platform());
+        this.attemptCounts = new int[workflow.taskCount()];
+        Arrays.stream(workflow.results()).forEach(results::set);
+    }
+
+    Logistics logistics() {
+        return logistics;
+    }
+
+    /** Sets the first jobs going, and sends input files ahead to the others, most urgent first. */
+    void begin() {
+        for (Job job : jobs.all().sorted(Job.MOST_URGENT_FIRST).toList()) {
+            if (jobs.areParentsSettled(job.task)) {
+                gather(job);
+            } else {
+                for (int file : workflow.reads(job.task)) {
+                    sendAhead(job, file);
+                }
+            }
+        }
+    }
+
+    /** Sends a task's outputs toward their readers, and sets going the children that waited only for it. */
+    void settled(int task) {
+        for (int file : workflow.writes(task)) {
+            for (int reader : workflow.readers(file)) {
+                jobs.of(reader).forEach(job -> sendAhead(job, file));
+            }
+            wantResult(file);
+        }
+        for (int child : workflow.children(task)) {
+            unblock(child);
+        }
+    }
+
+    private void sendAhead(Job job, int file) {
+        if (!onDemand && !halted && job.state == Job.State.BLOCKED && files.isKnown(file)) {
+            logistics.request(Want.by(job, file, Want.Scope.SITE));
+        }
+    }
+
+    /** Makes sure that a file, if it is a result, will be where results belong. */
+    void wantResult(int file) {
+        if (results.get(file)) {
+            Node home =
+                    problem.platform().site(problem.platform().home()).nodes().get(0);
+            logistics.request(new Want(
+                    file, problem.comesHome(file) ? Want.Scope.DELIVERED : Want.Scope.ANYWHERE, home, null, 0));
+        }
+    }
+
+    void unblock(int task) {
+        if (jobs.areParentsSettled(task)) {
+            for (Job job : jobs.of(task)) {
+                if (job.state == Job.State.BLOCKED) {
+                    gather(job);
+                }
+            }
+        }
+    }
+
+    void gather(Job job) {
+        if (halted) {
+            job.enter(Job.State.BLOCKED);
+        } else if (await(job, Job.State.GATHERING, onDemand ? Want.Scope.ANYWHERE : Want.Scope.SITE)) {
+            job.enter(Job.State.QUEUED);
+            job.node = files.richestNode(job.task, onDemand ? nodeAtRichestSite(job) : job.node);
+            dispatcher.add(job, onDemand && workflow.task(job.task).policy().site() == null);
+        }
+    }
+
+    private Node nodeAtRichestSite(Job job) {
+        Node best = job.node;
+        long most = files.bytesAt(job.task, job.site());
+        for (Site site : problem.platform().sites()) {
+            long bytes = (problem.allowedSites(job.task) >>> site.index() & 1) == 0
+                    ? -1
+                    : files.bytesAt(job.task, site.index());
+            if (bytes > most) {
+                most = bytes;
+                best = site.nodes().get(job.number % site.nodes().size());
+            }
+        }
+        return best;
+    }
+
+    private void stage(Job job) {
+        if (await(job, Job.State.STAGING, Want.Scope.NODE)) {
+            job.enter(Job.State.RUNNING);
+            job.started = true;
+            job.attempt = agenda.newId();
+            attempts.put(job.attempt, new Attempt(job.attempt, job, job.node));
+            agenda.emit(new Action.Start(
+                    job.attempt,
+                    job.node.index(),
+                    job.task,
+                    ++attemptCounts[job.task],
+                    files.versions(workflow.reads(job.task)),
+                    job.isolated));
+        }
+    }
+
+    /** Enters a state of waiting for inputs, and says whether they are all there already. */
+    private boolean await(Job job, Job.State state, Want.Scope scope) {
+        job.enter(state);
+        for (int file : workflow.reads(job.task)) {
+            if (!workflow.isReadInPlace(file) && !logistics.request(Want.by(job, file, scope))) {
+                job.missingInputs++;
+            }
+        }
+        return job.missingInputs == 0;
+    }
+
+    /** With the last input it looks at all of them again, since one may have been lost meanwhile. */
+    @Override
+    public void satisfied(Want want) {
+        Job job = want.job();
+        if (job != null && want.isLive() && job.state != Job.State.BLOCKED && --job.missingInputs == 0) {
+            if (job.state == Job.State.STAGING) {
+                stage(job);
+            } else {
+                gather(job);
+            }
+        }
+    }
+
+    @Override
+    public void unobtainable(Want want) {
+        Job job = want.job();
+        if (!want.isLive() || halted) {
+            return;
+        }
+        if (job != null && job.state == Job.State.STAGING) {
+            withdraw(job);
+            gather(job);
+        } else if (!files.exists(want.file())) {
+            remake(want.file(), want.site());
+        }
+    }
+
+    private void remake(int file, int site) {
+        int producer = workflow.producer(file);
+        if (producer == Workflow.NO_TASK) {
+            if (!vanishedInputs.get(file)) {
+                vanishedInputs.set(file);
+                agenda.fail(Failure.of(
+                        Failure.Kind.INPUT,
+                        "the input " + workflow.path(file) + " changed or vanished during the run"));
+            }
+        } else if (jobs.isSettled(producer)
+                && jobs.of(producer).stream().allMatch(job -> job.state == Job.State.DONE)) {
+            agenda.tell(workflow.path(file) + " was lost; running "
+                    + workflow.task(producer).id() + " again");
+            gather(Objects.requireNonNullElse(jobs.at(producer, site), jobs.first(producer)));
+        }
+    }
+
+    @Override
+    public boolean willBeMadeAt(int file, int site) {
+        int producer = workflow.producer(file);
+        Job job = producer == Workflow.NO_TASK || onDemand || halted ? null : jobs.at(producer, site);
+        return job != null && job.isUnfinished();
+    }
+
+    /** Gives slots to queued jobs. */
+    void dispatch() {
+        dispatcher.dispatch().forEach(this::stage);
+    }
+
+    /** Frees an attempt's slots. Returns it if its job still waits for it. */
+    @Nullable
+    Attempt ended(long id) {
+        Attempt attempt = attempts.remove(id);
+        if (attempt == null) {
+            return null;
+        }
+        Job job = attempt.job();
+        dispatcher.release(attempt.node(), job.demand);
+        return job.state == Job.State.RUNNING && job.attempt == id ? attempt : null;
+    }
+
+    /** Takes a job out of whatever it is doing, and leaves it blocked. */
+    void withdraw(Job job) {
+        switch (job.state) {
+            case QUEUED -> dispatcher.remove(job);
+            case STAGING -> dispatcher.release(job.node, job.demand);
+            case RUNNING -> agenda.emit(new Action.Stop(job.attempt, job.node.index()));
+            default -> {}
+        }
+        job.enter(Job.State.BLOCKED);
+    }
+
+    /** Starts nothing more, and stops what runs. An attempt that succeeds all the same still counts. */
+    void halt() {
+        if (!halted) {
+            halted = true;
+            jobs.all()
+                    .filter(job -> job.isUnfinished() && job.state != Job.State.RUNNING)
+                    .forEach(this::withdraw);
+            attempts.values()
+                    .forEach(attempt -> agenda.emit(
+                            new Action.Stop(attempt.id(), attempt.node().index())));
+        }
+    }
+
+    boolean isHalted() {
+        return halted;
+    }
+
+    int runningCount() {
+        return attempts.size();
+    }
+}

@@ -1,0 +1,222 @@
+package dev.farflow.internal.decision;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Network;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Satisfies wants with transfers: at most one into a site for each file, and from within the site where it can. */
+final class Logistics {
+    /** Who is told what became of a want. */
+    interface Customer {
+        void satisfied(Want want);
+
+        /** No transfer can satisfy it. It stays in force, in case the file is made. */
+        void unobtainable(Want want);
+
+        /** Whether a job at the site is going to write the file, so that it need not be sent there. */
+        boolean willBeMadeAt(int file, int site);
+    }
+
+    /** After this many faults in a row on one file, a replica that was sending is given up for lost. */
+    private static final int FAULTS_PER_SOURCE = 5;
+
+    private static final int MOST_FAULTS = 3 * FAULTS_PER_SOURCE;
+    private static final int MOST_WRITE_FAULTS = 3;
+
+    private final Problem problem;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Carrier carrier;
+    private final Customer customer;
+    private final Map<Integer, List<Want>> wants = new HashMap<>();
+    private final Map<Integer, List<Transfer>> pending = new HashMap<>();
+    private final Map<Integer, Integer> faults = new HashMap<>();
+
+    Logistics(Problem problem, Whereabouts files, Agenda agenda, Carrier carrier, Customer customer) {
+        this.problem = problem;
+        this.files = files;
+        this.agenda = agenda;
+        this.carrier = carrier;
+        this.customer = customer;
+    }
+
+    /** Says whether the want is satisfied already. If not, the customer hears when it is. */
+    boolean request(Want want) {
+        if (want.isSatisfied(files)) {
+            return true;
+        }
+        wants.computeIfAbsent(want.file(), file -> new ArrayList<>()).add(want);
+        pursue(want);
+        return false;
+    }
+
+    /** Looks again at the wants for a file, after it has appeared or vanished somewhere. */
+    void review(int file) {
+        for (Want want : Objects.requireNonNullElse(wants.remove(file), List.<Want>of())) {
+            if (want.isLive() && request(want)) {
+                agenda.next(() -> customer.satisfied(want));
+            }
+        }
+    }
+
+    private void pursue(Want want) {
+        int file = want.file();
+        if (!files.exists(file)) {
+            agenda.next(() -> customer.unobtainable(want));
+        } else if (!files.isAtSite(file, want.site())) {
+            if (customer.willBeMadeAt(file, want.site())) {
+                agenda.next(() -> customer.unobtainable(want));
+            } else {
+                ensure(Transfer.Kind.WIDE, want);
+            }
+        } else {
+            ensure(want.scope() == Want.Scope.DELIVERED ? Transfer.Kind.DELIVERY : Transfer.Kind.NEARBY, want);
+        }
+    }
+
+    private void ensure(Transfer.Kind kind, Want want) {
+        int file = want.file();
+        List<Transfer> transfers = pending.computeIfAbsent(file, f -> new ArrayList<>(1));
+        for (Transfer other : transfers) {
+            if (other.kind == kind
+                    && (kind == Transfer.Kind.NEARBY
+                            ? other.to.index() == want.node().index()
+                            : other.to.site() == want.site())) {
+                return;
+            }
+        }
+        int fromSite = kind == Transfer.Kind.WIDE ? chooseSource(file, want.site()) : want.site();
+        Transfer transfer = new Transfer(kind, file, files.version(file), fromSite, want.node());
+        transfers.add(transfer);
+        carrier.add(transfer);
+    }
+
+    /** Where the file was made or held at the start, by the fastest link; after each fault, the next choice. */
+    private int chooseSource(int file, int to) {
+        Network network = problem.platform().network();
+        List<Integer> sites = IntStream.range(0, problem.platform().sites().size())
+                .filter(site -> files.isAtSite(file, site))
+                .boxed()
+                .sorted(Comparator.comparing((Integer site) -> !carrier.ledger().isNative(file, site))
+                        .thenComparing(site -> -network.link(site, to).bytesPerSecond()))
+                .toList();
+        return sites.get(faults.getOrDefault(file, 0) % sites.size());
+    }
+
+    /** Starts the transfers that can start, and drops those that have lost their purpose or their source. */
+    void dispatch() {
+        carrier.dispatch(transfer -> {
+            Want purpose = purposeOf(transfer);
+            if (purpose == null || !files.isAtSite(transfer.file, transfer.fromSite)) {
+                agenda.next(() -> retire(transfer));
+                return false;
+            }
+            if (transfer.kind == Transfer.Kind.WIDE) {
+                transfer.to = purpose.node();
+            }
+            return true;
+        });
+    }
+
+    private @Nullable Want purposeOf(Transfer transfer) {
+        if (files.isCurrent(transfer.file, transfer.version)) {
+            for (Want want : wants.getOrDefault(transfer.file, List.of())) {
+                if (want.isLive() && want.site() == transfer.to.site() && want.scope() != Want.Scope.ANYWHERE) {
+                    return want;
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Stops the transfers that nothing wants any more. */
+    void stopUnwanted() {
+        carrier.stop(transfer -> purposeOf(transfer) == null);
+    }
+
+    /** Gives up on the results too. */
+    void withdrawAll() {
+        wants.clear();
+    }
+
+    void ended(Event.TransferEnded event) {
+        Transfer transfer = carrier.ended(event);
+        if (transfer == null) {
+            return;
+        }
+        if (!files.isCurrent(transfer.file, transfer.version)) {
+            retire(transfer);
+            return;
+        }
+        switch (event.outcome()) {
+            case VERIFIED -> arrived(transfer);
+            case SOURCE_LACKS_IT -> {
+                dropSource(transfer);
+                retire(transfer);
+            }
+            case ABANDONED -> retire(transfer);
+            case CORRUPT, UNREACHABLE, CANNOT_WRITE, UNRECOGNIZED -> faulted(transfer, event);
+        }
+    }
+
+    private void arrived(Transfer transfer) {
+        faults.remove(transfer.file);
+        if (transfer.kind == Transfer.Kind.DELIVERY) {
+            files.setOriginal(transfer.file, transfer.to.site(), true);
+            agenda.emit(new Action.RecordDelivery(transfer.file, transfer.version));
+        } else {
+            files.setReplica(transfer.file, transfer.to.index(), true);
+        }
+        retire(transfer);
+    }
+
+    private void faulted(Transfer transfer, Event.TransferEnded event) {
+        int count = faults.merge(transfer.file, 1, Integer::sum);
+        boolean receiversFault = event.outcome() == Wire.TransferOutcome.CANNOT_WRITE;
+        String what = "could not " + (transfer.kind == Transfer.Kind.DELIVERY ? "deliver " : "bring ")
+                + problem.workflow().path(transfer.file)
+                + (transfer.kind == Transfer.Kind.DELIVERY
+                        ? ""
+                        : " from " + files.node(transfer.from).name() + " to " + transfer.to.name())
+                + ": " + event.cause();
+        if (count >= (receiversFault ? MOST_WRITE_FAULTS : MOST_FAULTS)) {
+            // It stays pending, so that nothing asks for it again.
+            agenda.fail(Failure.of(Failure.Kind.TRANSFER, what));
+            return;
+        }
+        agenda.tell(what + "; trying again");
+        if (!receiversFault && !transfer.fromOriginal && count % FAULTS_PER_SOURCE == 0) {
+            dropSource(transfer);
+        }
+        agenda.backOff(count, () -> retire(transfer));
+    }
+
+    private void dropSource(Transfer transfer) {
+        if (transfer.fromOriginal) {
+            agenda.tell("the copy of " + problem.workflow().path(transfer.file) + " at site "
+                    + problem.platform().site(transfer.fromSite).name() + " is missing or differs, and is not used");
+            files.setOriginal(transfer.file, transfer.fromSite, false);
+        } else {
+            files.setReplica(transfer.file, transfer.from, false);
+        }
+    }
+
+    private void retire(Transfer transfer) {
+        List<Transfer> transfers = requireNonNull(pending.get(transfer.file));
+        transfers.remove(transfer);
+        if (transfers.isEmpty()) {
+            pending.remove(transfer.file);
+        }
+        review(transfer.file);
+    }
+}

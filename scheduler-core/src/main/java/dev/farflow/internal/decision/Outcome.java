@@ -1,0 +1,25 @@
+package dev.farflow.internal.decision;
+
+import java.util.List;
+
+/**
+ * What a run did.
+ *
+ * @param placements where each task that started really ran, in the workflow's order
+ */
+public record Outcome(Status status, List<Failure> failures, List<Placement> placements, Tally tasks, Traffic traffic) {
+    public enum Status {
+        SUCCEEDED,
+        FAILED,
+        CANCELLED
+    }
+
+    /** The repeats are the further sites at which the task ran. */
+    public record Placement(String task, String site, String node, List<String> repeats) {}
+
+    public record Tally(int ran, int reused, int failed, int skipped) {
+        public int total() {
+            return ran + reused + failed + skipped;
+        }
+    }
+}

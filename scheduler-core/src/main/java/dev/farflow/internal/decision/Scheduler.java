@@ -1,0 +1,172 @@
+package dev.farflow.internal.decision;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.placement.Plan;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.site.Node;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The core of a run: events in, actions out. Not safe for use by several threads. */
+public final class Scheduler {
+    private final Problem problem;
+    private final boolean keepGoing;
+    private final Agenda agenda = new Agenda();
+    private final Jobs jobs;
+    private final Whereabouts files;
+    private final Ledger ledger;
+    private final Carrier carrier;
+    private final Lifecycle lifecycle;
+    private final Logistics logistics;
+    private final Verdicts verdicts;
+    private final double totalSeconds;
+    private boolean windingDown;
+    private boolean cancelled;
+
+    /**
+     * Prepares a run.
+     *
+     * @param inputs the version of each file that no task makes
+     * @param keepGoing after a failure, run everything that does not depend on it
+     */
+    public Scheduler(Problem problem, Plan plan, Map<Integer, Version> inputs, boolean keepGoing) {
+        this.problem = problem;
+        this.keepGoing = keepGoing;
+        jobs = new Jobs(problem, plan);
+        files = new Whereabouts(problem, inputs);
+        ledger = new Ledger(problem);
+        carrier = new Carrier(problem.platform(), files, agenda, ledger);
+        lifecycle = new Lifecycle(problem, plan, jobs, files, agenda, carrier);
+        logistics = lifecycle.logistics();
+        verdicts = new Verdicts(problem, jobs, files, agenda, lifecycle, ledger);
+        totalSeconds = IntStream.range(0, problem.workflow().taskCount())
+                .mapToDouble(problem::seconds)
+                .sum();
+    }
+
+    public List<Action> begin() {
+        lifecycle.begin();
+        return settle();
+    }
+
+    /** An event about something that has already ended is ignored, so messages may come late or twice. */
+    public List<Action> handle(Event event) {
+        if (event instanceof Event.AttemptEnded end) {
+            Lifecycle.Attempt attempt = lifecycle.ended(end.id());
+            if (attempt != null) {
+                verdicts.judge(attempt.job(), end);
+            }
+        } else if (event instanceof Event.TransferEnded end) {
+            logistics.ended(end);
+        } else if (event instanceof Event.ReplicaLost lost) {
+            lose(lost);
+        } else if (event instanceof Event.TimerFired timer) {
+            agenda.fire(timer.id());
+        } else if (event instanceof Event.Cancelled) {
+            cancelled = true;
+            lifecycle.halt();
+        }
+        return settle();
+    }
+
+    private void lose(Event.ReplicaLost lost) {
+        if (files.isCurrent(lost.file(), lost.version())) {
+            files.setReplica(lost.file(), lost.node(), false);
+            logistics.review(lost.file());
+            if (!files.exists(lost.file())) {
+                lifecycle.wantResult(lost.file());
+            }
+        }
+    }
+
+    private List<Action> settle() {
+        do {
+            agenda.runSteps();
+            if (!keepGoing && !agenda.failures().isEmpty()) {
+                lifecycle.halt();
+            }
+            if (cancelled) {
+                logistics.withdrawAll();
+            }
+            if (cancelled || (lifecycle.isHalted() && !windingDown)) {
+                windingDown = true;
+                logistics.stopUnwanted();
+            }
+            lifecycle.dispatch();
+            logistics.dispatch();
+        } while (agenda.runSteps());
+        return agenda.takeActions();
+    }
+
+    /** Whether nothing is under way, so that no further event can matter. */
+    public boolean isFinished() {
+        return lifecycle.runningCount() == 0 && !carrier.isBusy() && (lifecycle.isHalted() || !agenda.hasTimers());
+    }
+
+    public Progress progress() {
+        return new Progress(
+                problem.workflow().taskCount(),
+                verdicts.settledTasks(),
+                lifecycle.runningCount(),
+                agenda.failures().size(),
+                ledger.crossSiteBytes(),
+                totalSeconds == 0 ? 0 : verdicts.settledSeconds() / totalSeconds);
+    }
+
+    /** A node whose store holds the file, and the version that it holds. */
+    public Optional<Map.Entry<Node, Version>> locate(int file) {
+        return files.holders(file)
+                .mapToObj(node -> Map.entry(files.node(node), files.version(file)))
+                .findFirst();
+    }
+
+    /** What happened, once the run {@linkplain #isFinished is finished}. */
+    public Outcome outcome() {
+        int total = problem.workflow().taskCount();
+        int failed = (int) IntStream.range(0, total).filter(jobs::hasFailed).count();
+        int ran = (int) IntStream.range(0, total)
+                .filter(task -> jobs.isSettled(task) && !jobs.hasFailed(task))
+                .count();
+        Outcome.Status status = !agenda.failures().isEmpty() && !cancelled
+                ? Outcome.Status.FAILED
+                : cancelled ? Outcome.Status.CANCELLED : Outcome.Status.SUCCEEDED;
+        checkState(
+                status != Outcome.Status.SUCCEEDED || (ran == total && areResultsInPlace()),
+                "the run stopped with work left");
+        return new Outcome(
+                status,
+                List.copyOf(agenda.failures()),
+                IntStream.range(0, total)
+                        .mapToObj(this::placement)
+                        .flatMap(Optional::stream)
+                        .toList(),
+                new Outcome.Tally(ran, 0, failed, total - ran - failed),
+                ledger.traffic());
+    }
+
+    private boolean areResultsInPlace() {
+        return Arrays.stream(problem.workflow().results())
+                .allMatch(file -> problem.comesHome(file)
+                        ? files.hasOriginal(file, problem.platform().home())
+                        : files.exists(file));
+    }
+
+    private Optional<Outcome.Placement> placement(int task) {
+        List<Job> started = jobs.of(task).stream().filter(job -> job.started).toList();
+        List<String> sites = started.stream()
+                .map(job -> problem.platform().site(job.site()).name())
+                .toList();
+        return started.stream()
+                .findFirst()
+                .map(job -> new Outcome.Placement(
+                        problem.workflow().task(task).id(),
+                        sites.get(0),
+                        job.node.name(),
+                        sites.subList(1, sites.size())));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.farflow.internal.decision;
+
+import java.util.List;
+
+/**
+ * The bytes of a run, all measured.
+ *
+ * @param links the directions on which anything moved
+ * @param remoteReadBytes every read of a file at a site that neither made it nor held it at the start
+ * @param accessedBytes every declared input and output of every task that ran
+ */
+public record Traffic(List<Flow> links, long remoteReadBytes, long accessedBytes) {
+    /**
+     * From one site to another.
+     *
+     * @param bytes verified deliveries
+     * @param wireBytes all file data, that of failed transfers too
+     */
+    public record Flow(String from, String to, long bytes, long wireBytes) {}
+
+    public long crossSiteBytes() {
+        return links.stream().mapToLong(Flow::bytes).sum();
+    }
+
+    public long wireBytes() {
+        return links.stream().mapToLong(Flow::wireBytes).sum();
+    }
+}

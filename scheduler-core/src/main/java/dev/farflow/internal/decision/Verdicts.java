@@ -1,0 +1,165 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what follows from an attempt's end: its task settles, is tried again, or fails. */
+final class Verdicts {
+    private static final int MOST_SYSTEM_FAULTS = 5;
+
+    private final Problem problem;
+    private final Workflow workflow;
+    private final Jobs jobs;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Lifecycle lifecycle;
+    private final Ledger ledger;
+    private int settledTasks;
+    private double settledSeconds;
+
+    Verdicts(Problem problem, Jobs jobs, Whereabouts files, Agenda agenda, Lifecycle lifecycle, Ledger ledger) {
+        this.problem = problem;
+        this.workflow = problem.workflow();
+        this.jobs = jobs;
+        this.files = files;
+        this.agenda = agenda;
+        this.lifecycle = lifecycle;
+        this.ledger = ledger;
+    }
+
+    void judge(Job job, Event.AttemptEnded end) {
+        if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
+            succeed(job, end.outputs());
+            return;
+        }
+        if (lifecycle.isHalted()) {
+            job.enter(Job.State.BLOCKED);
+            return;
+        }
+        // With copies of its own, the next attempt can neither suffer from a neighbour nor blame one.
+        job.isolated |= end.outcome() == Wire.AttemptOutcome.SPOILED_INPUT
+                || end.outcome() == Wire.AttemptOutcome.CHANGED_INPUT;
+        switch (end.outcome()) {
+            case COMMAND_FAILED -> blameCommand(job, end, Failure.Kind.COMMAND);
+            case BAD_OUTPUT, CHANGED_INPUT -> blameCommand(job, end, Failure.Kind.TASK);
+            case TIMED_OUT -> blameCommand(job, end, Failure.Kind.TIMEOUT);
+            default -> blameSystem(job, end);
+        }
+    }
+
+    private void blameCommand(Job job, Event.AttemptEnded end, Failure.Kind kind) {
+        int retries = workflow.task(job.task).policy().retries();
+        if (job.commandFailures++ < retries) {
+            agenda.tell(describe(job, end.cause()) + "; retry " + job.commandFailures + " of " + retries);
+            lifecycle.gather(job);
+        } else {
+            fail(job, kind, end.cause(), end.logTail());
+        }
+    }
+
+    private void blameSystem(Job job, Event.AttemptEnded end) {
+        if (++job.systemFaults >= MOST_SYSTEM_FAULTS) {
+            fail(job, Failure.Kind.SYSTEM, end.cause(), end.logTail());
+            return;
+        }
+        agenda.tell(describe(job, end.cause()) + "; trying again");
+        job.enter(Job.State.BACKING_OFF);
+        int epoch = job.epoch;
+        agenda.backOff(job.systemFaults, () -> {
+            if (job.epoch == epoch) {
+                lifecycle.gather(job);
+            }
+        });
+    }
+
+    private void fail(Job job, Failure.Kind kind, String cause, String logTail) {
+        job.enter(Job.State.FAILED);
+        agenda.fail(
+                new Failure(kind, describe(job, cause), workflow.task(job.task).id(), logTail));
+    }
+
+    private String describe(Job job, String cause) {
+        return "task " + workflow.task(job.task).id() + " failed at site "
+                + problem.platform().site(job.site()).name() + " (node " + job.node.name() + "): " + cause;
+    }
+
+    private void succeed(Job job, List<Version> outputs) {
+        int[] writes = workflow.writes(job.task);
+        boolean again = jobs.isSettled(job.task);
+        int[] changed = IntStream.range(0, writes.length)
+                .filter(i -> !files.isCurrent(writes[i], outputs.get(i)))
+                .toArray();
+        if (again && changed.length > 0 && jobs.of(job.task).size() > 1) {
+            fail(
+                    job,
+                    Failure.Kind.TASK,
+                    "it is marked repeatable, but its copies of " + workflow.path(writes[changed[0]]) + " differ",
+                    "");
+            lifecycle.halt();
+            return;
+        }
+        job.enter(Job.State.DONE);
+        for (int i : changed) {
+            replace(writes[i], outputs.get(i));
+        }
+        for (int file : writes) {
+            files.setReplica(file, job.node.index(), true);
+        }
+        ledger.executed(job.task, job.site(), files);
+        if (!again) {
+            setSettled(job.task, true);
+        }
+        if (again) {
+            Arrays.stream(changed).forEach(i -> redoReaders(writes[i]));
+        }
+        if (!again || changed.length > 0) {
+            lifecycle.settled(job.task);
+        }
+        Arrays.stream(writes).forEach(lifecycle.logistics()::review);
+    }
+
+    private void replace(int file, @Nullable Version version) {
+        files.holders(file).forEach(node -> agenda.emit(new Action.Remove(node, file, files.version(file))));
+        files.setVersion(file, version);
+    }
+
+    /** Takes back everything that descends from a file's old version, so that no result mixes the two. */
+    private void redoReaders(int file) {
+        if (workflow.readers(file).length > 0) {
+            agenda.tell(workflow.path(file) + " came out different; the tasks that descend from it run again");
+        }
+        Deque<Integer> stale = new ArrayDeque<>();
+        Arrays.stream(workflow.readers(file)).forEach(stale::add);
+        for (Integer task = stale.poll(); task != null; task = stale.poll()) {
+            jobs.of(task).stream().filter(job -> job.state != Job.State.FAILED).forEach(lifecycle::withdraw);
+            if (jobs.isSettled(task)) {
+                setSettled(task, false);
+                Arrays.stream(workflow.writes(task)).forEach(output -> replace(output, null));
+                Arrays.stream(workflow.children(task)).forEach(stale::add);
+            }
+        }
+    }
+
+    private void setSettled(int task, boolean settled) {
+        jobs.setSettled(task, settled);
+        settledTasks += settled ? 1 : -1;
+        settledSeconds += (settled ? 1 : -1) * problem.seconds(task);
+    }
+
+    int settledTasks() {
+        return settledTasks;
+    }
+
+    /** The estimated work of the settled tasks. */
+    double settledSeconds() {
+        return settledSeconds;
+    }
+}

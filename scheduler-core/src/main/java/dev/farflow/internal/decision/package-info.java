@@ -1,0 +1,13 @@
+/**
+ * The coordinator's core. {@link dev.farflow.internal.decision.Scheduler} takes one event and returns actions; it
+ * has no thread, socket, clock or disk, so a race is tested by feeding it events in that order.
+ *
+ * <p>Work is pulled by need. A {@code Job} (a task at a site) states a {@code Want} for each input.
+ * {@code Logistics} satisfies wants with transfers, and when a file exists nowhere it has {@code Lifecycle} run the
+ * producer again. {@code Dispatcher} hands slots to the jobs whose inputs are at hand. Sending ahead, staging,
+ * delivering results and recovering from a loss are all that one mechanism.
+ */
+@NullMarked
+package dev.farflow.internal.decision;
+
+import org.jspecify.annotations.NullMarked;

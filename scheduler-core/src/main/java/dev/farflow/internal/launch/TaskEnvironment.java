@@ -1,0 +1,42 @@
+package dev.farflow.internal.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** The environment that a local site's tasks inherit. */
+final class TaskEnvironment {
+    private TaskEnvironment() {}
+
+    /** This process's own, as the site's {@code setup} leaves it. */
+    static Map<String, String> of(Site site, Path folder) throws IOException {
+        ProcessBuilder bash = new ProcessBuilder(
+                "bash", "-e", "-c", "eval \"$1\" >&2 </dev/null; env -0", "setup", String.valueOf(site.setup()));
+        // The launcher replaced the user's locale for the JVM's sake.
+        String locale = System.getProperty("farflow.userLocale");
+        if (locale != null) {
+            bash.environment().compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+        }
+        if (site.setup() == null) {
+            return Map.copyOf(bash.environment());
+        }
+        Process setup = bash.directory(folder.toFile())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        String listing = new String(setup.getInputStream().readAllBytes(), UTF_8);
+        int status = setup.onExit().join().exitValue();
+        if (status != 0 || listing.isEmpty()) {
+            throw new BadInputException(
+                    site.location(), "the setup of site " + site.name() + " stopped with exit code " + status);
+        }
+        return Splitter.on('\0')
+                .omitEmptyStrings()
+                .withKeyValueSeparator(Splitter.on('=').limit(2))
+                .split(listing);
+    }
+}

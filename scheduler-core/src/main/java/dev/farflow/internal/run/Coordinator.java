@@ -1,0 +1,130 @@
+package dev.farflow.internal.run;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.decision.Action;
+import dev.farflow.internal.decision.Event;
+import dev.farflow.internal.decision.Scheduler;
+import dev.farflow.internal.launch.Fleet;
+import dev.farflow.internal.placement.Plan;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** One run of a plan. {@link #run} blocks; any thread may {@link #cancel} it. */
+public final class Coordinator {
+    private static final Duration TICK = Duration.ofMillis(100);
+
+    private final Problem problem;
+    private final Plan plan;
+    private final RunSettings settings;
+    private final RunListener listener;
+    private final Inbox inbox;
+    private final long began = System.nanoTime();
+
+    public Coordinator(Problem problem, Plan plan, RunSettings settings, RunListener listener) {
+        this.problem = problem;
+        this.plan = plan;
+        this.settings = settings;
+        this.listener = listener;
+        this.inbox = new Inbox(problem.workflow());
+    }
+
+    public void cancel() {
+        inbox.post(new Event.Cancelled());
+    }
+
+    /**
+     * Runs until nothing more can be done.
+     *
+     * @throws BadInputException before anything has run
+     */
+    @SuppressWarnings("try")
+    public RunReport run() throws IOException, InterruptedException {
+        Workflow workflow = problem.workflow();
+        for (Site site : problem.platform().sites()) {
+            if (site.remote()) {
+                throw new BadInputException(
+                        site.location(),
+                        "site " + site.name()
+                                + " is remote; this version plans for remote sites, but runs only on local ones");
+            }
+        }
+        Originals originals = new Originals(problem, settings.results());
+        try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
+                Journal journal = new Journal(settings.state());
+                Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor)) {
+            Scheduler scheduler = new Scheduler(problem, plan, originals.identifyInputs(), settings.keepGoing());
+            Orders orders = new Orders(problem, originals, fleet);
+            drive(scheduler, orders, journal);
+            RunReport report = new RunReport(
+                    plan.strategy(),
+                    scheduler.outcome(),
+                    elapsedSeconds(),
+                    problem.platform().network().emulate());
+            if (report.succeeded()
+                    && settings.collectResults()
+                    && !problem.platform().resultsComeHome()) {
+                collectResults(scheduler, orders);
+            }
+            return report;
+        }
+    }
+
+    private void drive(Scheduler scheduler, Orders orders, Journal journal) throws IOException, InterruptedException {
+        carryOut(scheduler.begin(), orders, journal);
+        long nextTick = System.nanoTime();
+        while (!scheduler.isFinished()) {
+            if (System.nanoTime() - nextTick >= 0) {
+                journal.commit();
+                listener.progressed(scheduler.progress(), elapsedSeconds());
+                nextTick = System.nanoTime() + TICK.toNanos();
+            }
+            Event event = inbox.poll(TICK);
+            if (event != null) {
+                carryOut(scheduler.handle(event), orders, journal);
+            }
+        }
+    }
+
+    private void carryOut(List<Action> actions, Orders orders, Journal journal) throws IOException {
+        for (Action action : actions) {
+            if (action instanceof Action.SetTimer timer) {
+                inbox.setTimer(timer.id(), timer.seconds());
+            } else if (action instanceof Action.RecordDelivery delivery) {
+                journal.recordDelivery(problem.workflow().path(delivery.file()), delivery.version());
+            } else if (action instanceof Action.Notify notice) {
+                listener.noticed(notice.message());
+            } else {
+                orders.send(action);
+            }
+        }
+    }
+
+    private void collectResults(Scheduler scheduler, Orders orders) throws IOException, InterruptedException {
+        for (int file : problem.workflow().results()) {
+            Map.Entry<Node, Version> replica = scheduler.locate(file).orElseThrow();
+            orders.send(new Action.Deliver(0, replica.getKey().index(), file, replica.getValue()));
+            Event event = null;
+            while (!(event instanceof Event.TransferEnded)) {
+                event = inbox.poll(TICK);
+            }
+            Event.TransferEnded end = (Event.TransferEnded) event;
+            if (end.outcome() != Wire.TransferOutcome.VERIFIED) {
+                throw new IOException("could not collect " + problem.workflow().path(file) + ": " + end.cause());
+            }
+        }
+    }
+
+    private double elapsedSeconds() {
+        return (System.nanoTime() - began) / 1e9;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.farflow.internal.run;
+
+import dev.farflow.internal.agent.Agent;
+import dev.farflow.internal.decision.Event;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.workflow.Workflow;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The events that wait for the core. Any thread may post one. */
+final class Inbox {
+    private record Timer(long dueNanos, long id) {}
+
+    private final Workflow workflow;
+    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final PriorityQueue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::dueNanos));
+    private volatile @Nullable Throwable crash;
+
+    Inbox(Workflow workflow) {
+        this.workflow = workflow;
+    }
+
+    void post(Event event) {
+        events.add(event);
+    }
+
+    /** For the coordinator's thread only, like {@link #poll}. */
+    void setTimer(long id, double seconds) {
+        timers.add(new Timer(System.nanoTime() + (long) (seconds * 1e9), id));
+    }
+
+    @Nullable
+    Event poll(Duration patience) throws InterruptedException {
+        if (crash != null) {
+            throw new IllegalStateException("an agent crashed: " + crash, crash);
+        }
+        Timer timer = timers.peek();
+        if (timer != null && timer.dueNanos() <= System.nanoTime()) {
+            return new Event.TimerFired(timers.remove().id());
+        }
+        return events.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    Agent.Listener listenerFor(int node) {
+        return new Agent.Listener() {
+            @Override
+            public void reported(Wire.Report report) {
+                post(event(node, report));
+            }
+
+            @Override
+            public void crashed(Throwable cause) {
+                crash = cause;
+            }
+        };
+    }
+
+    private Event event(int node, Wire.Report report) {
+        return switch (report.getKindCase()) {
+            case ATTEMPT_ENDED -> {
+                Wire.AttemptEnded end = report.getAttemptEnded();
+                yield new Event.AttemptEnded(
+                        end.getId(),
+                        end.getOutcome(),
+                        end.getOutputsList().stream().map(Messages::version).toList(),
+                        end.getSeconds(),
+                        end.getCause(),
+                        end.getLogTail());
+            }
+            case TRANSFER_ENDED -> {
+                Wire.TransferEnded end = report.getTransferEnded();
+                yield new Event.TransferEnded(end.getId(), end.getOutcome(), end.getReceivedBytes(), end.getCause());
+            }
+            case REPLICA_LOST ->
+                new Event.ReplicaLost(
+                        node,
+                        workflow.findFile(report.getReplicaLost().getPath()).orElseThrow(),
+                        Messages.version(report.getReplicaLost()));
+            case KIND_NOT_SET -> throw new IllegalArgumentException("a report of an unknown kind");
+        };
+    }
+}

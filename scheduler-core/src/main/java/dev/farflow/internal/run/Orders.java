@@ -1,0 +1,120 @@
+package dev.farflow.internal.run;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.decision.Action;
+import dev.farflow.internal.launch.Fleet;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.state.Logs;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.time.Duration;
+import java.util.List;
+
+/** Puts the core's actions, which name tasks and files by number, into the words that agents take. */
+final class Orders {
+    private final Workflow workflow;
+    private final List<Node> nodes;
+    private final Originals originals;
+    private final Fleet fleet;
+
+    Orders(Problem problem, Originals originals, Fleet fleet) {
+        this.workflow = problem.workflow();
+        this.nodes = problem.platform().nodes();
+        this.originals = originals;
+        this.fleet = fleet;
+    }
+
+    void send(Action action) {
+        if (action instanceof Action.Start start) {
+            fleet.send(
+                    start.node(), Wire.Order.newBuilder().setStart(start(start)).build());
+        } else if (action instanceof Action.Fetch fetch) {
+            fetch(fetch);
+        } else if (action instanceof Action.Load load) {
+            send(
+                    load.node(),
+                    transfer(load.id(), load.file(), load.version())
+                            .setFromOriginal(original(load.node(), load.file())));
+        } else if (action instanceof Action.Deliver deliver) {
+            send(
+                    deliver.node(),
+                    transfer(deliver.id(), deliver.file(), deliver.version())
+                            .setToPath(original(deliver.node(), deliver.file())));
+        } else if (action instanceof Action.Stop stop) {
+            fleet.send(stop.node(), Wire.Order.newBuilder().setStop(stop.id()).build());
+        } else if (action instanceof Action.Remove remove) {
+            fleet.send(
+                    remove.node(),
+                    Wire.Order.newBuilder()
+                            .setRemove(file(remove.file(), remove.version()))
+                            .build());
+        } else {
+            throw new IllegalArgumentException("not for an agent: " + action);
+        }
+    }
+
+    private Wire.Start.Builder start(Action.Start start) {
+        Task task = workflow.task(start.task());
+        Duration timeout = task.policy().timeout();
+        Wire.Start.Builder order = Wire.Start.newBuilder()
+                .setId(start.id())
+                .setScript(task.command().script())
+                .putAllVariables(task.command().variables())
+                .putAllEnvironment(task.command().environment())
+                .addAllInputs(task.inputs())
+                .addAllOutputs(task.outputs())
+                .setCores(task.demand().cores())
+                .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
+                .setIsolated(start.isolated())
+                .setLog(Logs.fileName(task.id()));
+        if (start.number() > 1) {
+            order.setLogHeading("--- attempt " + start.number() + ", on "
+                    + nodes.get(start.node()).name() + " ---");
+        }
+        int[] reads = workflow.reads(start.task());
+        for (int i = 0; i < reads.length; i++) {
+            if (!workflow.isReadInPlace(reads[i])) {
+                order.addStaged(file(reads[i], start.reads().get(i)));
+            }
+        }
+        return order;
+    }
+
+    private void fetch(Action.Fetch fetch) {
+        if (fetch.original()) {
+            fleet.send(
+                    fetch.from(),
+                    Wire.Order.newBuilder()
+                            .setOffer(Wire.Offer.newBuilder()
+                                    .setFile(file(fetch.file(), fetch.version()))
+                                    .setOriginal(original(fetch.from(), fetch.file())))
+                            .build());
+        }
+        send(
+                fetch.node(),
+                transfer(fetch.id(), fetch.file(), fetch.version())
+                        .setFromPeer(fetch.from())
+                        .setPeersOriginal(fetch.original())
+                        .setWideArea(nodes.get(fetch.from()).site()
+                                != nodes.get(fetch.node()).site()));
+    }
+
+    private Wire.Transfer.Builder transfer(long id, int file, Version version) {
+        return Wire.Transfer.newBuilder().setId(id).setFile(file(file, version));
+    }
+
+    private void send(int node, Wire.Transfer.Builder transfer) {
+        fleet.send(node, Wire.Order.newBuilder().setTransfer(transfer).build());
+    }
+
+    private Wire.File file(int file, Version version) {
+        return Messages.file(workflow.path(file), version);
+    }
+
+    private String original(int node, int file) {
+        return originals.at(nodes.get(node).site(), file).toString();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.farflow.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Where the user's own copies of files lie: inputs, and results once delivered. */
+final class Originals {
+    private final Workflow workflow;
+    private final Platform platform;
+    private final Path results;
+
+    Originals(Problem problem, Path results) {
+        this.workflow = problem.workflow();
+        this.platform = problem.platform();
+        this.results = results;
+    }
+
+    /** The copy that the site is to use. */
+    Path at(int site, int file) {
+        if (workflow.producer(file) != Workflow.NO_TASK) {
+            return results.resolve(workflow.path(file));
+        }
+        Site there = platform.site(site);
+        return workflow.input(file).sites().contains(there.name()) ? underData(there, file) : reference(file);
+    }
+
+    /** The copy that says what an input holds; another counts only if it proves to be the same. */
+    private Path reference(int file) {
+        InputFile input = workflow.input(file);
+        if (input.atHome()) {
+            return workflow.folder().resolve(workflow.path(file));
+        }
+        return underData(
+                platform.sites().stream()
+                        .filter(site -> input.sites().contains(site.name()))
+                        .findFirst()
+                        .orElseThrow(),
+                file);
+    }
+
+    private Path underData(Site site, int file) {
+        return Path.of(requireNonNull(site.data()), workflow.path(file));
+    }
+
+    /** Reads every input, to learn its version. */
+    Map<Integer, Version> identifyInputs() {
+        return IntStream.range(0, workflow.fileCount())
+                .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
+                .boxed()
+                .toList()
+                .parallelStream()
+                .collect(Collectors.toMap(file -> file, this::identify));
+    }
+
+    private Version identify(int file) {
+        try {
+            return Trees.identify(reference(file));
+        } catch (IOException e) {
+            Task reader = workflow.task(workflow.readers(file)[0]);
+            throw new BadInputException(
+                    reader.location(), "cannot read an input of task " + reader.id() + ": " + Trees.describe(e));
+        }
+    }
+}

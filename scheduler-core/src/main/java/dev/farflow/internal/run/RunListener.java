@@ -1,0 +1,13 @@
+package dev.farflow.internal.run;
+
+import dev.farflow.internal.decision.Progress;
+
+/** Follows a run. It is called on the coordinator's thread, so it should not dawdle. */
+public interface RunListener {
+    RunListener SILENT = new RunListener() {};
+
+    /** Called a few times a second. */
+    default void progressed(Progress progress, double elapsedSeconds) {}
+
+    default void noticed(String message) {}
+}

@@ -1,0 +1,79 @@
+package dev.farflow.internal.state;
+
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The right to use a state folder. The system takes it back when its process ends, however that happens. */
+public final class FolderLock implements Closeable {
+    /** POSIX locks belong to the process, and closing any channel to the file drops them. */
+    private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+    private final Path folder;
+    private final FileChannel channel;
+
+    private FolderLock(Path folder, FileChannel channel) {
+        this.folder = folder;
+        this.channel = channel;
+    }
+
+    /** Takes the lock of an existing folder, unless someone has it. */
+    public static Optional<FolderLock> tryTake(StateFolder state) throws IOException {
+        Path folder = state.path().toRealPath();
+        if (!HELD_HERE.add(folder)) {
+            return Optional.empty();
+        }
+        FileChannel channel = null;
+        boolean taken = false;
+        try {
+            channel = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            taken = channel.tryLock() != null;
+            return taken ? Optional.of(new FolderLock(folder, channel)) : Optional.empty();
+        } finally {
+            if (!taken) {
+                if (channel != null) {
+                    channel.close();
+                }
+                HELD_HERE.remove(folder);
+            }
+        }
+    }
+
+    /**
+     * Takes the lock for a run, making the folder if need be.
+     *
+     * @throws BadInputException naming the run that has it
+     */
+    public static FolderLock takeForRun(StateFolder state, String workflowName) throws IOException {
+        Files.createDirectories(state.path());
+        Path owner = state.path().resolve("owner");
+        Optional<FolderLock> lock = tryTake(state);
+        if (lock.isEmpty()) {
+            throw new BadInputException(state.path() + " is in use by "
+                    + (Files.exists(owner) ? Files.readString(owner) : "another command")
+                    + "; wait for it, or stop it");
+        }
+        Files.writeString(
+                owner,
+                "a run of " + workflowName + " (process "
+                        + ProcessHandle.current().pid() + " on "
+                        + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip() + ", started "
+                        + Instant.now().truncatedTo(ChronoUnit.SECONDS) + ")");
+        return lock.get();
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+        HELD_HERE.remove(folder);
+    }
+}

@@ -1,0 +1,42 @@
+package dev.farflow.internal.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import java.nio.file.Path;
+
+/** The layout of {@code .farflow/}. Naming it creates nothing. */
+public record StateFolder(Path path) {
+    public StateFolder {
+        path = path.toAbsolutePath().normalize();
+    }
+
+    /** The usual place, for the workflows in a folder. */
+    public static StateFolder in(Path folder) {
+        return new StateFolder(folder.resolve(".farflow"));
+    }
+
+    public Path journal() {
+        return path.resolve("journal.sqlite");
+    }
+
+    public Path logs() {
+        return path.resolve("logs");
+    }
+
+    /** Where a local node keeps its store. A scratch folder may serve many workflows, so each gets its own part. */
+    public Path store(Site site, Node node) {
+        Path base = site.scratch() == null
+                ? path.resolve("nodes")
+                : Path.of(
+                        site.scratch(),
+                        "farflow-"
+                                + Hashing.sha256()
+                                        .hashString(path.toString(), UTF_8)
+                                        .toString()
+                                        .substring(0, 12));
+        return base.resolve(site.name()).resolve(node.name());
+    }
+}

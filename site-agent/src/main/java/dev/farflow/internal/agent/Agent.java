@@ -1,0 +1,148 @@
+package dev.farflow.internal.agent;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.sandbox.Execution;
+import dev.farflow.internal.sandbox.Shells;
+import dev.farflow.internal.store.Store;
+import dev.farflow.internal.transfer.Peers;
+import dev.farflow.internal.transfer.ReplicaService;
+import dev.farflow.internal.transfer.Shipment;
+import io.grpc.BindableService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Supplier;
+
+/** Runs tasks and transfers on one node. */
+public final class Agent implements AutoCloseable {
+    /**
+     * Where and how an agent works.
+     *
+     * @param environment what tasks inherit
+     */
+    public record Settings(Path store, Path logs, Map<String, String> environment) {}
+
+    /** Takes what an agent has to say, on any of the agent's threads. */
+    public interface Listener {
+        void reported(Wire.Report report);
+
+        /** A bug: some order will never be reported on. */
+        void crashed(Throwable cause);
+    }
+
+    /** Copies within a site are bound by disks, so more at once gain nothing. The coordinator limits the others. */
+    private static final int NEARBY_TRANSFERS = 8;
+
+    private static final Duration STOP_WAIT = Duration.ofSeconds(8);
+
+    private final Settings settings;
+    private final Peers peers;
+    private final Listener listener;
+    private final Store store;
+    private final Shells shells;
+    private final Map<Wire.File, Path> offered = new ConcurrentHashMap<>();
+    private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
+    private final ThreadFactory threads =
+            new ThreadFactoryBuilder().setDaemon(true).setNameFormat("agent-%d").build();
+    private final ExecutorService unlimited = Executors.newCachedThreadPool(threads);
+    private final ExecutorService nearby = Executors.newFixedThreadPool(NEARBY_TRANSFERS, threads);
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads);
+
+    public Agent(Settings settings, Peers peers, Listener listener) throws IOException {
+        this.settings = settings;
+        this.peers = peers;
+        this.listener = listener;
+        store = new Store(
+                settings.store(),
+                file -> listener.reported(
+                        Wire.Report.newBuilder().setReplicaLost(file).build()));
+        shells = new Shells(store.scratch(), settings.environment());
+        timer.setRemoveOnCancelPolicy(true);
+        Files.createDirectories(settings.logs());
+    }
+
+    /** What peers call. */
+    public BindableService replicaService() {
+        return new ReplicaService(store, file -> Optional.ofNullable(offered.get(file)));
+    }
+
+    /** Returns at once. Each start and each transfer is answered by exactly one report. */
+    public void carryOut(Wire.Order order) {
+        switch (order.getKindCase()) {
+            case START -> start(order.getStart());
+            case TRANSFER -> transfer(order.getTransfer());
+            case STOP -> stoppers.getOrDefault(order.getStop(), () -> {}).run();
+            case OFFER ->
+                offered.put(order.getOffer().getFile(), Path.of(order.getOffer().getOriginal()));
+            case REMOVE -> remove(order.getRemove());
+            case KIND_NOT_SET -> throw new IllegalArgumentException("an order of an unknown kind");
+        }
+    }
+
+    private void start(Wire.Start start) {
+        Execution execution = new Execution(start, store, shells, settings.logs());
+        launch(
+                unlimited,
+                start.getId(),
+                execution::stop,
+                () -> Wire.Report.newBuilder().setAttemptEnded(execution.run(timer)));
+    }
+
+    private void transfer(Wire.Transfer transfer) {
+        Shipment shipment = new Shipment(transfer, store, peers);
+        launch(
+                transfer.getWideArea() ? unlimited : nearby,
+                transfer.getId(),
+                shipment::stop,
+                () -> Wire.Report.newBuilder().setTransferEnded(shipment.run()));
+    }
+
+    private void launch(Executor executor, long id, Runnable stopper, Supplier<Wire.Report.Builder> work) {
+        stoppers.put(id, stopper);
+        executor.execute(() -> {
+            try {
+                Wire.Report report = work.get().build();
+                stoppers.remove(id);
+                listener.reported(report);
+            } catch (RuntimeException | Error e) {
+                listener.crashed(e);
+            }
+        });
+    }
+
+    /** On the caller's thread, so that it cannot overtake a later order that brings the file back. */
+    private void remove(Wire.File file) {
+        try {
+            store.remove(file);
+        } catch (IOException e) {
+            // It only takes up room: nothing refers to it, and it is verified before any later use.
+        }
+    }
+
+    public void stopAll() {
+        stoppers.values().forEach(Runnable::run);
+    }
+
+    /** Stops whatever still runs, and waits a bounded time for it. */
+    @Override
+    public void close() {
+        stopAll();
+        for (ExecutorService executor : List.of(unlimited, nearby)) {
+            MoreExecutors.shutdownAndAwaitTermination(executor, STOP_WAIT);
+        }
+        timer.shutdownNow();
+        shells.close();
+    }
+}

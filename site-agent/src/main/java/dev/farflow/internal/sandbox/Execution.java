@@ -1,0 +1,134 @@
+package dev.farflow.internal.sandbox;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.store.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt on a node, from staging to publishing. {@link #run} blocks; any thread may stop it. */
+public final class Execution {
+    private final Wire.Start start;
+    private final Store store;
+    private final Shells shells;
+    private final Path logs;
+    private final Wire.AttemptEnded.Builder report = Wire.AttemptEnded.newBuilder();
+    private @Nullable Shell shell;
+    private Wire.AttemptOutcome interruption = Wire.AttemptOutcome.NODE_FAULT;
+    private boolean stopped;
+
+    public Execution(Wire.Start start, Store store, Shells shells, Path logs) {
+        this.start = start;
+        this.store = store;
+        this.shells = shells;
+        this.logs = logs;
+    }
+
+    public Wire.AttemptEnded run(ScheduledExecutorService timer) {
+        long began = System.nanoTime();
+        try (Sandbox sandbox = new Sandbox(store, start)) {
+            runIn(sandbox, timer);
+        } catch (Sandbox.Rejection e) {
+            report.setOutcome(e.outcome).setCause(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            report.setOutcome(Wire.AttemptOutcome.NODE_FAULT).setCause(Trees.describe(e));
+        }
+        return report.setId(start.getId())
+                .setSeconds((System.nanoTime() - began) / 1e9)
+                .build();
+    }
+
+    private void runIn(Sandbox sandbox, ScheduledExecutorService timer) throws IOException, Sandbox.Rejection {
+        sandbox.stage();
+        TaskLog log = new TaskLog(logs.resolve(start.getLog()), start.getLogHeading());
+        try {
+            try {
+                runCommand(sandbox, log, timer);
+                sandbox.collectOutputs();
+            } catch (Sandbox.Rejection failure) {
+                // A changed input may be why it failed, and so takes precedence.
+                sandbox.returnInputs();
+                throw failure;
+            }
+            sandbox.returnInputs();
+        } catch (Sandbox.Rejection rejection) {
+            report.setLogTail(log.tail());
+            throw rejection;
+        }
+        report.addAllOutputs(sandbox.publishOutputs());
+    }
+
+    private void runCommand(Sandbox sandbox, TaskLog log, ScheduledExecutorService timer)
+            throws IOException, Sandbox.Rejection {
+        Path script = store.scratch().resolve("task-" + start.getId());
+        Path inputsFile = store.scratch().resolve("inputs-" + start.getId());
+        Future<?> deadline = start.getTimeoutMillis() == 0
+                ? CompletableFuture.completedFuture(null)
+                : timer.schedule(
+                        () -> stop(Wire.AttemptOutcome.TIMED_OUT), start.getTimeoutMillis(), TimeUnit.MILLISECONDS);
+        OptionalInt status;
+        try {
+            Files.writeString(inputsFile, TaskScript.inputsFile(start));
+            Files.writeString(script, TaskScript.of(start, sandbox.folder(), log.path(), inputsFile));
+            status = takeShell().run(script.getFileName().toString(), TaskScript.needsOwnShell(start));
+        } finally {
+            deadline.cancel(false);
+            releaseShell();
+            Files.deleteIfExists(script);
+            Files.deleteIfExists(inputsFile);
+        }
+        check(status);
+    }
+
+    private synchronized void check(OptionalInt status) throws Sandbox.Rejection {
+        if (stopped || status.isEmpty()) {
+            throw new Sandbox.Rejection(
+                    interruption,
+                    switch (interruption) {
+                        case TIMED_OUT -> "it ran past its timeout";
+                        case STOPPED -> "it was stopped";
+                        default -> "its shell was killed";
+                    });
+        }
+        report.setExitCode(status.getAsInt());
+        if (status.getAsInt() != 0) {
+            throw new Sandbox.Rejection(Wire.AttemptOutcome.COMMAND_FAILED, "exit code " + status.getAsInt());
+        }
+    }
+
+    private synchronized Shell takeShell() throws IOException {
+        shell = shells.take();
+        if (stopped) {
+            shell.close();
+        }
+        return shell;
+    }
+
+    private synchronized void releaseShell() {
+        if (shell != null) {
+            shells.giveBack(shell);
+            shell = null;
+        }
+    }
+
+    public void stop() {
+        stop(Wire.AttemptOutcome.STOPPED);
+    }
+
+    private synchronized void stop(Wire.AttemptOutcome reason) {
+        if (!stopped) {
+            stopped = true;
+            interruption = reason;
+        }
+        if (shell != null) {
+            shell.close();
+        }
+    }
+}

@@ -1,0 +1,182 @@
+package dev.farflow.internal.sandbox;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.store.Loan;
+import dev.farflow.internal.store.Store;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** An attempt's folder: inputs go in, outputs come out, and the rest is thrown away. */
+final class Sandbox implements Closeable {
+    /** The attempt cannot count, for a reason other than its exit status. */
+    static final class Rejection extends Exception {
+        private static final long serialVersionUID = 1;
+        final Wire.AttemptOutcome outcome;
+
+        Rejection(Wire.AttemptOutcome outcome, String cause) {
+            super(cause);
+            this.outcome = outcome;
+        }
+    }
+
+    private record Output(Wire.File file, Path tree) {}
+
+    private final Store store;
+    private final Wire.Start start;
+    private final Path root;
+    private final Path folder;
+    private final Set<Path> directories = new HashSet<>();
+    private final Deque<Loan> loans = new ArrayDeque<>();
+    private final List<Output> outputs = new ArrayList<>();
+
+    Sandbox(Store store, Wire.Start start) {
+        this.store = store;
+        this.start = start;
+        root = store.newScratchPath();
+        // An input such as ../data/a.csv needs room above the working folder.
+        int depth = start.getStagedList().stream()
+                .mapToInt(file -> levelsAbove(file.getPath()))
+                .max()
+                .orElse(0);
+        folder = root.resolve(".work/".repeat(depth));
+    }
+
+    private static int levelsAbove(String path) {
+        int levels = 0;
+        while (path.startsWith("../", levels * "../".length())) {
+            levels++;
+        }
+        return levels;
+    }
+
+    /** Where the command runs. */
+    Path folder() {
+        return folder;
+    }
+
+    void stage() throws IOException, Rejection {
+        makeDirectory(folder);
+        // In order of their paths, so that a directory comes before any input inside it.
+        List<Wire.File> files = start.getStagedList().stream()
+                .sorted(Comparator.comparing(Wire.File::getPath))
+                .toList();
+        String lastDirectory = null;
+        for (Wire.File file : files) {
+            if (lastDirectory != null && file.getPath().startsWith(lastDirectory)) {
+                continue;
+            }
+            loans.add(store.lend(file, prepare(file.getPath()), start.getIsolated())
+                    .orElseThrow(() -> new Rejection(
+                            Wire.AttemptOutcome.SPOILED_INPUT, "its input " + file.getPath() + " was lost")));
+            lastDirectory = file.getPath().endsWith("/") ? file.getPath() : null;
+        }
+        for (String output : start.getOutputsList()) {
+            prepare(output);
+        }
+    }
+
+    private Path prepare(String path) throws IOException {
+        Path place = folder.resolve(path).normalize();
+        if (!place.startsWith(root)) {
+            throw new FileSystemException(path, null, "lies outside the sandbox");
+        }
+        makeDirectory(requireNonNull(place.getParent()));
+        return place;
+    }
+
+    private void makeDirectory(Path directory) throws IOException {
+        if (directories.add(directory)) {
+            Files.createDirectories(directory);
+        }
+    }
+
+    /** Identifies the outputs. Call it while the inputs are in place, since an output may link to one. */
+    void collectOutputs() throws IOException, Rejection {
+        for (String path : start.getOutputsList()) {
+            Path tree = folder.resolve(path);
+            Listing listing = list(path, tree);
+            if (listing.isSelfContained() && tree.toRealPath().equals(tree)) {
+                outputs.add(new Output(Messages.file(path, Trees.identify(tree, listing)), tree));
+            } else {
+                Path copy = store.newScratchPath();
+                outputs.add(new Output(Messages.file(path, Trees.copy(tree, copy)), copy));
+            }
+        }
+    }
+
+    private static Listing list(String path, Path tree) throws Rejection {
+        Listing listing;
+        try {
+            listing = Listing.of(tree);
+        } catch (NoSuchFileException e) {
+            throw new Rejection(Wire.AttemptOutcome.BAD_OUTPUT, "it did not write its output " + path);
+        } catch (IOException e) {
+            throw new Rejection(
+                    Wire.AttemptOutcome.BAD_OUTPUT, "its output " + path + " cannot be carried: " + Trees.describe(e));
+        }
+        boolean directory = listing.stamps().get(0).isDirectory();
+        if (directory != path.endsWith("/")) {
+            throw new Rejection(
+                    Wire.AttemptOutcome.BAD_OUTPUT,
+                    directory
+                            ? "its output " + path + " is a directory; declare it as " + path + "/"
+                            : "its output " + path + " is a plain file; declare it without the slash");
+        }
+        return listing;
+    }
+
+    /** Gives the inputs back, and objects if any was changed. */
+    void returnInputs() throws IOException, Rejection {
+        Rejection rejection = null;
+        for (Loan loan = loans.poll(); loan != null; loan = loans.poll()) {
+            Loan.Condition condition = loan.giveBack();
+            if (condition == Loan.Condition.CHANGED_BY_BORROWER) {
+                rejection = new Rejection(
+                        Wire.AttemptOutcome.CHANGED_INPUT,
+                        "it changed its input " + loan.path() + "; have it work on a copy");
+            } else if (condition == Loan.Condition.CHANGED_BY_SOMEONE && rejection == null) {
+                rejection = new Rejection(
+                        Wire.AttemptOutcome.SPOILED_INPUT, "its input " + loan.path() + " changed while it ran");
+            }
+        }
+        if (rejection != null) {
+            throw rejection;
+        }
+    }
+
+    List<Wire.File> publishOutputs() throws IOException {
+        for (Output output : outputs) {
+            store.put(output.file(), output.tree());
+        }
+        List<Wire.File> published = outputs.stream().map(Output::file).toList();
+        outputs.clear();
+        return published;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Loan loan : loans) {
+            loan.giveBack();
+        }
+        for (Output unpublished : outputs) {
+            Trees.delete(unpublished.tree());
+        }
+        Trees.delete(root);
+    }
+}

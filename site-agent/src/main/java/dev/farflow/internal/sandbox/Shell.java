@@ -1,0 +1,70 @@
+package dev.farflow.internal.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** A long-lived Bash that runs one task at a time; {@code slot.sh} is its other half. */
+final class Shell {
+    private static final String SCRIPT = readScript();
+
+    private final Process process;
+    private final BufferedReader statuses;
+    private volatile boolean closed;
+
+    Shell(Path folder, Map<String, String> environment) throws IOException {
+        ProcessBuilder bash = new ProcessBuilder("bash", "-c", SCRIPT, "farflow")
+                .directory(folder.toFile())
+                .redirectError(ProcessBuilder.Redirect.DISCARD);
+        bash.environment().keySet().retainAll(environment.keySet());
+        environment.forEach((name, value) -> {
+            // An unchanged value keeps its bytes, even those that are not valid text.
+            if (!value.equals(System.getenv(name))) {
+                bash.environment().put(name, value);
+            }
+        });
+        process = bash.start();
+        statuses = process.inputReader(UTF_8);
+    }
+
+    private static String readScript() {
+        try {
+            return Resources.toString(Resources.getResource(Shell.class, "slot.sh"), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs a script in the shell's folder. Gives its exit status, or nothing if the shell ended first. */
+    OptionalInt run(String scriptName, boolean ownShell) throws IOException {
+        synchronized (this) {
+            if (closed) {
+                return OptionalInt.empty();
+            }
+            process.getOutputStream().write((scriptName + (ownShell ? " exec\n" : " fork\n")).getBytes(UTF_8));
+            process.getOutputStream().flush();
+        }
+        String status = statuses.readLine();
+        return status == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(status));
+    }
+
+    boolean isUsable() {
+        return !closed && process.isAlive();
+    }
+
+    /** Ends the running task, if any, and the shell. It does not wait; {@link #run} returns when they are gone. */
+    synchronized void close() {
+        closed = true;
+        try {
+            process.getOutputStream().close();
+        } catch (IOException e) {
+            // The shell has gone already.
+        }
+    }
+}

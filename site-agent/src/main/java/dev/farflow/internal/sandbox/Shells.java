@@ -1,0 +1,38 @@
+package dev.farflow.internal.sandbox;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** A node's idle shells. There are never more than its busiest moment needed. */
+public final class Shells implements AutoCloseable {
+    private final Path folder;
+    private final Map<String, String> environment;
+    private final Deque<Shell> idle = new ConcurrentLinkedDeque<>();
+
+    public Shells(Path folder, Map<String, String> environment) {
+        this.folder = folder;
+        this.environment = environment;
+    }
+
+    Shell take() throws IOException {
+        for (Shell shell = idle.poll(); shell != null; shell = idle.poll()) {
+            if (shell.isUsable()) {
+                return shell;
+            }
+            shell.close();
+        }
+        return new Shell(folder, environment);
+    }
+
+    void giveBack(Shell shell) {
+        idle.push(shell);
+    }
+
+    @Override
+    public void close() {
+        idle.forEach(Shell::close);
+    }
+}

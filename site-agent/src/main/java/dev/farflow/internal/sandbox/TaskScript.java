@@ -1,0 +1,62 @@
+package dev.farflow.internal.sandbox;
+
+import dev.farflow.internal.protocol.Wire;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The Bash that sets an attempt's variables and runs its command. Every value is quoted, so none can become code. */
+final class TaskScript {
+    private static final Pattern OWN_PROCESS_ID = Pattern.compile("\\$\\$|\\$\\{\\$|PPID");
+
+    private TaskScript() {}
+
+    /** All on one line, so that the line numbers in Bash's messages are those of the command. */
+    static String of(Wire.Start start, Path folder, Path log, Path inputsFile) {
+        StringJoiner script = new StringJoiner("; ", "", "\n");
+        script.add("set -euo pipefail");
+        script.add("exec >>" + quote(log.toString()) + " 2>&1");
+        script.add("cd " + quote(folder.toString()));
+        start.getEnvironmentMap().forEach((name, value) -> script.add("export " + quote(name + "=" + value)));
+        start.getVariablesMap()
+                .forEach((name, value) -> script.add("printf -v " + quote(name) + " %s " + quote(value)));
+        addPaths(script, "input", start.getInputsList());
+        addPaths(script, "output", start.getOutputsList());
+        script.add("inputs_file=" + quote(inputsFile.toString()));
+        script.add("cores=" + start.getCores());
+        script.add("SECONDS=0");
+        script.add("eval -- " + quote(start.getScript()));
+        return script.toString();
+    }
+
+    static String inputsFile(Wire.Start start) {
+        return start.getInputsList().stream()
+                .map(path -> asArgument(path) + '\0')
+                .collect(Collectors.joining());
+    }
+
+    /** In a subshell {@code $$} is the parent's id, so a command that uses it gets a Bash of its own. */
+    static boolean needsOwnShell(Wire.Start start) {
+        return OWN_PROCESS_ID.matcher(start.getScript()).find();
+    }
+
+    private static void addPaths(StringJoiner script, String name, List<String> paths) {
+        script.add(paths.stream()
+                .map(path -> quote(asArgument(path)))
+                .collect(Collectors.joining(" ", name + "s=(", ")")));
+        if (!paths.isEmpty()) {
+            script.add(name + "=${" + name + "s[0]}");
+        }
+    }
+
+    /** Keeps a name from being taken for an option. */
+    private static String asArgument(String path) {
+        return path.startsWith("-") ? "./" + path : path;
+    }
+
+    private static String quote(String text) {
+        return "'" + text.replace("'", "'\\''").replace("\n", "'$'\\n''") + "'";
+    }
+}

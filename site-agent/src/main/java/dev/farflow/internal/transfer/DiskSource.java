@@ -1,0 +1,38 @@
+package dev.farflow.internal.transfer;
+
+import dev.farflow.internal.content.Piece;
+import dev.farflow.internal.content.TreeReader;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Wire;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A tree on this machine. */
+final class DiskSource implements Source {
+    private final Path path;
+    private @Nullable TreeReader reader;
+
+    DiskSource(Path path) {
+        this.path = path;
+    }
+
+    @Override
+    public @Nullable Piece next() throws SourceException {
+        try {
+            if (reader == null) {
+                reader = new TreeReader(path);
+            }
+            return reader.next();
+        } catch (IOException e) {
+            throw new SourceException(Wire.TransferOutcome.SOURCE_LACKS_IT, Trees.describe(e));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (reader != null) {
+            reader.close();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.farflow.internal.transfer;
+
+import dev.farflow.internal.content.Piece;
+import dev.farflow.internal.content.TreeWriter;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.store.Store;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** One transfer, at its receiving end. {@link #run} blocks; any thread may stop it. */
+public final class Shipment {
+    private final Wire.Transfer order;
+    private final Store store;
+    private final Peers peers;
+    private long receivedBytes;
+    private @Nullable Thread receiver;
+    private volatile boolean stopped;
+
+    public Shipment(Wire.Transfer order, Store store, Peers peers) {
+        this.order = order;
+        this.store = store;
+        this.peers = peers;
+    }
+
+    public Wire.TransferEnded run() {
+        Wire.TransferEnded.Builder report = Wire.TransferEnded.newBuilder().setId(order.getId());
+        try {
+            move();
+        } catch (Source.SourceException e) {
+            report.setOutcome(e.outcome).setCause(String.valueOf(e.getMessage()));
+        } catch (TreeWriter.MalformedTreeException e) {
+            report.setOutcome(Wire.TransferOutcome.CORRUPT).setCause(Trees.describe(e));
+        } catch (IOException e) {
+            report.setOutcome(Wire.TransferOutcome.CANNOT_WRITE).setCause(Trees.describe(e));
+        } catch (InterruptedException e) {
+            report.setOutcome(Wire.TransferOutcome.ABANDONED);
+        }
+        if (stopped && report.getOutcome() != Wire.TransferOutcome.VERIFIED) {
+            report.setOutcome(Wire.TransferOutcome.ABANDONED);
+        }
+        return report.setReceivedBytes(receivedBytes).build();
+    }
+
+    private void move() throws IOException, Source.SourceException, InterruptedException {
+        Path destination = order.hasToPath() ? Path.of(order.getToPath()) : null;
+        Path partial = destination == null ? store.newScratchPath() : Delivery.prepare(destination);
+        try {
+            receive(partial);
+            if (destination == null) {
+                store.put(order.getFile(), partial);
+            } else {
+                Delivery.complete(partial, destination);
+            }
+        } finally {
+            Trees.delete(partial);
+        }
+    }
+
+    private void receive(Path partial) throws IOException, Source.SourceException, InterruptedException {
+        try (Source source = open();
+                TreeWriter writer = new TreeWriter(partial)) {
+            setReceiver(Thread.currentThread());
+            while (receivedBytes <= order.getFile().getBytes()) {
+                if (stopped) {
+                    throw new InterruptedException();
+                }
+                Piece piece = source.next();
+                if (piece == null) {
+                    break;
+                }
+                receivedBytes += piece.data().length;
+                writer.write(piece);
+            }
+            if (!writer.finish().equals(Messages.version(order.getFile()))) {
+                throw new Source.SourceException(
+                        order.hasFromOriginal() ? Wire.TransferOutcome.SOURCE_LACKS_IT : Wire.TransferOutcome.CORRUPT,
+                        "what arrived does not have the expected size and digest");
+            }
+        } finally {
+            setReceiver(null);
+        }
+    }
+
+    private Source open() throws IOException, Source.SourceException {
+        if (order.hasFromPeer()) {
+            return new PeerSource(peers, order);
+        }
+        if (order.hasFromOriginal()) {
+            return new DiskSource(Path.of(order.getFromOriginal()));
+        }
+        return new DiskSource(store.find(order.getFile())
+                .orElseThrow(() ->
+                        new Source.SourceException(Wire.TransferOutcome.SOURCE_LACKS_IT, "the replica was lost")));
+    }
+
+    /** Only receiving may be interrupted: the store takes an I/O error for a damaged replica. */
+    private synchronized void setReceiver(@Nullable Thread thread) {
+        receiver = thread;
+        Thread.interrupted();
+    }
+
+    public synchronized void stop() {
+        stopped = true;
+        if (receiver != null) {
+            receiver.interrupt();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.farflow.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.protocol.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StoreTest {
+    @TempDir
+    Path folder;
+
+    private final List<Wire.File> lost = new ArrayList<>();
+    private Store store;
+    private Wire.File file;
+
+    @BeforeEach
+    void storeAFile() throws IOException {
+        store = new Store(folder.resolve("store"), lost::add);
+        Path made = Files.writeString(store.newScratchPath(), "good");
+        file = Messages.file("data", Trees.identify(made));
+        store.put(file, made);
+    }
+
+    private Loan lend(String name) throws IOException {
+        return store.lend(file, folder.resolve(name), false).orElseThrow();
+    }
+
+    @Test
+    void aSoleBorrowerIsBlamedForAChange() throws IOException {
+        Loan loan = lend("a");
+        Files.writeString(folder.resolve("a"), "changed");
+
+        assertThat(loan.giveBack()).isEqualTo(Loan.Condition.CHANGED_BY_BORROWER);
+        assertThat(store.find(file)).isEmpty();
+    }
+
+    @Test
+    void aChangeSpoilsEveryLoanThatOverlapsItAndBlamesNone() throws IOException {
+        Loan early = lend("early");
+        Loan first = lend("first");
+        Loan second = lend("second");
+        assertThat(early.giveBack()).isEqualTo(Loan.Condition.INTACT);
+
+        Files.writeString(folder.resolve("first"), "changed");
+
+        assertThat(second.giveBack()).isEqualTo(Loan.Condition.CHANGED_BY_SOMEONE);
+        assertThat(first.giveBack()).isEqualTo(Loan.Condition.CHANGED_BY_SOMEONE);
+        assertThat(lost).first().isEqualTo(file);
+    }
+
+    @Test
+    void aReplicaThatAnEarlierRunLeftIsReadBeforeItIsTrusted() throws IOException {
+        assertThat(new Store(folder.resolve("store"), lost::add).find(file)).isPresent();
+
+        Files.writeString(store.find(file).orElseThrow(), "evil");
+
+        assertThat(new Store(folder.resolve("store"), lost::add).find(file)).isEmpty();
+        assertThat(lost).containsExactly(file);
+    }
+}

@@ -1,0 +1,2 @@
+$1 * $1 + $2 * $2 <= 1 { hits++ }
+END { print hits, NR }
