@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Works out a mosaic's layout from headers alone, with Montage's own geometry programs. */
 final class Survey {
     private static final int MAX_OVERLAPS = 200_000;
+    private static final String EQUINOX_HEADING = "|equinox ";
 
     private final Workbench bench;
     private final Map<String, Image> imagesByStandIn = new LinkedHashMap<>();
@@ -99,11 +99,19 @@ final class Survey {
         }
     }
 
-    /** mDAGTbls reads each row with the equinox of the row before, so each goes in twice and the second counts. */
+    /** mDAGTbls reads each row with the equinox of the row before, so where that differs, the row goes in twice. */
     private List<List<String>> predictProjections() throws IOException {
         List<String> doubled = new ArrayList<>();
+        int column = 0;
+        String previous = "";
         for (String line : Files.readAllLines(bench.file("images.tbl"))) {
-            doubled.addAll(Collections.nCopies(Workbench.isRow(line) ? 2 : 1, line));
+            doubled.add(line);
+            if (!Workbench.isRow(line)) {
+                column = Math.max(column, line.indexOf(EQUINOX_HEADING));
+            } else if (previous.isEmpty() || !line.regionMatches(column, previous, column, EQUINOX_HEADING.length())) {
+                doubled.add(line);
+                previous = line;
+            }
         }
         Files.write(bench.file("doubled.tbl"), doubled);
         bench.run("mDAGTbls", "doubled.tbl", "region.hdr", "predicted.tbl", "projected.tbl", "corrected.tbl");

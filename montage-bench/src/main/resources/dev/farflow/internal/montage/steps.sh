@@ -32,8 +32,8 @@ count_rows() {
 project() {
   local outside='No overlap|All pixels are blank'
   attempt "$outside|for fast reprojection|plane-to-plane" mProjectPP -h "$4" "$1" "$2" "$3" && return
-  # mProject takes every projection and coordinate system, but is much slower.
-  [[ ! $report =~ $outside ]] && attempt "$outside" mProject -h "$4" "$1" "$2" "$3" && return
+  # mProject takes every projection and coordinate system, but is much slower. Its -h does not work.
+  [[ ! $report =~ $outside ]] && attempt "$outside" mProject "${1}[$4]" "$2" "$3" && return
   no_pixels "$2"
 }
 
