@@ -116,9 +116,10 @@ final class MetisProcess implements AutoCloseable {
             }
             return parts;
         } catch (IOException e) {
+            int exitStatus = process.onExit().join().exitValue();
             throw hung
                     ? new MetisException("METIS gave no answer in " + patience.toSeconds() + " s and was stopped")
-                    : crashed();
+                    : crashed(exitStatus);
         } finally {
             deadline.cancel(false);
         }
@@ -141,8 +142,7 @@ final class MetisProcess implements AutoCloseable {
         greeted = true;
     }
 
-    private MetisException crashed() {
-        int status = process.onExit().join().exitValue();
+    private MetisException crashed(int status) {
         Uninterruptibles.joinUninterruptibly(listener);
         return new MetisException("METIS's process ended with exit status " + status
                 + (lastPrinted.isEmpty() ? "" : " after printing \"" + lastPrinted + "\""));

@@ -1,8 +1,10 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Task;
@@ -57,7 +59,8 @@ final class Eligibility {
         List<String> names = platform.sites().stream().map(Site::name).toList();
         return new BadInputException(
                 task.location(),
-                "task " + task.id() + " is pinned to the unknown site " + pin + KnownNames.suggest(pin, names));
+                "task " + task.id() + " is pinned to the unknown site " + Spelling.quote(pin)
+                        + Spelling.suggest(pin, names));
     }
 
     private BadInputException fitsNoNode(Task task) {
@@ -99,7 +102,7 @@ final class Eligibility {
         StringJoiner parts = new StringJoiner(", ");
         parts.add(demand.cores() + (demand.cores() == 1 ? " core" : " cores"));
         if (demand.memoryBytes() > 0) {
-            parts.add(demand.memoryBytes() + " bytes of memory");
+            parts.add(Units.formatBytes(demand.memoryBytes()) + " of memory");
         }
         new TreeMap<>(demand.resources()).forEach((name, amount) -> parts.add(amount + " " + name));
         return parts.toString();

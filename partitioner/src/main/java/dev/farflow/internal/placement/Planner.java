@@ -1,5 +1,6 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -29,8 +30,8 @@ public final class Planner {
         return STRATEGIES.stream()
                 .filter(strategy -> strategy.name().equals(name))
                 .findFirst()
-                .orElseThrow(() ->
-                        new BadInputException("unknown strategy " + name + KnownNames.suggest(name, strategies())))
+                .orElseThrow(() -> new BadInputException(
+                        "unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
                 .planning()
                 .apply(problem, options.seed());
     }

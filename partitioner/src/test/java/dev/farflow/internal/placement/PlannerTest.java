@@ -155,6 +155,6 @@ class PlannerTest {
 
         assertThatThrownBy(() -> Planner.plan(problem, new PlanOptions("stripmetis", 1)))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageContaining("did you mean strip-metis?");
+                .hasMessageContaining("did you mean 'strip-metis'?");
     }
 }

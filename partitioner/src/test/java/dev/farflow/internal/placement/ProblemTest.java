@@ -68,7 +68,7 @@ class ProblemTest {
 
         assertThatThrownBy(() -> sketch.on(Testbed.withSlots(1, 1).build()))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageContainingAll("flow.yaml:1: task lost", "unknown site bb", "did you mean b?");
+                .hasMessageContainingAll("flow.yaml:1: task lost", "unknown site 'bb'", "did you mean 'b'?");
     }
 
     @Test
