@@ -30,7 +30,8 @@ public final class Mapping extends Value {
     public Optional<Value> findEvenIfNull(String key) {
         for (int i = 0; i < entries.size(); i++) {
             Value entry = entries.get(i);
-            if (entry.key().equals(key)) {
+            // Most look-ups fail, and the cached hashes say so soonest.
+            if (entry.key().hashCode() == key.hashCode() && entry.key().equals(key)) {
                 return Optional.of(entry);
             }
         }

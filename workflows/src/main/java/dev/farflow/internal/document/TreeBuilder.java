@@ -121,12 +121,24 @@ final class TreeBuilder {
         }
         int slot = text.hashCode() & (recentTexts.length - 1);
         if (!text.equals(recentTexts[slot])) {
-            if (text.indexOf('\0') >= 0) {
-                throw error(line, "a NUL character cannot be part of a name or a command; remove it");
-            }
+            checkCharacters(text, line);
             recentTexts[slot] = text;
         }
         return recentTexts[slot];
+    }
+
+    private void checkCharacters(String text, int line) {
+        int position = 0;
+        while (position < text.length()) {
+            int next = text.codePointAt(position);
+            if (next == 0) {
+                throw error(line, "a NUL character cannot be part of a name or a command; remove it");
+            }
+            if (next >= Character.MIN_SURROGATE && next <= Character.MAX_SURROGATE) {
+                throw error(line, "an escape gives only half of a character; write the character itself");
+            }
+            position += Character.charCount(next);
+        }
     }
 
     BadInputException scalarTooLong(int line) {

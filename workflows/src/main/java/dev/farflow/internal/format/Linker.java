@@ -36,8 +36,8 @@ final class Linker {
     }
 
     private List<String> reads(List<PathTemplate> templates, Draft reader) {
-        if (templates.size() == 1) {
-            return reads(templates.get(0), reader);
+        if (templates.size() <= 1) {
+            return templates.isEmpty() ? List.of() : reads(templates.get(0), reader);
         }
         List<String> paths = new ArrayList<>();
         for (PathTemplate template : templates) {
@@ -68,8 +68,8 @@ final class Linker {
 
     private List<String> after(Draft draft) {
         List<Value> waits = draft.rule().after();
-        if (waits.size() == 1) {
-            return after(waits.get(0), draft);
+        if (waits.size() <= 1) {
+            return waits.isEmpty() ? List.of() : after(waits.get(0), draft);
         }
         List<String> ids = new ArrayList<>();
         for (Value wait : waits) {

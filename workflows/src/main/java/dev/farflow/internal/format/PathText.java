@@ -14,7 +14,7 @@ final class PathText {
 
     /** Drops {@code .} and doubled slashes, and every {@code ..} but those that lead a relative path. */
     static String normalize(String path) {
-        if (!path.endsWith(".") && !path.contains("./") && !path.contains("//")) {
+        if (isPlain(path)) {
             return path;
         }
         boolean absolute = path.startsWith("/");
@@ -33,6 +33,16 @@ final class PathText {
             }
         }
         return (absolute ? "/" : "") + String.join("/", kept) + (directory && !kept.isEmpty() ? "/" : "");
+    }
+
+    /** Whether no name in the path is empty or ends in a dot, as nearly always. */
+    private static boolean isPlain(String path) {
+        for (int slash = path.indexOf('/', 1); slash >= 0; slash = path.indexOf('/', slash + 1)) {
+            if (path.charAt(slash - 1) == '.' || path.charAt(slash - 1) == '/') {
+                return false;
+            }
+        }
+        return !path.endsWith(".");
     }
 
     /** Where the name that begins at {@code start} ends, after its slash if it has one. */

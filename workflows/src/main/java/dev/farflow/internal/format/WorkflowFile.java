@@ -35,8 +35,13 @@ public final class WorkflowFile {
         String fileName = file.getFileName().toString();
         Map<String, String> params = params(root, options.params(), whole);
 
+        String name = root.find("name").map(Value::text).orElse(withoutExtension(fileName));
+        List<Value> results = root.find("results").map(Value::items).orElse(List.of());
+        // The last use of the tree, which is the largest thing here and can now be freed.
+        List<Rule> rules = rules(root, params);
+
         ExistingFiles existing = new ExistingFiles(folder, options);
-        Expansion expansion = Expansion.of(rules(root, params), existing);
+        Expansion expansion = Expansion.of(rules, existing);
         List<Draft> drafts = expansion.drafts();
         DeclaredOutputs outputs = new DeclaredOutputs(drafts, fileName);
         expansion.checkPatterns(outputs);
@@ -45,14 +50,13 @@ public final class WorkflowFile {
         SourceFiles sources = new SourceFiles(folder, options.remoteSites(), existing, outputs);
         Selection selection = new Selection(outputs, names, sources);
         if (options.targets().isEmpty()) {
-            selection.addResults(root.find("results").map(Value::items).orElse(List.of()), params);
+            selection.addResults(results, params);
         } else {
             options.targets().forEach(target -> selection.addTarget(target, whole));
         }
         InputMatches matches = new InputMatches(drafts, outputs, existing);
         List<Task> tasks = selection.tasks(drafts, new Linker(outputs, matches, sources, names, expansion.quota()));
 
-        String name = root.find("name").map(Value::text).orElse(withoutExtension(fileName));
         return new Workflow(name, folder, tasks, selection.results(), sources::find);
     }
 

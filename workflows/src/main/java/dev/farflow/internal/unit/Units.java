@@ -3,6 +3,7 @@ package dev.farflow.internal.unit;
 import dev.farflow.internal.workflow.BadInputException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,48 +14,42 @@ import java.util.regex.Pattern;
  */
 public final class Units {
     private static final int LONGEST_TEXT = 64;
-    private static final String NUMBER = "((?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d{1,3})?)\\h*";
-    private static final Pattern SIZE = Pattern.compile(NUMBER + "(?i)(?:([kmgtp])(i)?)?(b|bytes?)?");
-    private static final Pattern BANDWIDTH =
-            Pattern.compile(NUMBER + "(?i)(?:([kmgtp])(i)?)?(bits?/s|bytes?/s|b/s|bps)");
-    private static final Pattern DURATION_PART = Pattern.compile(NUMBER + "(\\p{L}+)\\h*");
     private static final Pattern CLOCK = Pattern.compile("(?:(\\d{1,4})-)?(\\d{1,6}):([0-5]\\d):([0-5]\\d)");
-    private static final Pattern BARE = Pattern.compile(NUMBER);
     private static final String PREFIXES = "kMGTPE";
-    private static final BigDecimal MAX_BYTES = BigDecimal.TEN.pow(18);
+    private static final List<String> BYTES = List.of("", "b", "byte", "bytes");
+    private static final List<String> RATES = List.of("bit/s", "bits/s", "bps", "b/s", "byte/s", "bytes/s");
+    private static final BigDecimal MAX_BYTES = BigDecimal.valueOf(1_000_000_000_000_000_000L);
     private static final double MAX_SECONDS = 100 * 365.25 * 86_400;
 
     private Units() {}
 
     /** A size such as {@code 8MB} or {@code 1.5 GiB}. A bare number counts bytes. */
     public static long parseBytes(String text) {
-        Matcher size = SIZE.matcher(trimmed(text));
-        if (!size.matches()) {
+        Quantity size = Quantity.at(trimmed(text), 0);
+        String unit = size == null ? "" : size.baseUnit();
+        if (size == null || !size.isLast() || !BYTES.contains(unit.toLowerCase(Locale.ROOT))) {
             throw refusal(text, "is not a size; write one such as 500kB, 8MB or 1.5GiB");
         }
-        String prefix = size.group(2);
-        String unit = size.group(4);
-        if (prefix != null && size.group(3) == null) {
-            String upper = prefix.toUpperCase(Locale.ROOT);
-            if (unit == null || (unit.equals("b") && prefix.equals(upper))) {
-                String stem = size.group(1) + upper;
-                throw refusal(text, "is ambiguous; write " + stem + "B (powers of 1000) or " + stem + "iB (of 1024)");
-            }
+        String prefix = size.prefix();
+        if (prefix.length() == 1 && (unit.isEmpty() || (unit.equals("b") && Character.isUpperCase(prefix.charAt(0))))) {
+            String stem = size.digits() + prefix.toUpperCase(Locale.ROOT);
+            throw refusal(text, "is ambiguous; write " + stem + "B (powers of 1000) or " + stem + "iB (of 1024)");
         }
-        BigDecimal bytes = scaled(size);
+        BigDecimal bytes = size.inBaseUnits();
         if (bytes.compareTo(MAX_BYTES) > 0) {
             throw refusal(text, "is more than the limit of 1000PB");
         }
-        if (prefix == null && bytes.stripTrailingZeros().scale() > 0) {
+        BigDecimal whole = bytes.setScale(0, RoundingMode.HALF_UP);
+        if (prefix.isEmpty() && whole.compareTo(bytes) != 0) {
             throw refusal(text, "is not a whole number of bytes; add a unit such as MB");
         }
-        return bytes.setScale(0, RoundingMode.HALF_UP).longValueExact();
+        return whole.longValue();
     }
 
     /** A size of memory. Other tools read a small bare number as megabytes or gigabytes, so that is refused. */
     public static long parseMemory(String text) {
         long bytes = parseBytes(text);
-        if (isBare(text) && bytes > 0 && bytes < 1_000_000) {
+        if (bytes > 0 && bytes < 1_000_000 && isBare(text)) {
             throw refusal(text, "needs a unit; write " + bytes + "MB or " + bytes + "GB");
         }
         return bytes;
@@ -63,7 +58,7 @@ public final class Units {
     /** A duration such as {@code 20ms}, {@code 1h30m} or {@code 01:30:00}. A bare number counts seconds. */
     public static double parseSeconds(String text) {
         String duration = trimmed(text);
-        double seconds = isBare(duration) ? Double.parseDouble(duration.replaceAll("\\h", "")) : sumOfParts(duration);
+        double seconds = duration.indexOf(':') >= 0 ? clockSeconds(duration) : sumOfParts(duration);
         if (seconds > MAX_SECONDS) {
             throw refusal(text, "is more than the limit of 100 years");
         }
@@ -81,17 +76,17 @@ public final class Units {
 
     /** Bytes a second, from a bandwidth such as {@code 100Mbit/s}, {@code 100Mbps} or {@code 12.5MB/s}. */
     public static double parseBandwidth(String text) {
-        Matcher bandwidth = BANDWIDTH.matcher(trimmed(text));
-        if (!bandwidth.matches()) {
+        Quantity bandwidth = Quantity.at(trimmed(text), 0);
+        String unit = bandwidth == null ? "" : bandwidth.baseUnit();
+        if (bandwidth == null || !bandwidth.isLast() || !RATES.contains(unit.toLowerCase(Locale.ROOT))) {
             throw refusal(text, "is not a bandwidth; write one such as 100Mbit/s or 12.5MB/s");
         }
-        String unit = bandwidth.group(4);
-        if (unit.equalsIgnoreCase("b/s") ? unit.startsWith("b") : unit.equals("BPS")) {
-            String stem = trimmed(text).substring(0, bandwidth.start(4));
+        if (unit.startsWith("b/") || unit.equals("BPS")) {
+            String stem = bandwidth.digits() + bandwidth.prefix();
             throw refusal(text, "is ambiguous; write " + stem + "bit/s for bits or " + stem + "B/s for bytes");
         }
         boolean inBits = unit.toLowerCase(Locale.ROOT).startsWith("bit") || unit.startsWith("bp");
-        double bytesPerSecond = scaled(bandwidth).doubleValue() / (inBits ? 8 : 1);
+        double bytesPerSecond = bandwidth.inBaseUnits().doubleValue() / (inBits ? 8 : 1);
         if (bytesPerSecond < 1 || bytesPerSecond > MAX_BYTES.doubleValue()) {
             throw refusal(text, "is not between 1B/s and 1000PB/s");
         }
@@ -136,29 +131,40 @@ public final class Units {
         return hours / 24 + " d " + hours % 24 + " h";
     }
 
-    private static double sumOfParts(String duration) {
+    private static double clockSeconds(String duration) {
         Matcher clock = CLOCK.matcher(duration);
-        if (clock.matches()) {
-            double days = clock.group(1) == null ? 0 : Double.parseDouble(clock.group(1));
-            double hours = 24 * days + Double.parseDouble(clock.group(2));
-            return 3600 * hours + 60 * Double.parseDouble(clock.group(3)) + Double.parseDouble(clock.group(4));
+        if (!clock.matches()) {
+            throw notADuration(duration);
         }
-        Matcher part = DURATION_PART.matcher(duration);
+        double days = clock.group(1) == null ? 0 : Double.parseDouble(clock.group(1));
+        double hours = 24 * days + Double.parseDouble(clock.group(2));
+        return 3600 * hours + 60 * Double.parseDouble(clock.group(3)) + Double.parseDouble(clock.group(4));
+    }
+
+    private static double sumOfParts(String duration) {
         double seconds = 0;
         double lastUnit = Double.POSITIVE_INFINITY;
         int position = 0;
         do {
-            double unit = part.region(position, duration.length()).lookingAt() ? secondsIn(part.group(2)) : 0;
-            if (unit == 0 || unit >= lastUnit) {
-                throw refusal(duration, "is not a duration; write one such as 20ms, 30s, 10m or 1h30m");
+            Quantity part = Quantity.at(duration, position);
+            if (part == null) {
+                throw notADuration(duration);
             }
-            seconds += new BigDecimal(part.group(1))
-                    .multiply(BigDecimal.valueOf(unit))
-                    .doubleValue();
+            double unit = position == 0 && part.isLast() && part.unit().isEmpty() ? 1 : secondsIn(part.unit());
+            if (unit == 0 || unit >= lastUnit) {
+                throw notADuration(duration);
+            }
+            // Dividing keeps 9ms at exactly 0.009, which multiplying by 0.001 does not.
+            double number = part.number().doubleValue();
+            seconds += unit < 1 ? number / Math.rint(1 / unit) : number * unit;
             lastUnit = unit;
             position = part.end();
         } while (position < duration.length());
         return seconds;
+    }
+
+    private static BadInputException notADuration(String text) {
+        return refusal(text, "is not a duration; write one such as 20ms, 30s, 10m or 1h30m");
     }
 
     /** Zero for a word that is no unit. */
@@ -174,17 +180,9 @@ public final class Units {
         };
     }
 
-    /** The number in group 1, times the prefix in group 2, which is binary if group 3 is there. */
-    private static BigDecimal scaled(Matcher quantity) {
-        String prefix = quantity.group(2);
-        int power = prefix == null ? 0 : "kmgtp".indexOf(prefix.toLowerCase(Locale.ROOT)) + 1;
-        return new BigDecimal(quantity.group(1))
-                .multiply(BigDecimal.valueOf(quantity.group(3) == null ? 1000 : 1024)
-                        .pow(power));
-    }
-
     private static boolean isBare(String text) {
-        return BARE.matcher(text.strip()).matches();
+        Quantity quantity = Quantity.at(text.strip(), 0);
+        return quantity != null && quantity.isLast() && quantity.unit().isEmpty();
     }
 
     private static String trimmed(String text) {

@@ -9,7 +9,7 @@ import java.util.OptionalInt;
 
 /** Numbers the files that tasks name, and knows who writes and reads each. */
 final class FileGraph {
-    private final Map<String, Integer> numbers = new HashMap<>();
+    private final Map<String, Integer> numbers;
     private final List<String> paths = new ArrayList<>();
     private final int[] producers;
     private final int[][] writes;
@@ -19,6 +19,7 @@ final class FileGraph {
     FileGraph(List<Task> tasks) {
         producers =
                 new int[tasks.stream().mapToInt(task -> task.outputs().size()).sum()];
+        numbers = new HashMap<>(2 * producers.length);
         writes = new int[tasks.size()][];
         Arrays.setAll(writes, task -> numberOutputs(tasks, task));
         reads = new int[tasks.size()][];

@@ -14,12 +14,13 @@ import java.util.stream.IntStream;
 
 /** The order among tasks that their files and {@code after} imply. */
 final class TaskGraph {
-    private final Map<String, Integer> numbers = new HashMap<>();
+    private final Map<String, Integer> numbers;
     private final int[][] parents;
     private final int[][] children;
     private final int[] order;
 
     TaskGraph(List<Task> tasks, FileGraph files) {
+        numbers = new HashMap<>(2 * tasks.size());
         for (Task task : tasks) {
             if (numbers.putIfAbsent(task.id(), numbers.size()) != null) {
                 throw new BadInputException(task.location(), "two tasks have the id " + task.id());
