@@ -3,6 +3,7 @@ package dev.farflow.internal.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.metis.MetisException;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +29,8 @@ record Complaint(int exitCode, String kind, String message) {
             return about(requireNonNull(unchecked.getCause()));
         } else if (cause instanceof IOException io) {
             return new Complaint(Main.FAILED, "system", Trees.describe(io));
+        } else if (cause instanceof MetisException) {
+            return new Complaint(Main.FAILED, "system", String.valueOf(cause.getMessage()));
         } else if (cause instanceof OutOfMemoryError) {
             return new Complaint(Main.FAILED, "system", "out of memory; allow more, as with FARFLOW_JAVA_OPTS=-Xmx8g");
         }

@@ -2,8 +2,8 @@ package dev.farflow.internal.cli;
 
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.LiveView;
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.Coordinator;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.run.RunSettings;

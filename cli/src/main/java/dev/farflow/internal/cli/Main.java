@@ -38,7 +38,7 @@ public final class Main {
                 .addShutdownHook(new Thread(() -> interrupts.windDown(() -> {
                     if (wantsJson(args)) {
                         console.printJson(json ->
-                                ErrorJson.write(json, "cancelled", "interrupted", "interrupted before anything ran"));
+                                ErrorJson.write(json, "cancelled", "interrupted", "the command was interrupted"));
                     }
                 })));
         int status = run(new Invocation(Path.of("").toAbsolutePath(), console, interrupts), args);

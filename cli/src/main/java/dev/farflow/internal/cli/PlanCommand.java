@@ -1,8 +1,8 @@
 package dev.farflow.internal.cli;
 
 import dev.farflow.internal.output.PlanSummary;
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import java.io.IOException;
 import picocli.CommandLine;
 

@@ -3,7 +3,7 @@ package dev.farflow.internal.cli;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.RunJson;
 import dev.farflow.internal.output.RunText;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.run.RunSettings;
 import java.io.IOException;

@@ -3,15 +3,17 @@ package dev.farflow.internal.cli;
 import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
-import dev.farflow.internal.placement.Plan;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,6 +56,11 @@ final class WorkflowOptions {
         Map<String, FileTree> siteData = new LinkedHashMap<>();
         for (Site site : platform.sites()) {
             if (site.data() != null && !site.remote()) {
+                if (!Files.isDirectory(Path.of(site.data()))) {
+                    throw new BadInputException(
+                            site.location(),
+                            "the data of site " + site.name() + ", " + site.data() + ", is not a folder");
+                }
                 siteData.put(site.name(), FileTree.local(Path.of(site.data())));
             }
         }
@@ -67,6 +74,9 @@ final class WorkflowOptions {
     }
 
     Plan plan(Problem problem) {
+        if (strategy.contains(",")) {
+            throw new BadInputException("--strategy takes one name here; only bench takes several");
+        }
         return Planner.plan(problem, planning.with(strategy));
     }
 }

@@ -39,12 +39,12 @@ public final class LiveView implements RunListener, AutoCloseable {
 
     private static String describe(Progress progress, double elapsedSeconds) {
         double done = progress.workDone();
-        return progress.done() + "/" + progress.total() + " tasks, " + progress.running() + " running, "
-                + (progress.failures() > 0 ? progress.failures() + " failed, " : "")
-                + Units.formatBytes(progress.crossSiteBytes()) + " across sites, "
+        return progress.done() + "/" + progress.total() + " tasks, "
                 + (done > 0
-                        ? "about " + Units.formatSeconds(Math.ceil(elapsedSeconds * (1 - done) / done)) + " left"
-                        : "time left unknown");
+                        ? "about " + Units.formatSeconds(Math.ceil(elapsedSeconds * (1 - done) / done)) + " left, "
+                        : "")
+                + (progress.failures() > 0 ? progress.failures() + " failed, " : "")
+                + Units.formatBytes(progress.crossSiteBytes()) + " across sites, " + progress.running() + " running";
     }
 
     @Override

@@ -2,9 +2,9 @@ package dev.farflow.internal.output;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.farflow.internal.decision.Outcome;
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
 import dev.farflow.internal.placement.StripMetis;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Node;

@@ -25,6 +25,13 @@ public final class RunJson {
         json.writeNumberField("failed", tasks.failed());
         json.writeNumberField("skipped", tasks.skipped());
         json.writeEndObject();
+        json.writeArrayFieldStart("failedTasks");
+        for (Failure failure : outcome.failures()) {
+            if (failure.task() != null) {
+                json.writeString(failure.task());
+            }
+        }
+        json.writeEndArray();
         writeTraffic(json, outcome.traffic());
         json.writeNumberField("elapsedSeconds", Math.round(report.elapsedSeconds() * 1000) / 1000.0);
         json.writeBooleanField("emulatedLinks", report.emulated());

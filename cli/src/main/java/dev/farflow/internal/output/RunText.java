@@ -3,7 +3,7 @@ package dev.farflow.internal.output;
 import dev.farflow.internal.decision.Failure;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Traffic;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Workflow;
@@ -12,12 +12,18 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 
 /** A run's report, for people. */
 public final class RunText {
     private static final int MOST_FAILURES = 5;
     private static final int LOG_LINES = 10;
     private static final int MOST_RESULTS = 3;
+    private static final int BROKEN_PIPE = 141;
+
+    /** How programs say it in English; a log in another script gets the benefit of the doubt. */
+    private static final Pattern MISSING_FILE = Pattern.compile(
+            "(?i)no such|not ?found|(not|n't) (open|exist|find|read|access)|unable to|missing|\\P{ASCII}");
 
     private RunText() {}
 
@@ -41,8 +47,13 @@ public final class RunText {
         StringJoiner text = new StringJoiner("\n").add(failure.message());
         List<String> lines = failure.logTail().lines().toList();
         lines.stream().skip(Math.max(0, lines.size() - LOG_LINES)).forEach(line -> text.add("| " + line));
-        if (failure.kind() == Failure.Kind.COMMAND) {
-            text.add("If it missed a file: only declared inputs are present where a task runs.");
+        if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + BROKEN_PIPE)) {
+            text.add(
+                    "A program wrote to a pipe that another, such as head, had closed; commands run under set -o pipefail.");
+        } else if (failure.kind() == Failure.Kind.COMMAND
+                && (lines.isEmpty() || MISSING_FILE.matcher(failure.logTail()).find())) {
+            text.add(
+                    "If it missed a file: only declared inputs are present where a task runs, and it makes its own output directories.");
         }
         if (failure.task() != null && !lines.isEmpty()) {
             text.add("The whole log: farflow logs '" + failure.task().replace("'", "'\\''") + "'");

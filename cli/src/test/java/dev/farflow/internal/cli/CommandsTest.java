@@ -36,7 +36,7 @@ class CommandsTest extends WorkspaceTest {
         var result = here.farflow(true, here.runArguments()).succeeded();
 
         assertThat(result.err())
-                .containsPattern("1/2 tasks, 1 running, 0 B across sites, about .* left")
+                .containsPattern("1/2 tasks, about .* left, 0 B across sites, 1 running")
                 .doesNotContain("\n");
     }
 

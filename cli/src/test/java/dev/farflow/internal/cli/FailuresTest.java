@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -201,11 +202,31 @@ class FailuresTest extends WorkspaceTest {
     }
 
     @Test
-    void aResultThatCannotBeDeliveredFailsTheRunAndWhatIsInTheWayStays() throws Exception {
-        here.write("x/precious", "mine");
-        here.workflow("t: {outputs: [x], run: touch x}");
+    void aWriterLeftBehindFailsTheTaskSinceItsOutputMayBeCutShort() throws Exception {
+        here.workflow("t: {outputs: [x], run: '(echo begun; sleep 600) > x &'}");
 
-        assertThat(here.run().exit()).isNotZero();
-        assertThat(here.read("x/precious")).isEqualTo("mine");
+        assertThat(here.run().err()).contains("left a process behind");
+        assertThat(here.path("x")).doesNotExist();
+    }
+
+    @Test
+    void aResultReplacesAnEarlierOneButWhatTheUserPutThereIsSetAside() throws Exception {
+        here.write("x/precious", "mine");
+        here.workflow("t: {outputs: [x/], run: mkdir x; echo 1 > x/made}");
+
+        String notice = here.run().succeeded().err().strip();
+        here.workflow("t: {outputs: [x/], run: mkdir x; echo 2 > x/made}");
+
+        assertThat(here.run().succeeded().err()).doesNotContain("what was there");
+        assertThat(here.read("x/made")).isEqualTo("2\n");
+        assertThat(Path.of(notice.substring(notice.indexOf("is now ") + "is now ".length()), "precious"))
+                .hasContent("mine");
+    }
+
+    @Test
+    void aBrokenPipeIsExplainedWithoutTheHintAboutFiles() throws Exception {
+        here.workflow("t: {outputs: [x], run: seq 1000000 | head -1 > x}");
+
+        assertThat(here.run().err()).contains("pipefail").doesNotContain("declared inputs");
     }
 }

@@ -119,7 +119,7 @@ class SitesTest extends WorkspaceTest {
     @Test
     void aSitesOwnCopyOfAnInputIsUsedOnlyIfItIsTheSame() throws Exception {
         here.write("same", "1234567");
-        here.write("mirror/same", "1234567");
+        Files.setAttribute(here.write("mirror/same", "1234567"), "unix:mode", 0444);
         here.write("stale", "new");
         here.write("mirror/stale", "old");
         here.write("mirror/only", "!");
@@ -168,5 +168,13 @@ class SitesTest extends WorkspaceTest {
 
         assertThat(result.exit()).isEqualTo(2);
         assertThat(result.err()).contains("libmetis5");
+    }
+
+    @Test
+    void aDataFolderThatDoesNotExistIsRefused() throws Exception {
+        here.sites("sites: {a: {data: mirrror}}");
+        here.workflow("t: {outputs: [x], run: touch x}");
+
+        assertThat(here.run().err()).contains("sites.yaml:1", "mirrror", "not a folder");
     }
 }

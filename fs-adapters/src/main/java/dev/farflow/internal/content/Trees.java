@@ -53,6 +53,15 @@ public final class Trees {
         }
     }
 
+    /** Deletes what it can. A task may leave files that are not ours to remove, and that is no reason to fail. */
+    public static void tidyAway(Path root) {
+        try {
+            delete(root);
+        } catch (IOException e) {
+            // They only take up room.
+        }
+    }
+
     /** Words for a failure; Java leaves the commonest reasons to the exception's class. */
     public static String describe(IOException failure) {
         if (failure instanceof NoSuchFileException) {

@@ -1,5 +1,7 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.stream.IntStream;
 

@@ -3,6 +3,8 @@ package dev.farflow.internal.placement;
 import dev.farflow.internal.metis.Goal;
 import dev.farflow.internal.metis.Graph;
 import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,7 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.simulation.OnDemandSimulation;
 import java.util.Map;
 

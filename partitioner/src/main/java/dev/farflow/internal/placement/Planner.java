@@ -1,6 +1,8 @@
 package dev.farflow.internal.placement;
 
 import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.BadInputException;
 import java.util.List;
 import java.util.function.BiFunction;

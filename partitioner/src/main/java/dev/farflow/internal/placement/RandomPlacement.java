@@ -1,5 +1,9 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Site;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -15,7 +19,7 @@ final class RandomPlacement {
         SplittableRandom random = new SplittableRandom(seed);
         int[] sites = new int[problem.workflow().taskCount()];
         Arrays.setAll(sites, task -> draw(problem.allowedSites(task), slots, random));
-        return Plan.fixed(NAME, problem, sites);
+        return Simulator.fixedPlan(NAME, problem, sites);
     }
 
     private static int draw(long allowed, int[] slots, SplittableRandom random) {

@@ -1,6 +1,9 @@
 package dev.farflow.internal.placement;
 
 import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.simulation.Simulator;
 
 /** The method of Tanaka and Tatebe: remove the sequential and aggregate edges, then partition what remains. */
 public final class StripMetis {
@@ -21,7 +24,7 @@ public final class StripMetis {
         try (Metis metis = new Metis()) {
             sites = new GraphPlacement(problem, metis, seed).place();
         }
-        return Plan.fixed(NAME, problem, sites);
+        return Simulator.fixedPlan(NAME, problem, sites);
     }
 
     /** Measures any plan as the paper measures its own. */

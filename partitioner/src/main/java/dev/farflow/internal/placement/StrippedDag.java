@@ -1,5 +1,6 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.farflow.internal.simulation;
 
-import dev.farflow.internal.placement.SiteSets;
+import dev.farflow.internal.plan.SiteSets;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 

@@ -3,8 +3,8 @@ package dev.farflow.internal.simulation;
 import static dev.farflow.internal.simulation.NodePool.NO_NODE;
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
-import dev.farflow.internal.placement.Problem;
-import dev.farflow.internal.placement.SiteSets;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

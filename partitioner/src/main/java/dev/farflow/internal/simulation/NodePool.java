@@ -1,6 +1,6 @@
 package dev.farflow.internal.simulation;
 
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.BitSet;

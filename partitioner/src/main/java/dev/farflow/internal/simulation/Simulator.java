@@ -1,7 +1,8 @@
 package dev.farflow.internal.simulation;
 
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import java.util.Map;
 
 /** Predicts the cost of one plan. */
 public final class Simulator {
@@ -20,5 +21,12 @@ public final class Simulator {
                 yield simulation.prediction();
             }
         };
+    }
+
+    /** A plan that runs each task once at the given site, on the node that a simulation predicts. */
+    public static Plan fixedPlan(String strategy, Problem problem, int[] sites) {
+        FixedSimulation simulation = new FixedSimulation(problem);
+        simulation.run(sites);
+        return new Plan(strategy, Plan.Following.FIXED, sites, simulation.nodes(), Map.of());
     }
 }

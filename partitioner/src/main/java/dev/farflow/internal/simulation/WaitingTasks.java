@@ -2,7 +2,7 @@ package dev.farflow.internal.simulation;
 
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.farflow.internal.simulation;
 
 import com.google.common.math.LongMath;
-import dev.farflow.internal.placement.SiteSets;
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.site.Link;
 import dev.farflow.internal.site.Platform;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.farflow.internal.placement;
 
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Demand;

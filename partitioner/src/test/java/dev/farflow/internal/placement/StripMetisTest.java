@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.Workflow;

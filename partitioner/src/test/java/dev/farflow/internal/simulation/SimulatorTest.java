@@ -3,9 +3,9 @@ package dev.farflow.internal.simulation;
 import static dev.farflow.internal.placement.Sketch.MB;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.farflow.internal.placement.Plan;
 import dev.farflow.internal.placement.Sketch;
 import dev.farflow.internal.placement.Testbed;
+import dev.farflow.internal.plan.Plan;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

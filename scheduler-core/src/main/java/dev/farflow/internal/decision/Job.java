@@ -1,6 +1,6 @@
 package dev.farflow.internal.decision;
 
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Demand;
 import java.util.Comparator;

@@ -2,8 +2,8 @@ package dev.farflow.internal.decision;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;

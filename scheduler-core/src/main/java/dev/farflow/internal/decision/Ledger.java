@@ -1,6 +1,6 @@
 package dev.farflow.internal.decision;
 
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
@@ -44,6 +44,13 @@ final class Ledger {
         for (int file : problem.workflow().writes(task)) {
             accessedBytes += files.version(file).bytes();
             nativeSites[file] |= 1L << site;
+        }
+    }
+
+    /** The site's copy of an input has turned out to be another file. */
+    void neverHeld(int file, int site) {
+        if (problem.workflow().producer(file) == Workflow.NO_TASK) {
+            nativeSites[file] &= ~(1L << site);
         }
     }
 

@@ -1,15 +1,15 @@
 package dev.farflow.internal.decision;
 
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,6 +192,14 @@ final class Lifecycle implements Logistics.Customer {
         }
     }
 
+    @Override
+    public void refused(Want want) {
+        Job job = want.job();
+        if (job != null && want.isLive() && job.state != Job.State.BLOCKED) {
+            withdraw(job);
+        }
+    }
+
     private void remake(int file, int site) {
         int producer = workflow.producer(file);
         if (producer == Workflow.NO_TASK) {
@@ -201,11 +209,15 @@ final class Lifecycle implements Logistics.Customer {
                         Failure.Kind.INPUT,
                         "the input " + workflow.path(file) + " changed or vanished during the run"));
             }
-        } else if (jobs.isSettled(producer)
-                && jobs.of(producer).stream().allMatch(job -> job.state == Job.State.DONE)) {
-            agenda.tell(workflow.path(file) + " was lost; running "
-                    + workflow.task(producer).id() + " again");
-            gather(Objects.requireNonNullElse(jobs.at(producer, site), jobs.first(producer)));
+        } else if (jobs.isSettled(producer) && jobs.of(producer).stream().noneMatch(Job::isUnfinished)) {
+            jobs.of(producer).stream()
+                    .filter(job -> job.state == Job.State.DONE)
+                    .min(Comparator.comparing(job -> job.site() != site))
+                    .ifPresent(job -> {
+                        agenda.tell(workflow.path(file) + " was lost; running "
+                                + workflow.task(producer).id() + " again");
+                        gather(job);
+                    });
         }
     }
 

@@ -1,8 +1,6 @@
 package dev.farflow.internal.decision;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
 import java.util.ArrayList;
@@ -23,15 +21,21 @@ final class Logistics {
         /** No transfer can satisfy it. It stays in force, in case the file is made. */
         void unobtainable(Want want);
 
+        /** Its transfer has failed for good. */
+        void refused(Want want);
+
         /** Whether a job at the site is going to write the file, so that it need not be sent there. */
         boolean willBeMadeAt(int file, int site);
     }
 
-    /** After this many faults in a row on one file, a replica that was sending is given up for lost. */
+    /** After this many faults in a row on one route, a replica that was sending is given up for lost. */
     private static final int FAULTS_PER_SOURCE = 5;
 
     private static final int MOST_FAULTS = 3 * FAULTS_PER_SOURCE;
     private static final int MOST_WRITE_FAULTS = 3;
+
+    /** An original that arrives wrong this often has been edited, not damaged on the way. */
+    private static final int MISMATCHES_PER_ORIGINAL = 2;
 
     private final Problem problem;
     private final Whereabouts files;
@@ -39,8 +43,8 @@ final class Logistics {
     private final Carrier carrier;
     private final Customer customer;
     private final Map<Integer, List<Want>> wants = new HashMap<>();
-    private final Map<Integer, List<Transfer>> pending = new HashMap<>();
-    private final Map<Integer, Integer> faults = new HashMap<>();
+    private final Map<Transfer.Route, Transfer> pending = new HashMap<>();
+    private final Map<Transfer.Route, Integer> faults = new HashMap<>();
 
     Logistics(Problem problem, Whereabouts files, Agenda agenda, Carrier carrier, Customer customer) {
         this.problem = problem;
@@ -86,23 +90,21 @@ final class Logistics {
 
     private void ensure(Transfer.Kind kind, Want want) {
         int file = want.file();
-        List<Transfer> transfers = pending.computeIfAbsent(file, f -> new ArrayList<>(1));
-        for (Transfer other : transfers) {
-            if (other.kind == kind
-                    && (kind == Transfer.Kind.NEARBY
-                            ? other.to.index() == want.node().index()
-                            : other.to.site() == want.site())) {
-                return;
-            }
+        Transfer.Route route = Transfer.Route.of(kind, file, want.node());
+        Transfer existing = pending.get(route);
+        if (existing == null) {
+            int fromSite = kind == Transfer.Kind.WIDE ? chooseSource(route, want.site()) : want.site();
+            Transfer transfer = new Transfer(kind, file, files.version(file), fromSite, want.node());
+            pending.put(route, transfer);
+            carrier.add(transfer);
+        } else if (existing.givenUp) {
+            agenda.next(() -> customer.refused(want));
         }
-        int fromSite = kind == Transfer.Kind.WIDE ? chooseSource(file, want.site()) : want.site();
-        Transfer transfer = new Transfer(kind, file, files.version(file), fromSite, want.node());
-        transfers.add(transfer);
-        carrier.add(transfer);
     }
 
     /** Where the file was made or held at the start, by the fastest link; after each fault, the next choice. */
-    private int chooseSource(int file, int to) {
+    private int chooseSource(Transfer.Route route, int to) {
+        int file = route.file();
         Network network = problem.platform().network();
         List<Integer> sites = IntStream.range(0, problem.platform().sites().size())
                 .filter(site -> files.isAtSite(file, site))
@@ -110,7 +112,7 @@ final class Logistics {
                 .sorted(Comparator.comparing((Integer site) -> !carrier.ledger().isNative(file, site))
                         .thenComparing(site -> -network.link(site, to).bytesPerSecond()))
                 .toList();
-        return sites.get(faults.getOrDefault(file, 0) % sites.size());
+        return sites.get(faults.getOrDefault(route, 0) % sites.size());
     }
 
     /** Starts the transfers that can start, and drops those that have lost their purpose or their source. */
@@ -159,18 +161,21 @@ final class Logistics {
             return;
         }
         switch (event.outcome()) {
-            case VERIFIED -> arrived(transfer);
+            case VERIFIED -> arrived(transfer, event.cause());
             case SOURCE_LACKS_IT -> {
                 dropSource(transfer);
                 retire(transfer);
             }
             case ABANDONED -> retire(transfer);
-            case CORRUPT, UNREACHABLE, CANNOT_WRITE, UNRECOGNIZED -> faulted(transfer, event);
+            default -> faulted(transfer, event);
         }
     }
 
-    private void arrived(Transfer transfer) {
-        faults.remove(transfer.file);
+    private void arrived(Transfer transfer, String remark) {
+        faults.remove(transfer.route());
+        if (!remark.isEmpty()) {
+            agenda.tell(remark);
+        }
         if (transfer.kind == Transfer.Kind.DELIVERY) {
             files.setOriginal(transfer.file, transfer.to.site(), true);
             agenda.emit(new Action.RecordDelivery(transfer.file, transfer.version));
@@ -181,7 +186,7 @@ final class Logistics {
     }
 
     private void faulted(Transfer transfer, Event.TransferEnded event) {
-        int count = faults.merge(transfer.file, 1, Integer::sum);
+        int count = faults.merge(transfer.route(), 1, Integer::sum);
         boolean receiversFault = event.outcome() == Wire.TransferOutcome.CANNOT_WRITE;
         String what = "could not " + (transfer.kind == Transfer.Kind.DELIVERY ? "deliver " : "bring ")
                 + problem.workflow().path(transfer.file)
@@ -190,12 +195,16 @@ final class Logistics {
                         : " from " + files.node(transfer.from).name() + " to " + transfer.to.name())
                 + ": " + event.cause();
         if (count >= (receiversFault ? MOST_WRITE_FAULTS : MOST_FAULTS)) {
-            // It stays pending, so that nothing asks for it again.
+            transfer.givenUp = true;
+            review(transfer.file);
             agenda.fail(Failure.of(Failure.Kind.TRANSFER, what));
             return;
         }
         agenda.tell(what + "; trying again");
-        if (!receiversFault && !transfer.fromOriginal && count % FAULTS_PER_SOURCE == 0) {
+        boolean sourceIsBad = transfer.fromOriginal
+                ? event.outcome() == Wire.TransferOutcome.CORRUPT && count % MISMATCHES_PER_ORIGINAL == 0
+                : !receiversFault && count % FAULTS_PER_SOURCE == 0;
+        if (sourceIsBad) {
             dropSource(transfer);
         }
         agenda.backOff(count, () -> retire(transfer));
@@ -206,17 +215,14 @@ final class Logistics {
             agenda.tell("the copy of " + problem.workflow().path(transfer.file) + " at site "
                     + problem.platform().site(transfer.fromSite).name() + " is missing or differs, and is not used");
             files.setOriginal(transfer.file, transfer.fromSite, false);
+            carrier.ledger().neverHeld(transfer.file, transfer.fromSite);
         } else {
             files.setReplica(transfer.file, transfer.from, false);
         }
     }
 
     private void retire(Transfer transfer) {
-        List<Transfer> transfers = requireNonNull(pending.get(transfer.file));
-        transfers.remove(transfer);
-        if (transfers.isEmpty()) {
-            pending.remove(transfer.file);
-        }
+        pending.remove(transfer.route());
         review(transfer.file);
     }
 }

@@ -7,35 +7,44 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Jobs by urgency, grouped by demand so that finding one that fits never walks past those that do not. */
+/** Jobs by urgency, grouped by demand so that finding one that fits does not walk past all those that do not. */
 final class ReadyQueue {
-    private final Map<Demand, NavigableSet<Job>> byDemand = new HashMap<>();
+    /** Bounds the work for one free slot. An idle node fits any job of its site, so none is passed over for good. */
+    private static final int MOST_GROUPS_TRIED = 64;
+
+    private final Map<Demand, NavigableSet<Job>> groups = new HashMap<>();
+    private final NavigableSet<Job> heads = new TreeSet<>(Job.MOST_URGENT_FIRST);
 
     void add(Job job) {
-        byDemand.computeIfAbsent(job.demand, demand -> new TreeSet<>(Job.MOST_URGENT_FIRST))
-                .add(job);
+        NavigableSet<Job> group = groups.computeIfAbsent(job.demand, demand -> new TreeSet<>(Job.MOST_URGENT_FIRST));
+        if (!group.isEmpty()) {
+            heads.remove(group.first());
+        }
+        group.add(job);
+        heads.add(group.first());
     }
 
     void remove(Job job) {
-        NavigableSet<Job> alike = byDemand.get(job.demand);
-        if (alike != null && alike.remove(job) && alike.isEmpty()) {
-            byDemand.remove(job.demand);
+        NavigableSet<Job> group = groups.get(job.demand);
+        if (group != null && group.remove(job) && heads.remove(job)) {
+            if (group.isEmpty()) {
+                groups.remove(job.demand);
+            } else {
+                heads.add(group.first());
+            }
         }
     }
 
     boolean isEmpty() {
-        return byDemand.isEmpty();
+        return heads.isEmpty();
     }
 
     @Nullable
     Job mostUrgentFor(Room room) {
-        Job best = null;
-        for (NavigableSet<Job> alike : byDemand.values()) {
-            Job head = alike.first();
-            if ((best == null || Job.MOST_URGENT_FIRST.compare(head, best) < 0) && room.admits(head.demand)) {
-                best = head;
-            }
-        }
-        return best;
+        return heads.stream()
+                .limit(MOST_GROUPS_TRIED)
+                .filter(job -> room.admits(job.demand))
+                .findFirst()
+                .orElse(null);
     }
 }

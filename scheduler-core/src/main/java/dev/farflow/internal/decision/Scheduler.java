@@ -3,8 +3,8 @@ package dev.farflow.internal.decision;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.farflow.internal.content.Version;
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Node;
 import java.util.Arrays;
 import java.util.List;
@@ -67,9 +67,11 @@ public final class Scheduler {
             lose(lost);
         } else if (event instanceof Event.TimerFired timer) {
             agenda.fire(timer.id());
-        } else if (event instanceof Event.Cancelled) {
+        } else if (event instanceof Event.Cancelled && !cancelled) {
             cancelled = true;
+            windingDown = false;
             lifecycle.halt();
+            logistics.withdrawAll();
         }
         return settle();
     }
@@ -90,10 +92,7 @@ public final class Scheduler {
             if (!keepGoing && !agenda.failures().isEmpty()) {
                 lifecycle.halt();
             }
-            if (cancelled) {
-                logistics.withdrawAll();
-            }
-            if (cancelled || (lifecycle.isHalted() && !windingDown)) {
+            if (lifecycle.isHalted() && !windingDown) {
                 windingDown = true;
                 logistics.stopUnwanted();
             }

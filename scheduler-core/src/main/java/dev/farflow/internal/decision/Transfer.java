@@ -26,11 +26,25 @@ final class Transfer {
 
     boolean fromOriginal;
 
+    /** It has failed too often. It stays pending, so that nothing sets out on the same route again. */
+    boolean givenUp;
+
+    /** Two transfers with one route would do the same work. */
+    record Route(Kind kind, int file, int place) {
+        static Route of(Kind kind, int file, Node to) {
+            return new Route(kind, file, kind == Kind.NEARBY ? to.index() : to.site());
+        }
+    }
+
     Transfer(Kind kind, int file, Version version, int fromSite, Node to) {
         this.kind = kind;
         this.file = file;
         this.version = version;
         this.fromSite = fromSite;
         this.to = to;
+    }
+
+    Route route() {
+        return Route.of(kind, file, to);
     }
 }

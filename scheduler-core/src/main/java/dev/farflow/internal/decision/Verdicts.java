@@ -1,7 +1,7 @@
 package dev.farflow.internal.decision;
 
 import dev.farflow.internal.content.Version;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayDeque;
@@ -84,6 +84,8 @@ final class Verdicts {
         job.enter(Job.State.FAILED);
         agenda.fail(
                 new Failure(kind, describe(job, cause), workflow.task(job.task).id(), logTail));
+        // Readers that waited for this copy of a repeated task may fetch another.
+        Arrays.stream(workflow.writes(job.task)).forEach(lifecycle.logistics()::review);
     }
 
     private String describe(Job job, String cause) {

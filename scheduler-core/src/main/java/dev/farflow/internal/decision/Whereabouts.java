@@ -3,7 +3,7 @@ package dev.farflow.internal.decision;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Version;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Node;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -5,8 +5,8 @@ import dev.farflow.internal.decision.Action;
 import dev.farflow.internal.decision.Event;
 import dev.farflow.internal.decision.Scheduler;
 import dev.farflow.internal.launch.Fleet;
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
@@ -29,6 +29,7 @@ public final class Coordinator {
     private final RunListener listener;
     private final Inbox inbox;
     private final long began = System.nanoTime();
+    private volatile boolean cancelled;
 
     public Coordinator(Problem problem, Plan plan, RunSettings settings, RunListener listener) {
         this.problem = problem;
@@ -39,6 +40,7 @@ public final class Coordinator {
     }
 
     public void cancel() {
+        cancelled = true;
         inbox.post(new Event.Cancelled());
     }
 
@@ -58,11 +60,13 @@ public final class Coordinator {
                                 + " is remote; this version plans for remote sites, but runs only on local ones");
             }
         }
-        Originals originals = new Originals(problem, settings.results());
+
         try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
                 Journal journal = new Journal(settings.state());
                 Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor)) {
-            Scheduler scheduler = new Scheduler(problem, plan, originals.identifyInputs(), settings.keepGoing());
+            Originals originals = new Originals(problem, settings.results(), journal.deliveredDigests());
+            Scheduler scheduler =
+                    new Scheduler(problem, plan, originals.identifyInputs(() -> cancelled), settings.keepGoing());
             Orders orders = new Orders(problem, originals, fleet);
             drive(scheduler, orders, journal);
             RunReport report = new RunReport(
@@ -80,7 +84,7 @@ public final class Coordinator {
     }
 
     private void drive(Scheduler scheduler, Orders orders, Journal journal) throws IOException, InterruptedException {
-        carryOut(scheduler.begin(), orders, journal);
+        carryOut(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin(), orders, journal);
         long nextTick = System.nanoTime();
         while (!scheduler.isFinished()) {
             if (System.nanoTime() - nextTick >= 0) {

@@ -3,7 +3,7 @@ package dev.farflow.internal.run;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.decision.Action;
 import dev.farflow.internal.launch.Fleet;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
@@ -42,7 +42,7 @@ final class Orders {
             send(
                     deliver.node(),
                     transfer(deliver.id(), deliver.file(), deliver.version())
-                            .setToPath(original(deliver.node(), deliver.file())));
+                            .setDestination(originals.destination(deliver.file())));
         } else if (action instanceof Action.Stop stop) {
             fleet.send(stop.node(), Wire.Order.newBuilder().setStop(stop.id()).build());
         } else if (action instanceof Action.Remove remove) {

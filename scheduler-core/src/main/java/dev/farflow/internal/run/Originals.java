@@ -4,16 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.content.Version;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -22,8 +27,15 @@ final class Originals {
     private final Workflow workflow;
     private final Platform platform;
     private final Path results;
+    private final Path setAside;
+    private final Map<String, String> deliveredDigests;
 
-    Originals(Problem problem, Path results) {
+    Originals(Problem problem, Path results, Map<String, String> deliveredDigests) {
+        this.deliveredDigests = deliveredDigests;
+        this.setAside = StateFolder.in(results)
+                .path()
+                .resolve("replaced")
+                .resolve(Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
         this.workflow = problem.workflow();
         this.platform = problem.platform();
         this.results = results;
@@ -36,6 +48,14 @@ final class Originals {
         }
         Site there = platform.site(site);
         return workflow.input(file).sites().contains(there.name()) ? underData(there, file) : reference(file);
+    }
+
+    Wire.Destination.Builder destination(int file) {
+        String path = workflow.path(file);
+        return Wire.Destination.newBuilder()
+                .setPath(results.resolve(path).toString())
+                .setReplacesDigest(deliveredDigests.getOrDefault(path, ""))
+                .setSetAside(setAside.resolve(path).toString());
     }
 
     /** The copy that says what an input holds; another counts only if it proves to be the same. */
@@ -56,13 +76,14 @@ final class Originals {
         return Path.of(requireNonNull(site.data()), workflow.path(file));
     }
 
-    /** Reads every input, to learn its version. */
-    Map<Integer, Version> identifyInputs() {
+    /** Reads every input, to learn its version; once the run is cancelled, no more of them. */
+    Map<Integer, Version> identifyInputs(BooleanSupplier cancelled) {
         return IntStream.range(0, workflow.fileCount())
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
                 .toList()
                 .parallelStream()
+                .filter(file -> !cancelled.getAsBoolean())
                 .collect(Collectors.toMap(file -> file, this::identify));
     }
 

@@ -1,6 +1,7 @@
 package dev.farflow.internal.state;
 
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,7 +11,8 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.sqlite.SQLiteConfig;
 
@@ -26,9 +28,15 @@ public final class Journal implements Closeable {
         try {
             connection = new SQLiteConfig().createConnection("jdbc:sqlite:" + file.toUri());
             try (Statement statement = connection.createStatement()) {
-                statement.execute(
-                        "CREATE TABLE IF NOT EXISTS deliveries (path TEXT PRIMARY KEY, digest TEXT NOT NULL)");
-                statement.execute("PRAGMA user_version = " + FORMAT);
+                int format = statement.executeQuery("PRAGMA user_version").getInt(1);
+                if (format > FORMAT) {
+                    throw new BadInputException(file + " was written by a newer Farflow; use that one");
+                }
+                if (format == 0) {
+                    statement.execute(
+                            "CREATE TABLE IF NOT EXISTS deliveries (path TEXT PRIMARY KEY, digest TEXT NOT NULL)");
+                    statement.execute("PRAGMA user_version = " + FORMAT);
+                }
             }
             connection.setAutoCommit(false);
         } catch (SQLException e) {
@@ -43,18 +51,19 @@ public final class Journal implements Closeable {
         }
         try (FolderLock lock = FolderLock.tryTake(state).orElse(null);
                 Journal journal = lock == null ? null : new Journal(state)) {
-            return journal == null ? Set.of() : journal.deliveredPaths();
+            return journal == null ? Set.of() : journal.deliveredDigests().keySet();
         }
     }
 
-    private Set<String> deliveredPaths() throws IOException {
+    /** By path. */
+    public Map<String, String> deliveredDigests() throws IOException {
         try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery("SELECT path FROM deliveries")) {
-            Set<String> paths = new HashSet<>();
+                ResultSet rows = statement.executeQuery("SELECT path, digest FROM deliveries")) {
+            Map<String, String> digests = new HashMap<>();
             while (rows.next()) {
-                paths.add(rows.getString(1));
+                digests.put(rows.getString(1), rows.getString(2));
             }
-            return paths;
+            return digests;
         } catch (SQLException e) {
             throw failure(e);
         }

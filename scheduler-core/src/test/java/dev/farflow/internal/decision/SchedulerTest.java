@@ -126,4 +126,38 @@ class SchedulerTest {
         assertThat(story.scheduler.isFinished()).isTrue();
         assertThat(story.scheduler.outcome().tasks()).isEqualTo(new Outcome.Tally(0, 0, 1, 1));
     }
+
+    @Test
+    void anInputThatCannotBeStoredFreesItsSlotForOtherWork() {
+        story.keepGoing()
+                .task("big", "a1", "input")
+                .task("second", "a2")
+                .task("third", "a1")
+                .begin();
+        for (int retry = 0; retry < 2; retry++) {
+            story.end("load input on a1", Wire.TransferOutcome.CANNOT_WRITE, 0);
+            story.waitOut();
+        }
+
+        assertThat(story.end("load input on a1", Wire.TransferOutcome.CANNOT_WRITE, 0))
+                .containsExactly("start third on a1");
+    }
+
+    @Test
+    void readersOfARepeatThatFailsFetchTheOtherCopy() {
+        story.keepGoing().task("p", "a1").alsoAt("c").task("q", "c1", "P").begin();
+        story.succeed("start p on a1", "good");
+
+        assertThat(story.end("start p on c1", Wire.AttemptOutcome.COMMAND_FAILED))
+                .containsExactly("send P from a1 to c1");
+    }
+
+    @Test
+    void aCancelledRunStopsEachTransferOnce() {
+        story.task("p", "a1", "one", "two").begin();
+
+        assertThat(story.happen(new Event.Cancelled())).containsExactly("stop on a1", "stop on a1");
+        assertThat(story.end("load one on a1", Wire.TransferOutcome.ABANDONED, 0))
+                .isEmpty();
+    }
 }

@@ -1,8 +1,8 @@
 package dev.farflow.internal.decision;
 
 import dev.farflow.internal.content.Version;
-import dev.farflow.internal.placement.Plan;
-import dev.farflow.internal.placement.Problem;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
@@ -36,6 +36,7 @@ final class Story {
     private final Map<String, Long> ids = new HashMap<>();
     private final Platform platform;
     private Workflow workflow;
+    private boolean keepGoing;
     private Plan.Following following = Plan.Following.FIXED;
     Scheduler scheduler;
 
@@ -76,6 +77,11 @@ final class Story {
         return this;
     }
 
+    Story keepGoing() {
+        keepGoing = true;
+        return this;
+    }
+
     Story onDemand() {
         following = Plan.Following.ON_DEMAND;
         return this;
@@ -94,7 +100,7 @@ final class Story {
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
                 .collect(Collectors.toMap(file -> file, file -> version("input")));
-        scheduler = new Scheduler(Problem.of(workflow, platform), plan, inputs, false);
+        scheduler = new Scheduler(Problem.of(workflow, platform), plan, inputs, keepGoing);
         return read(scheduler.begin());
     }
 

@@ -62,7 +62,7 @@ public final class Execution {
             report.setLogTail(log.tail());
             throw rejection;
         }
-        report.addAllOutputs(sandbox.publishOutputs());
+        report.addAllOutputs(sandbox.publishOutputs()).setOutcome(Wire.AttemptOutcome.SUCCEEDED);
     }
 
     private void runCommand(Sandbox sandbox, TaskLog log, ScheduledExecutorService timer)
@@ -92,12 +92,17 @@ public final class Execution {
             throw new Sandbox.Rejection(
                     interruption,
                     switch (interruption) {
-                        case TIMED_OUT -> "it ran past its timeout";
+                        case TIMED_OUT -> "it ran past its timeout of " + start.getTimeoutMillis() / 1000.0 + " s";
                         case STOPPED -> "it was stopped";
                         default -> "its shell was killed";
                     });
         }
         report.setExitCode(status.getAsInt());
+        if (status.getAsInt() == Shell.LEFT_A_WRITER) {
+            throw new Sandbox.Rejection(
+                    Wire.AttemptOutcome.BAD_OUTPUT,
+                    "it left a process behind that still had one of its files open; end the command with wait, or stop that process");
+        }
         if (status.getAsInt() != 0) {
             throw new Sandbox.Rejection(Wire.AttemptOutcome.COMMAND_FAILED, "exit code " + status.getAsInt());
         }

@@ -10,6 +10,7 @@ import dev.farflow.internal.store.Loan;
 import dev.farflow.internal.store.Store;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -111,11 +112,13 @@ final class Sandbox implements Closeable {
         for (String path : start.getOutputsList()) {
             Path tree = folder.resolve(path);
             Listing listing = list(path, tree);
-            if (listing.isSelfContained() && tree.toRealPath().equals(tree)) {
-                outputs.add(new Output(Messages.file(path, Trees.identify(tree, listing)), tree));
-            } else {
-                Path copy = store.newScratchPath();
-                outputs.add(new Output(Messages.file(path, Trees.copy(tree, copy)), copy));
+            try {
+                boolean movable = listing.isSelfContained() && tree.toRealPath().equals(tree);
+                Path own = movable ? tree : store.newScratchPath();
+                outputs.add(new Output(
+                        Messages.file(path, movable ? Trees.identify(tree, listing) : Trees.copy(tree, own)), own));
+            } catch (AccessDeniedException e) {
+                throw new Rejection(Wire.AttemptOutcome.BAD_OUTPUT, "its output " + path + " is not readable");
             }
         }
     }
@@ -174,9 +177,7 @@ final class Sandbox implements Closeable {
         for (Loan loan : loans) {
             loan.giveBack();
         }
-        for (Output unpublished : outputs) {
-            Trees.delete(unpublished.tree());
-        }
-        Trees.delete(root);
+        outputs.forEach(unpublished -> Trees.tidyAway(unpublished.tree()));
+        Trees.tidyAway(root);
     }
 }

@@ -12,6 +12,9 @@ import java.util.OptionalInt;
 
 /** A long-lived Bash that runs one task at a time; {@code slot.sh} is its other half. */
 final class Shell {
+    /** The status of a command that succeeded, but whose files a background process may not have finished. */
+    static final int LEFT_A_WRITER = -1;
+
     private static final String SCRIPT = readScript();
 
     private final Process process;

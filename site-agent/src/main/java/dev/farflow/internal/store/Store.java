@@ -40,10 +40,10 @@ public final class Store {
         Path real = root.toRealPath();
         // The version is in a name, not in a file's content, so that no crash can leave it half written.
         files = real.resolve("files-v" + FORMAT);
-        scratch = real.resolve("tmp");
         Files.createDirectories(files);
-        Trees.delete(scratch);
-        Files.createDirectory(scratch);
+        Path scratches = real.resolve("tmp");
+        Trees.tidyAway(scratches);
+        scratch = Files.createTempDirectory(Files.createDirectories(scratches), "");
     }
 
     /** The name under which any node keeps this version of this file. */
@@ -54,7 +54,7 @@ public final class Store {
                 .substring(0, 32);
     }
 
-    /** A folder on the store's file system, emptied at each start. Its path has no links. */
+    /** A folder on the store's file system, new at each start. Its path has no links. */
     public Path scratch() {
         return scratch;
     }

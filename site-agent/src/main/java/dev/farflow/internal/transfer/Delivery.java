@@ -1,47 +1,77 @@
 package dev.farflow.internal.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Optional;
 
-/** Puts a result in a user's folder whole or not at all, by way of a hidden name beside it. */
+/**
+ * Puts a result in a user's folder whole or not at all, by way of a hidden name beside it. It deletes only what an
+ * earlier delivery put there; anything else is set aside.
+ */
 final class Delivery {
-    private Delivery() {}
+    private final Wire.File file;
+    private final Wire.Destination order;
+    private final Path destination;
+
+    Delivery(Wire.File file, Wire.Destination order) {
+        this.file = file;
+        this.order = order;
+        this.destination = Path.of(order.getPath());
+    }
 
     /** A free path from which the result can be renamed. It is the same each time, so crashes leave no pile. */
-    static Path prepare(Path destination) throws IOException {
+    Path prepare() throws IOException {
         Path folder = requireNonNull(destination.getParent());
         if (!Files.isDirectory(folder)) {
             Files.createDirectories(folder);
         }
-        Path partial = hidden(destination, "new");
-        Trees.delete(partial);
-        return partial;
+        return cleared("new");
     }
 
-    static void complete(Path partial, Path destination) throws IOException {
-        if (Files.isDirectory(partial) && Files.isDirectory(destination)) {
-            // A rename cannot replace a directory that has entries.
-            Path old = hidden(destination, "old");
-            Trees.delete(old);
-            Files.move(destination, old, StandardCopyOption.ATOMIC_MOVE);
+    /** Returns where it put something of the user's that was in the way, if anything was. */
+    Optional<Path> complete(Path partial) throws IOException {
+        Optional<Path> setAside = Optional.empty();
+        if (Files.exists(destination, NOFOLLOW_LINKS) && !isDisposable()) {
+            setAside = Optional.of(Path.of(order.getSetAside()));
+            Files.createDirectories(requireNonNull(setAside.get().getParent()));
+            Files.move(destination, setAside.get());
+        }
+        if (Files.exists(destination, NOFOLLOW_LINKS)
+                && (Files.isDirectory(destination) || Files.isDirectory(partial))) {
+            // A rename can only replace a plain file by another.
+            Path old = Files.move(destination, cleared("old"), StandardCopyOption.ATOMIC_MOVE);
             Files.move(partial, destination, StandardCopyOption.ATOMIC_MOVE);
             Trees.delete(old);
         } else {
             Files.move(partial, destination, StandardCopyOption.ATOMIC_MOVE);
         }
+        return setAside;
     }
 
-    private static Path hidden(Path destination, String role) {
+    private boolean isDisposable() {
+        try {
+            String digest = Trees.identify(destination).digest();
+            return digest.equals(file.getDigest()) || digest.equals(order.getReplacesDigest());
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private Path cleared(String role) throws IOException {
         String name = Hashing.sha256()
                 .hashString(destination.getFileName().toString(), UTF_8)
                 .toString();
-        return destination.resolveSibling(".farflow-" + role + "-" + name.substring(0, 16));
+        Path hidden = destination.resolveSibling(".farflow-" + role + "-" + name.substring(0, 16));
+        Trees.delete(hidden);
+        return hidden;
     }
 }

@@ -1,6 +1,7 @@
 package dev.farflow.internal.transfer;
 
 import dev.farflow.internal.content.Piece;
+import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.TreeWriter;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Messages;
@@ -28,7 +29,7 @@ public final class Shipment {
     public Wire.TransferEnded run() {
         Wire.TransferEnded.Builder report = Wire.TransferEnded.newBuilder().setId(order.getId());
         try {
-            move();
+            report.setCause(move()).setOutcome(Wire.TransferOutcome.VERIFIED);
         } catch (Source.SourceException e) {
             report.setOutcome(e.outcome).setCause(String.valueOf(e.getMessage()));
         } catch (TreeWriter.MalformedTreeException e) {
@@ -44,16 +45,20 @@ public final class Shipment {
         return report.setReceivedBytes(receivedBytes).build();
     }
 
-    private void move() throws IOException, Source.SourceException, InterruptedException {
-        Path destination = order.hasToPath() ? Path.of(order.getToPath()) : null;
-        Path partial = destination == null ? store.newScratchPath() : Delivery.prepare(destination);
+    /** Returns a remark for the user, which is usually empty. */
+    private String move() throws IOException, Source.SourceException, InterruptedException {
+        Delivery delivery = order.hasDestination() ? new Delivery(order.getFile(), order.getDestination()) : null;
+        Path partial = delivery == null ? store.newScratchPath() : delivery.prepare();
         try {
             receive(partial);
-            if (destination == null) {
+            if (delivery == null) {
                 store.put(order.getFile(), partial);
-            } else {
-                Delivery.complete(partial, destination);
+                return "";
             }
+            return delivery.complete(partial)
+                    .map(aside -> order.getFile().getPath()
+                            + " was not as an earlier run left it; what was there is now " + aside)
+                    .orElse("");
         } finally {
             Trees.delete(partial);
         }
@@ -72,7 +77,7 @@ public final class Shipment {
                     break;
                 }
                 receivedBytes += piece.data().length;
-                writer.write(piece);
+                writer.write(withOrderedMode(piece));
             }
             if (!writer.finish().equals(Messages.version(order.getFile()))) {
                 throw new Source.SourceException(
@@ -82,6 +87,16 @@ public final class Shipment {
         } finally {
             setReceiver(null);
         }
+    }
+
+    /** A site's copy of an input may have other permissions, and is the same file all the same. */
+    private Piece withOrderedMode(Piece piece) {
+        TreeEntry root = piece.entry();
+        return root == null || !root.path().isEmpty()
+                ? piece
+                : new Piece(
+                        new TreeEntry("", root.kind(), order.getFile().getMode(), root.modifiedNanos(), root.target()),
+                        piece.data());
     }
 
     private Source open() throws IOException, Source.SourceException {

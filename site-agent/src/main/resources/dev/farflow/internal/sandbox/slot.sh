@@ -36,6 +36,17 @@ __farflow_stop() {
   exit
 }
 
+# Whether a process of the group has a file open in a sandbox; those are the numbered folders here.
+__farflow_has_files_open() {
+  local process stat group
+  for process in /proc/[0-9]*; do
+    read -r stat <"$process/stat" || continue
+    read -r _ _ group _ <<<"${stat##*) }"
+    [[ $group == "$1" && $(readlink "$process"/fd/*) == *"$PWD"/[0-9]* ]] && return
+  done
+  return 1
+}
+
 __farflow_serve() {
   set -m
   trap '__farflow_stop "$__farflow_job"' TERM
@@ -50,7 +61,10 @@ __farflow_serve() {
     wait "$__farflow_job"
     __farflow_status=$?
     # A process substitution may still be writing an output; a daemon must not outlive its task.
-    __farflow_await "-$__farflow_job" || kill -KILL -- "-$__farflow_job"
+    if ! __farflow_await "-$__farflow_job"; then
+      ((__farflow_status == 0)) && __farflow_has_files_open "$__farflow_job" && __farflow_status=-1
+      kill -KILL -- "-$__farflow_job"
+    fi
     echo "$__farflow_status"
   done
 }

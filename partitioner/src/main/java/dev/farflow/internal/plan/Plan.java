@@ -1,6 +1,5 @@
-package dev.farflow.internal.placement;
+package dev.farflow.internal.plan;
 
-import dev.farflow.internal.simulation.FixedSimulation;
 import java.util.List;
 import java.util.Map;
 
@@ -13,13 +12,6 @@ import java.util.Map;
  */
 public record Plan(
         String strategy, Following following, int[] sites, int[] nodes, Map<Integer, List<Integer>> repeats) {
-    /** A plan that runs each task once at the given site, on the node that a simulation predicts. */
-    static Plan fixed(String strategy, Problem problem, int[] sites) {
-        FixedSimulation simulation = new FixedSimulation(problem);
-        simulation.run(sites);
-        return new Plan(strategy, Following.FIXED, sites, simulation.nodes(), Map.of());
-    }
-
     /** How strictly a run keeps to the plan. */
     public enum Following {
         /** Every task runs at its planned site, and files are sent toward their readers as soon as they exist. */

@@ -1,4 +1,4 @@
-package dev.farflow.internal.placement;
+package dev.farflow.internal.plan;
 
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
@@ -29,7 +29,7 @@ public final class SiteSets {
         return set & (set - 1);
     }
 
-    static long filter(long set, IntPredicate test) {
+    public static long filter(long set, IntPredicate test) {
         long kept = 0;
         for (long left = set; left != 0; left = rest(left)) {
             kept |= test.test(first(left)) ? only(first(left)) : 0;
@@ -38,7 +38,7 @@ public final class SiteSets {
     }
 
     /** The sites that share the highest score. */
-    static long highest(long set, IntToDoubleFunction score) {
+    public static long highest(long set, IntToDoubleFunction score) {
         long best = 0;
         double bestScore = Double.NEGATIVE_INFINITY;
         for (long left = set; left != 0; left = rest(left)) {

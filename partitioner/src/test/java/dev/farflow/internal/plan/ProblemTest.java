@@ -1,9 +1,11 @@
-package dev.farflow.internal.placement;
+package dev.farflow.internal.plan;
 
 import static dev.farflow.internal.placement.Sketch.MB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.farflow.internal.placement.Sketch;
+import dev.farflow.internal.placement.Testbed;
 import dev.farflow.internal.workflow.BadInputException;
 import java.util.Map;
 import java.util.stream.IntStream;

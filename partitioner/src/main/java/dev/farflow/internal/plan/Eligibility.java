@@ -1,4 +1,4 @@
-package dev.farflow.internal.placement;
+package dev.farflow.internal.plan;
 
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.site.Node;
