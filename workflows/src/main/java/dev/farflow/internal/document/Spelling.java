@@ -13,7 +13,7 @@ public final class Spelling {
 
     public static String quote(String text) {
         String shown = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
-        return "'" + shown.replace("\n", "\\n").replace("\r", "\\r") + "'";
+        return "'" + shown.replace("\n", "\\n").replace("\r", "\\r").replace("\u00A0", "<no-break space>") + "'";
     }
 
     /** A clause to append to a message: the nearest choice if one is near, else all of them if they are few. */

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,15 +16,22 @@ import java.util.regex.Pattern;
 final class YamlAdvice {
     private static final int REACH = 300;
     private static final Pattern WORD = Pattern.compile("(?:[^\\s,\\[\\]{}\"']|\\{\\w+})++");
+    private static final Pattern NO_BREAK_SPACE = Pattern.compile(" *+(?:-|[\\w.-]++:)?\\xA0");
     private static final Pattern COMMAND = Pattern.compile("\\s*run:\\s+([^|>\\s].*)");
 
     private YamlAdvice() {}
 
     /** A clause to append to the parser's message, or nothing. Line and column count from 0. */
     static String at(Path file, int line, int column) throws IOException {
-        String text;
+        String text = "";
         try (BufferedReader reader = reopen(file)) {
-            text = reader.lines().skip(line).findFirst().orElse("");
+            for (int number = 0; number <= line; number++) {
+                text = Objects.requireNonNullElse(reader.readLine(), "");
+                if (NO_BREAK_SPACE.matcher(text).lookingAt()) {
+                    return "; line " + (number + 1)
+                            + " has a no-break space, as text copied from a web page does; retype it";
+                }
+            }
         }
         if (column >= text.length()) {
             return "";

@@ -114,6 +114,7 @@ class DocumentTest {
                 Arguments.of("a.yaml", "[".repeat(100_000), "limit of 64 levels"),
                 Arguments.of("a.json", "[".repeat(100_000), "limit of 64 levels"),
                 Arguments.of("a.json", "[\"a\\ud800\"]", "half of a character"),
+                Arguments.of("a.yaml", "a:\u00A0x\nb: 1", "line 1 has a no-break space"),
                 Arguments.of("a.json", "", "the file is empty"),
                 Arguments.of("a.json", "{\"a\": [1,\n]}", ":2: this is not valid JSON: a value is missing, or a comma"),
                 Arguments.of("a.json", "{\"a\": 1,}", "a comma stands before the closing bracket"),
