@@ -7,6 +7,7 @@ import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
+import dev.farflow.internal.trace.TraceReader;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Task;
@@ -15,23 +16,55 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
-/** Reads a workflow file, in YAML or JSON. */
+/** Reads a workflow file, in YAML or JSON, or a trace. */
 public final class WorkflowFile {
+    private static final String OWN_FORMAT = "farflow";
+    private static final String TRACE_FORMAT = "wfformat";
+
+    /** The names of the formats. */
+    public static final List<String> FORMATS = List.of(OWN_FORMAT, TRACE_FORMAT);
+
     private static final List<String> KEYS = List.of("name", "params", "tasks", "results");
 
     private WorkflowFile() {}
 
     /**
-     * Reads the file and looks for its inputs. Nothing is written.
+     * Reads the file, in the format that its content shows, and looks for its inputs. Nothing is written.
      *
      * @throws BadInputException with the line, the cause and the way out
      */
     public static Workflow read(Path file, ReadOptions options) {
-        Mapping root = Document.read(file).mapping().allowOnly(KEYS);
+        Mapping root = Document.read(file).mapping();
+        return TraceReader.recognises(root) ? readTrace(file, root, options) : readOwn(file, root, options);
+    }
+
+    /** As {@link #read(Path, ReadOptions)}, in one of the {@link #FORMATS}. */
+    public static Workflow read(Path file, ReadOptions options, String format) {
+        return switch (format.toLowerCase(Locale.ROOT)) {
+            case OWN_FORMAT -> readOwn(file, Document.read(file).mapping(), options);
+            case TRACE_FORMAT -> readTrace(file, Document.read(file).mapping(), options);
+            default ->
+                throw new BadInputException(
+                        "unknown format " + Spelling.quote(format) + Spelling.suggest(format, FORMATS));
+        };
+    }
+
+    private static Workflow readTrace(Path file, Mapping root, ReadOptions options) {
+        if (!options.targets().isEmpty() || !options.params().isEmpty()) {
+            throw new BadInputException(
+                    new Location(file.toString(), 0),
+                    "a trace is taken whole, as it was recorded; leave out the targets and --param");
+        }
+        return TraceReader.read(root, withoutExtension(file.getFileName().toString()), folderOf(file));
+    }
+
+    private static Workflow readOwn(Path file, Mapping root, ReadOptions options) {
+        root.allowOnly(KEYS);
         Location whole = new Location(file.toString(), 0);
-        Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+        Path folder = folderOf(file);
         String fileName = file.getFileName().toString();
         Map<String, String> params = params(root, options.params(), whole);
 
@@ -88,6 +121,10 @@ public final class WorkflowFile {
         return tasks.mapping().entries().stream()
                 .map(new RuleReader(params)::read)
                 .toList();
+    }
+
+    private static Path folderOf(Path file) {
+        return requireNonNull(file.toAbsolutePath().normalize().getParent());
     }
 
     private static String withoutExtension(String fileName) {

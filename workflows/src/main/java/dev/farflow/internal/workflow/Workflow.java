@@ -28,6 +28,7 @@ public final class Workflow {
     private final TaskGraph graph;
     private final Map<Integer, InputFile> inputs = new HashMap<>();
     private final int[] results;
+    private final boolean trace;
 
     /**
      * Connects the tasks by their files.
@@ -42,6 +43,23 @@ public final class Workflow {
             List<Task> tasks,
             List<String> results,
             Function<String, Optional<InputFile>> findInput) {
+        this(name, folder, tasks, results, findInput, false);
+    }
+
+    /** The record of a past run, whose files go by ids that only look like paths. */
+    public static Workflow ofTrace(
+            String name, Path folder, List<Task> tasks, Function<String, Optional<InputFile>> findInput) {
+        return new Workflow(name, folder, tasks, List.of(), findInput, true);
+    }
+
+    private Workflow(
+            String name,
+            Path folder,
+            List<Task> tasks,
+            List<String> results,
+            Function<String, Optional<InputFile>> findInput,
+            boolean trace) {
+        this.trace = trace;
         this.name = name;
         this.folder = folder;
         this.tasks = List.copyOf(tasks);
@@ -79,6 +97,11 @@ public final class Workflow {
     /** The absolute folder to which paths are relative. */
     public Path folder() {
         return folder;
+    }
+
+    /** Whether it only records a past run, with no commands and no real files, so that it must not be run. */
+    public boolean isTrace() {
+        return trace;
     }
 
     public int taskCount() {
@@ -121,7 +144,7 @@ public final class Workflow {
 
     /** Whether the file has an absolute path, so that each node reads its own and it is never copied. */
     public boolean isReadInPlace(int file) {
-        return path(file).startsWith("/");
+        return !trace && path(file).startsWith("/");
     }
 
     /** The task's inputs and helpers, each once. */
