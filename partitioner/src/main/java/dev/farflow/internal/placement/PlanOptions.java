@@ -4,8 +4,14 @@ package dev.farflow.internal.placement;
  * How to plan.
  *
  * @param strategy one of {@link Planner#strategies()}
+ * @param slack how much slower than its fastest plan {@code auto} may be to save bytes, as a fraction
  */
-public record PlanOptions(String strategy, long seed) {
-    public static final String DEFAULT_STRATEGY = StripMetis.NAME;
+public record PlanOptions(String strategy, long seed, double slack) {
+    public static final double DEFAULT_SLACK = 0.02;
+    public static final String DEFAULT_STRATEGY = Auto.NAME;
     public static final long DEFAULT_SEED = 1;
+
+    public PlanOptions(String strategy, long seed) {
+        this(strategy, seed, DEFAULT_SLACK);
+    }
 }

@@ -10,11 +10,12 @@ import java.util.function.BiFunction;
 /** Makes a plan by the strategy that the user names. */
 public final class Planner {
     private static final List<Strategy> STRATEGIES = List.of(
-            new Strategy(RandomPlacement.NAME, RandomPlacement::plan),
-            new Strategy(Locality.NAME, (problem, seed) -> Locality.plan(problem)),
-            new Strategy(StripMetis.NAME, StripMetis::plan));
+            new Strategy(RandomPlacement.NAME, (problem, options) -> RandomPlacement.plan(problem, options.seed())),
+            new Strategy(Locality.NAME, (problem, options) -> Locality.plan(problem)),
+            new Strategy(StripMetis.NAME, (problem, options) -> StripMetis.plan(problem, options.seed())),
+            new Strategy(Auto.NAME, (problem, options) -> Auto.plan(problem, options, List.of())));
 
-    private record Strategy(String name, BiFunction<Problem, Long, Plan> planning) {}
+    private record Strategy(String name, BiFunction<Problem, PlanOptions, Plan> planning) {}
 
     private Planner() {}
 
@@ -35,6 +36,11 @@ public final class Planner {
                 .orElseThrow(() -> new BadInputException(
                         "unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
                 .planning()
-                .apply(problem, options.seed());
+                .apply(problem, options);
+    }
+
+    /** Plans by {@code auto}, keeping the current sites unless it finds better. */
+    public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {
+        return Auto.plan(problem, options, List.of(currentSites));
     }
 }

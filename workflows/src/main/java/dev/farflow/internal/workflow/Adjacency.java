@@ -3,11 +3,11 @@ package dev.farflow.internal.workflow;
 import java.util.Arrays;
 
 /** Lists of neighbours, one for each vertex. */
-final class Adjacency {
+public final class Adjacency {
     private Adjacency() {}
 
     /** Turns every edge round. Each list comes out in ascending order. */
-    static int[][] invert(int[][] lists, int targetCount) {
+    public static int[][] invert(int[][] lists, int targetCount) {
         int[] filled = new int[targetCount];
         for (int[] list : lists) {
             for (int target : list) {

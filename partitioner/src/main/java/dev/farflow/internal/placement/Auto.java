@@ -1,0 +1,129 @@
+package dev.farflow.internal.placement;
+
+import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.search.Nets;
+import dev.farflow.internal.search.Quotas;
+import dev.farflow.internal.search.Search;
+import dev.farflow.internal.simulation.Simulator;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The fewest bytes among the plans that end within the slack of the fastest that it finds. */
+final class Auto {
+    static final String NAME = "auto";
+
+    /** Steps for each second that the workflow is expected to take; planning then adds a few percent to a run. */
+    private static final double STEPS_PER_SECOND = 6e6;
+
+    private static final double LEAST_STEPS = 4e6;
+    private static final double MOST_STEPS = 500e6;
+
+    /** What a METIS call and a list schedule cost, in passes over the workflow. */
+    private static final int PASSES_PER_START = 100;
+
+    private static final double DRAFT_SHARE = 0.25;
+    private static final double MOST_HASTE_STEPS = 3e6;
+
+    /** How one METIS start is made: among the best so many quarters of the sites, with how many phases, how evenly. */
+    private record Recipe(int quarters, int phases, double tolerance) {}
+
+    /** The most often useful first, since a large workflow can afford only a few. */
+    private static final List<Recipe> RECIPES = List.of(
+            new Recipe(4, 12, 0.02),
+            new Recipe(4, 1, 0.02),
+            new Recipe(2, 12, 0.05),
+            new Recipe(4, 12, 0.08),
+            new Recipe(3, 12, 0.05),
+            new Recipe(4, 4, 0.02),
+            new Recipe(4, 12, 0.3),
+            new Recipe(4, 1, 0.08),
+            new Recipe(4, 12, 0.01),
+            new Recipe(2, 1, 0.3));
+
+    private final Problem problem;
+    private final long seed;
+    private final Metis metis;
+    private final Search search;
+    private final Drafts drafts;
+
+    /** The sites that can run anything, the most capable first; home wins a tie, since files begin and end there. */
+    private final List<Integer> sites;
+
+    private Auto(Problem problem, PlanOptions options, Metis metis, long usable) {
+        this.problem = problem;
+        this.seed = options.seed();
+        this.metis = metis;
+        Nets nets = new Nets(problem);
+        search = new Search(problem, nets, options.slack(), seed);
+        drafts = new Drafts(problem, nets);
+        double[] capacities = Quotas.capacities(problem);
+        sites = IntStream.range(0, capacities.length)
+                .filter(site -> SiteSets.contains(usable, site))
+                .boxed()
+                .sorted(Comparator.comparingDouble((Integer site) -> -capacities[site])
+                        .thenComparing(site -> site != problem.platform().home()))
+                .toList();
+    }
+
+    /** Also starts from the given placements, so that the result is no worse than any of them on both counts. */
+    static Plan plan(Problem problem, PlanOptions options, List<int[]> known) {
+        int tasks = problem.workflow().taskCount();
+        long usable = IntStream.range(0, tasks).mapToLong(problem::allowedSites).reduce(0, (a, b) -> a | b);
+        try (Metis metis = new Metis()) {
+            int[] sites = Long.bitCount(usable) > 1
+                    ? new Auto(problem, options, metis, usable).place(known)
+                    : IntStream.range(0, tasks)
+                            .map(task -> SiteSets.first(usable))
+                            .toArray();
+            return Simulator.fixedPlan(NAME, problem, sites);
+        }
+    }
+
+    private int[] place(List<int[]> known) {
+        known.forEach(search::add);
+        ListScheduler list = new ListScheduler(problem);
+        search.add(list.place(0, 0));
+        search.add(drafts.blocks(best(4)));
+        search.add(drafts.blocks(best(0)));
+        search.add(drafts.blocks(SiteSets.only(
+                sites.contains(problem.platform().home()) ? problem.platform().home() : sites.get(0))));
+        search.add(new GraphPlacement(problem, metis, seed).place());
+
+        long steps = (long) Math.max(LEAST_STEPS, Math.min(MOST_STEPS, STEPS_PER_SECOND * search.deadline()));
+        long affordable = steps / search.simulationSteps() / PASSES_PER_START;
+        if (affordable > 0) {
+            search.add(Locality.plan(problem).sites());
+            for (double price : new double[] {1, 8, 64}) {
+                search.add(list.place(price, 0));
+            }
+            search.hasten((long) Math.min(MOST_HASTE_STEPS, steps / 4.0));
+            for (double share : new double[] {0.7, 0.9, 0.98}) {
+                search.add(list.place(0.01, share * search.deadline()));
+            }
+        }
+        List<Search.Draft> partitions = new ArrayList<>();
+        for (Recipe recipe : RECIPES.subList(0, (int) Math.min(RECIPES.size(), 1 + affordable))) {
+            int[] phases = drafts.phases(recipe.phases());
+            long among = best(recipe.quarters());
+            int[] partition = drafts.partition(metis, phases, among, recipe.tolerance(), seed + partitions.size());
+            search.add(partition);
+            partitions.add(new Search.Draft(partition, Quotas.even(problem, phases, among, recipe.tolerance())));
+        }
+        search.addRefined(partitions, (long) (steps * DRAFT_SHARE));
+        search.economise((long) (steps * (1 - DRAFT_SHARE)));
+        return search.best();
+    }
+
+    /** The most capable sites: so many quarters of them, and at least one. */
+    private long best(int quarters) {
+        return sites.stream()
+                .limit(Math.max(1, Math.round(sites.size() * quarters / 4.0)))
+                .mapToLong(SiteSets::only)
+                .sum();
+    }
+}

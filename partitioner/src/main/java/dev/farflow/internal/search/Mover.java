@@ -1,0 +1,148 @@
+package dev.farflow.internal.search;
+
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import java.util.SplittableRandom;
+
+/**
+ * Proposes the next placement: it moves a connected cluster to another site, and where that overloads the site, or
+ * just to trade, it moves others away from there.
+ */
+final class Mover {
+    private static final int LARGEST_CLUSTER = 96;
+    private static final int SEED_DRAWS = 12;
+    private static final int COUNTER_MOVES = 4;
+    private static final double P_CUT = 0.65;
+    private static final double P_TRADE = 0.3;
+
+    private final Problem problem;
+    private final Nets nets;
+    private final Assignment assignment;
+    private final SplittableRandom random;
+    private final Cluster cluster;
+
+    Mover(Problem problem, Nets nets, Assignment assignment, SplittableRandom random) {
+        this.problem = problem;
+        this.nets = nets;
+        this.assignment = assignment;
+        this.random = random;
+        this.cluster = new Cluster(nets, assignment, random);
+    }
+
+    /**
+     * Makes the moves, uncommitted, and says whether there were any.
+     *
+     * @param bytesPerExcessSecond what a second of excess is worth
+     */
+    boolean propose(double bytesPerExcessSecond) {
+        assignment.steps += 10;
+        int net = assignment.cutCount() > 0 && random.nextDouble() < P_CUT ? drawCutNet() : -1;
+        int seed = net < 0 ? random.nextInt(assignment.sites.length) : drawPin(net);
+        int from = assignment.sites[seed];
+        long targets = problem.allowedSites(seed) & ~SiteSets.only(from) & (net < 0 ? -1 : assignment.sitesOf(net));
+        if (targets == 0) {
+            return false;
+        }
+        int to = drawSite(targets);
+        double excess = assignment.excess(to);
+        grow(seed, to, drawSize(), 0);
+        if (random.nextDouble() < P_TRADE) {
+            counter(to, from, drawSize(), bytesPerExcessSecond, true);
+        }
+        for (int tries = 0; tries < COUNTER_MOVES && assignment.excess(to) > excess; tries++) {
+            counter(to, from, Math.max(assignment.mark(), drawSize()), bytesPerExcessSecond, false);
+        }
+        return true;
+    }
+
+    private void counter(int from, int preferred, int size, double bytesPerExcessSecond, boolean keepAnyway) {
+        int seed = drawTaskAt(from, preferred);
+        if (seed == Cluster.NONE) {
+            return;
+        }
+        int mark = assignment.mark();
+        double before = cost(bytesPerExcessSecond);
+        grow(seed, preferred, size, bytesPerExcessSecond);
+        if (!keepAnyway && cost(bytesPerExcessSecond) >= before) {
+            assignment.undoTo(mark);
+        }
+    }
+
+    /** Moves up to so many tasks, closest first, and then goes back to where the cost was least. */
+    private void grow(int seed, int to, int size, double bytesPerExcessSecond) {
+        int from = assignment.sites[seed];
+        int bestMark = assignment.mark();
+        double best = Double.POSITIVE_INFINITY;
+        int moved = 0;
+        for (int task = seed; task != Cluster.NONE && moved < size; task = cluster.takeClosest()) {
+            if (SiteSets.contains(problem.allowedSites(task), to)) {
+                assignment.move(task, to);
+                double cost = cost(bytesPerExcessSecond);
+                if (cost <= best) {
+                    best = cost;
+                    bestMark = assignment.mark();
+                }
+                if (++moved < size) {
+                    cluster.add(task, from);
+                }
+            }
+        }
+        cluster.clear();
+        assignment.undoTo(bestMark);
+    }
+
+    private double cost(double bytesPerExcessSecond) {
+        return assignment.bytes() + (bytesPerExcessSecond == 0 ? 0 : bytesPerExcessSecond * assignment.excess());
+    }
+
+    /** Small clusters are drawn more often than large ones. */
+    private int drawSize() {
+        double draw = random.nextDouble();
+        return (int) Math.round(Math.pow(Math.min(LARGEST_CLUSTER, assignment.sites.length), draw * Math.sqrt(draw)));
+    }
+
+    /** The larger of two, half of the time. */
+    private int drawCutNet() {
+        int net = assignment.cutNet(random.nextInt(assignment.cutCount()));
+        int other = assignment.cutNet(random.nextInt(assignment.cutCount()));
+        return nets.bytes[other] > nets.bytes[net] && random.nextBoolean() ? other : net;
+    }
+
+    /** Of two, the one with fewer fellow pins at its site, since moving all of those saves a crossing. */
+    private int drawPin(int net) {
+        int[] pins = nets.pins[net];
+        int pin = pins[random.nextInt(pins.length)];
+        int other = pins[random.nextInt(pins.length)];
+        return assignment.pinsAt(net, assignment.sites[other]) < assignment.pinsAt(net, assignment.sites[pin])
+                ? other
+                : pin;
+    }
+
+    /** A task at the site that may move to the other; by preference one on the border between them. */
+    private int drawTaskAt(int site, int other) {
+        boolean onBorder = assignment.cutCount() > 0 && random.nextBoolean();
+        for (int draws = 0; draws < 2 * SEED_DRAWS; draws++) {
+            assignment.steps += 2;
+            int task = random.nextInt(assignment.sites.length);
+            if (onBorder && draws < SEED_DRAWS) {
+                int net = assignment.cutNet(random.nextInt(assignment.cutCount()));
+                if (!SiteSets.contains(assignment.sitesOf(net), other)) {
+                    continue;
+                }
+                task = drawPin(net);
+            }
+            if (assignment.sites[task] == site && SiteSets.contains(problem.allowedSites(task), other)) {
+                return task;
+            }
+        }
+        return Cluster.NONE;
+    }
+
+    private int drawSite(long sites) {
+        long left = sites;
+        for (int skip = random.nextInt(Long.bitCount(sites)); skip > 0; skip--) {
+            left = SiteSets.rest(left);
+        }
+        return SiteSets.first(left);
+    }
+}

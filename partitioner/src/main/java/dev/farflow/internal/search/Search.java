@@ -1,0 +1,178 @@
+package dev.farflow.internal.search;
+
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.simulation.FixedSimulation;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Looks for the placement with the fewest bytes among those that end within the slack of the fastest it finds. */
+public final class Search {
+    /** The walks that begin; half of them go on to each further round. It is fixed so that a seed repeats anywhere. */
+    private static final int MOST_WALKS = 8;
+
+    /** A walk that cannot afford this many simulations is not worth beginning. */
+    private static final int LEAST_SIMULATIONS = 20;
+
+    private final Problem problem;
+    private final Nets nets;
+    private final SplittableRandom random;
+    private final FixedSimulation simulation;
+    private final long simulationSteps;
+    private final Frontier frontier;
+    private final List<Candidate> starts = new ArrayList<>();
+
+    public Search(Problem problem, Nets nets, double slack, long seed) {
+        this.problem = problem;
+        this.nets = nets;
+        random = new SplittableRandom(seed);
+        simulation = new FixedSimulation(problem);
+        frontier = new Frontier(slack);
+        Workflow workflow = problem.workflow();
+        simulationSteps = 30
+                + IntStream.range(0, workflow.taskCount())
+                        .mapToLong(task -> 14 + workflow.reads(task).length + workflow.parents(task).length)
+                        .sum();
+    }
+
+    /** What one pass over the workflow costs. */
+    public long simulationSteps() {
+        return simulationSteps;
+    }
+
+    /** Simulates a placement, and keeps it as a place to start from. */
+    public void add(int[] sites) {
+        if (starts.stream().noneMatch(known -> Arrays.equals(known.sites(), sites))) {
+            starts.add(simulate(simulation, sites, frontier));
+        }
+    }
+
+    private static Candidate simulate(FixedSimulation simulation, int[] sites, Frontier frontier) {
+        simulation.run(sites);
+        frontier.offer(sites, (double) simulation.crossSiteBytes(), simulation.makespanSeconds());
+        return new Candidate(sites, (double) simulation.crossSiteBytes(), simulation.makespanSeconds());
+    }
+
+    /** The latest end that is within the slack. */
+    public double deadline() {
+        return frontier.deadline();
+    }
+
+    public int[] best() {
+        return frontier.thriftiest().sites();
+    }
+
+    /** A placement that is to be improved under quotas before it becomes a start. */
+    public record Draft(int[] sites, Quotas quotas) {}
+
+    /** Cuts each draft's bytes without simulating, which is many times quicker, and adds what comes of it. */
+    public void addRefined(List<Draft> drafts, long steps) {
+        inParallel(drafts, (draft, own) -> {
+                    Assignment assignment = new Assignment(nets, draft.quotas(), draft.sites());
+                    return annealer(assignment, unsimulated -> 0, own).walk(Math.max(1, steps / drafts.size()), 0.3, 1);
+                })
+                .forEach(this::add);
+    }
+
+    /** Looks for a faster placement, whatever its bytes. */
+    public void hasten(long steps) {
+        Assignment assignment = new Assignment(
+                nets,
+                Quotas.necessary(problem).plus(deadline()),
+                frontier.fastest().sites());
+        Mover mover = new Mover(problem, nets, assignment, random);
+        double seconds = frontier.fastest().seconds();
+        // A workflow of a few tasks has few placements, far apart in time; a large one has many, close together.
+        double heat = seconds / Math.pow(assignment.sites.length + 1, 2) * 6;
+        while (assignment.steps < steps) {
+            double bearable =
+                    seconds - heat * (1 - (double) assignment.steps / steps) * Math.log(1 - random.nextDouble());
+            if (mover.propose(0) && assignment.excess() <= Math.max(0, bearable - deadline())) {
+                assignment.steps += simulationSteps;
+                double tried = simulate(simulation, assignment.sites, frontier).seconds();
+                if (tried <= bearable) {
+                    seconds = tried;
+                    assignment.commit();
+                }
+            }
+            assignment.undoTo(0);
+        }
+    }
+
+    /** Anneals the most promising starts under the simulator, giving more effort to those that do best. */
+    public void economise(long steps) {
+        int walks = (int) Math.min(MOST_WALKS, Long.highestOneBit(steps / (simulationSteps * LEAST_SIMULATIONS * 16)));
+        if (steps < simulationSteps * LEAST_SIMULATIONS) {
+            return;
+        }
+        walks = Math.max(2, walks);
+        Quotas necessary = Quotas.necessary(problem);
+        int rounds = Integer.numberOfTrailingZeros(walks) + 1;
+        List<Candidate> walkers = new ArrayList<>(starts);
+        for (int round = 0; round < rounds && frontier.thriftiest().bytes() > 0; round++) {
+            List<Candidate> chosen = mostPromising(walkers, Math.max(2, walks >> round));
+            Quotas quotas = necessary.plus(deadline());
+            double from = (double) round / rounds;
+            long each = steps / rounds / chosen.size();
+            walkers.clear();
+            for (Walked walked : inParallel(chosen, (start, own) -> walk(start, quotas, each, from, own))) {
+                walkers.add(walked.end());
+                frontier.addAll(walked.seen());
+            }
+        }
+    }
+
+    private record Walked(Candidate end, Frontier seen) {}
+
+    private Walked walk(Candidate start, Quotas quotas, long steps, double from, SplittableRandom own) {
+        Frontier seen = frontier.copy();
+        FixedSimulation ownSimulation = new FixedSimulation(problem);
+        Annealer.Clock clock = assignment -> {
+            assignment.steps += simulationSteps;
+            double seconds = simulate(ownSimulation, assignment.sites, seen).seconds();
+            return Math.max(0, seconds - seen.deadline());
+        };
+        int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own)
+                .walk(steps, from, 1);
+        return new Walked(simulate(ownSimulation, end, seen), seen);
+    }
+
+    private Annealer annealer(Assignment assignment, Annealer.Clock clock, SplittableRandom own) {
+        return new Annealer(
+                new Mover(problem, nets, assignment, own),
+                assignment,
+                clock,
+                Math.max(Double.MIN_NORMAL, deadline()),
+                1 + frontier.thriftiest().bytes() / 100,
+                own);
+    }
+
+    /** The best that is on time, and the others by their bytes, marked down for being late. */
+    private List<Candidate> mostPromising(List<Candidate> candidates, int count) {
+        Candidate best = frontier.thriftiest();
+        double markdown = 8;
+        Stream<Candidate> others = candidates.stream()
+                .filter(candidate -> candidate.bytes() != best.bytes())
+                .sorted(Comparator.comparingDouble(candidate -> Math.log(candidate.bytes() + best.bytes() / 10)
+                        + markdown * Math.max(0, candidate.seconds() / deadline() - 1)));
+        return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best))
+                .limit(count)
+                .toList();
+    }
+
+    /** Each item gets its own random numbers, so the result does not depend on how threads take turns. */
+    private <T, R> List<R> inParallel(List<T> items, BiFunction<T, SplittableRandom, R> work) {
+        List<SplittableRandom> randoms =
+                items.stream().map(item -> random.split()).toList();
+        return IntStream.range(0, items.size())
+                .parallel()
+                .mapToObj(i -> work.apply(items.get(i), randoms.get(i)))
+                .toList();
+    }
+}
