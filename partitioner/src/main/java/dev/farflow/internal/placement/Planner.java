@@ -13,6 +13,7 @@ public final class Planner {
             new Strategy(RandomPlacement.NAME, (problem, options) -> RandomPlacement.plan(problem, options.seed())),
             new Strategy(Locality.NAME, (problem, options) -> Locality.plan(problem)),
             new Strategy(StripMetis.NAME, (problem, options) -> StripMetis.plan(problem, options.seed())),
+            new Strategy(MultiConstraint.NAME, (problem, options) -> MultiConstraint.plan(problem, options.seed())),
             new Strategy(Auto.NAME, (problem, options) -> Auto.plan(problem, options, List.of())));
 
     private record Strategy(String name, BiFunction<Problem, PlanOptions, Plan> planning) {}

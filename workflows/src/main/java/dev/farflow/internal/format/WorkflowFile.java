@@ -21,8 +21,8 @@ import java.util.Map;
 
 /** Reads a workflow file, in YAML or JSON, or a trace. */
 public final class WorkflowFile {
-    private static final String OWN_FORMAT = "farflow";
-    private static final String TRACE_FORMAT = "wfformat";
+    public static final String OWN_FORMAT = "farflow";
+    public static final String TRACE_FORMAT = "wfformat";
 
     /** The names of the formats. */
     public static final List<String> FORMATS = List.of(OWN_FORMAT, TRACE_FORMAT);

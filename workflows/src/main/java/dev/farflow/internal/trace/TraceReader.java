@@ -72,7 +72,7 @@ public final class TraceReader {
             throw version.get()
                     .error("this trace is in WfFormat "
                             + Spelling.quote(version.get().text())
-                            + ", and Farflow reads 1.5; convert it with the migration tool of WfFormat");
+                            + ", and Farflow reads 1.5; convert it with WfFormat's wfcommons-migrate-instance.py");
         }
         TraceReader reader = new TraceReader(workflow);
         return Workflow.ofTrace(

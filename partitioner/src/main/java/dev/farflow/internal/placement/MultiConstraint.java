@@ -1,0 +1,80 @@
+package dev.farflow.internal.placement;
+
+import dev.farflow.internal.metis.Graph;
+import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Tanaka and Tatebe's later method: keep every edge, and balance each wide stage over the sites and then the nodes. */
+final class MultiConstraint {
+    static final String NAME = "multi-constraint";
+
+    private MultiConstraint() {}
+
+    static Plan plan(Problem problem, long seed) {
+        try (Metis metis = new Metis()) {
+            int[] sites = sites(problem, metis, seed);
+            return new Plan(
+                    NAME, Plan.Following.FIXED, sites, NodeGrouping.nodes(problem, sites, metis, seed), Map.of());
+        }
+    }
+
+    /** The first step alone: each task's site. */
+    static int[] sites(Problem problem, Metis metis, long seed) {
+        Workflow workflow = problem.workflow();
+        int[] tasks = IntStream.range(0, workflow.taskCount()).toArray();
+        if (tasks.length == 0) {
+            return tasks;
+        }
+        Graph.Builder graph = new Graph.Builder(tasks.length);
+        for (int task : tasks) {
+            for (int parent : workflow.parents(task)) {
+                graph.edge(parent, task, 1);
+            }
+        }
+        long usable = Arrays.stream(tasks).mapToLong(problem::allowedSites).reduce(0, (some, more) -> some | more);
+        double[] shares = problem.platform().sites().stream()
+                .mapToDouble(site -> SiteSets.contains(usable, site.index()) ? site.slots() : 0)
+                .toArray();
+        int[] parts = new LevelPartition(workflow, metis, seed).split(tasks, graph, shares);
+        int[] sites = sitesOfParts(problem, parts, shares);
+        moveBarredTasks(problem, sites);
+        return sites;
+    }
+
+    private static int[] sitesOfParts(Problem problem, int[] parts, double[] shares) {
+        int[] unplaced = new int[parts.length];
+        Arrays.fill(unplaced, -1);
+        Affinity[] affinities = new Affinity[shares.length];
+        Arrays.setAll(affinities, part -> new Affinity(problem, unplaced));
+        for (int task = 0; task < parts.length; task++) {
+            affinities[parts[task]].add(task);
+        }
+        int[] siteOfPart = Affinity.match(affinities, shares);
+        return Arrays.stream(parts).map(part -> siteOfPart[part]).toArray();
+    }
+
+    /** A task whose pin or demand rules out its part's site goes where its stage has the most room. */
+    private static void moveBarredTasks(Problem problem, int[] sites) {
+        Stages stages = new Stages(problem.workflow());
+        StageLoads loads = new StageLoads(problem.platform(), stages);
+        IntStream.Builder barred = IntStream.builder();
+        for (int task = 0; task < sites.length; task++) {
+            if (SiteSets.contains(problem.allowedSites(task), sites[task])) {
+                loads.add(task, sites[task]);
+            } else {
+                barred.add(task);
+            }
+        }
+        barred.build().forEach(task -> {
+            sites[task] = SiteSets.first(
+                    SiteSets.highest(problem.allowedSites(task), site -> loads.room(stages.of(task), site)));
+            loads.add(task, sites[task]);
+        });
+    }
+}

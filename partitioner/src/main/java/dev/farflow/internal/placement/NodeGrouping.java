@@ -1,0 +1,83 @@
+package dev.farflow.internal.placement;
+
+import dev.farflow.internal.metis.Graph;
+import dev.farflow.internal.metis.Metis;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Shares each site's tasks among its nodes, stage by stage, so that few bytes pass between the nodes. */
+final class NodeGrouping {
+    private static final int NOBODY = -1;
+
+    private final Problem problem;
+    private final Workflow workflow;
+    private final int[] sites;
+    private final LevelPartition partition;
+
+    /** Each task's number within its site. */
+    private final int[] vertices;
+
+    private final int[] latestReaders;
+
+    private NodeGrouping(Problem problem, int[] sites, Metis metis, long seed) {
+        this.problem = problem;
+        this.sites = sites;
+        workflow = problem.workflow();
+        partition = new LevelPartition(workflow, metis, seed);
+        vertices = new int[sites.length];
+        latestReaders = new int[workflow.fileCount()];
+        Arrays.fill(latestReaders, NOBODY);
+    }
+
+    /** Takes each task's site, and returns its node. METIS is not called for a site of one node. */
+    static int[] nodes(Problem problem, int[] sites, Metis metis, long seed) {
+        List<Site> all = problem.platform().sites();
+        int[] firstNodes =
+                all.stream().mapToInt(site -> site.nodes().get(0).index()).toArray();
+        int[] nodes = Arrays.stream(sites).map(site -> firstNodes[site]).toArray();
+        List<Site> divided =
+                all.stream().filter(site -> site.nodes().size() > 1).toList();
+        if (!divided.isEmpty()) {
+            NodeGrouping grouping = new NodeGrouping(problem, sites, metis, seed);
+            divided.forEach(site -> grouping.spread(site, nodes));
+        }
+        return nodes;
+    }
+
+    private void spread(Site site, int[] nodes) {
+        int[] tasks = IntStream.range(0, sites.length)
+                .filter(task -> sites[task] == site.index())
+                .toArray();
+        if (tasks.length > 1) {
+            double[] shares = site.nodes().stream().mapToDouble(Node::slots).toArray();
+            int[] parts = partition.split(tasks, edges(tasks), shares);
+            for (int vertex = 0; vertex < tasks.length; vertex++) {
+                nodes[tasks[vertex]] = site.nodes().get(parts[vertex]).index();
+            }
+        }
+    }
+
+    /** A file ties each reader to its maker or, if it comes from outside the site, to the reader before. */
+    private Graph.Builder edges(int[] tasks) {
+        for (int vertex = 0; vertex < tasks.length; vertex++) {
+            vertices[tasks[vertex]] = vertex;
+        }
+        Graph.Builder graph = new Graph.Builder(tasks.length);
+        for (int task : tasks) {
+            for (int file : workflow.reads(task)) {
+                int maker = workflow.producer(file);
+                int other = maker != Workflow.NO_TASK && sites[maker] == sites[task] ? maker : latestReaders[file];
+                if (other != NOBODY && sites[other] == sites[task] && !workflow.isReadInPlace(file)) {
+                    graph.edge(vertices[other], vertices[task], problem.bytes(file));
+                }
+                latestReaders[file] = task;
+            }
+        }
+        return graph;
+    }
+}
