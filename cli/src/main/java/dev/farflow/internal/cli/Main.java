@@ -16,7 +16,14 @@ import picocli.CommandLine;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.ManifestVersion.class,
         usageHelpWidth = 100,
-        subcommands = {RunCommand.class, PlanCommand.class, LogsCommand.class, BenchCommand.class})
+        subcommands = {
+            RunCommand.class,
+            PlanCommand.class,
+            CompareCommand.class,
+            ReplayCommand.class,
+            LogsCommand.class,
+            BenchCommand.class
+        })
 public final class Main {
     static final int SUCCEEDED = 0;
     static final int FAILED = 1;

@@ -5,6 +5,7 @@ import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.placement.StripMetis;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Node;
@@ -15,11 +16,14 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /** A plan with its predictions, for people or for programs. */
 public final class PlanSummary {
+    private static final String AUTO = "auto";
+
     private final Problem problem;
     private final Platform platform;
     private final Plan plan;
@@ -40,6 +44,7 @@ public final class PlanSummary {
         text.add(workflow.name() + ": " + Words.count(workflow.taskCount(), "task") + " on "
                 + Words.count(problem.siteCount(), "site") + ", placed by " + plan.strategy() + ".");
         text.add(sites().toString());
+        explainUnusedSites(text);
         text.add("Edges: " + edges.total() + " in all, " + edges.remaining()
                 + " remaining once sequential and aggregate edges are stripped, " + edges.cut() + " of those cut ("
                 + Words.percent(edges.cut(), edges.remaining()) + ").");
@@ -48,16 +53,45 @@ public final class PlanSummary {
         if (prediction.crossSiteBytes() > 0) {
             text.add(links().toString());
         }
+        guesses(problem).ifPresent(text::add);
+        return text.toString();
+    }
+
+    /** A warning, if the prediction rests on defaults. */
+    static Optional<String> guesses(Problem problem) {
+        Workflow workflow = problem.workflow();
         long unknown = IntStream.range(0, workflow.taskCount())
                 .mapToObj(workflow::task)
                 .filter(task -> task.estimate().seconds().isEmpty()
                         || task.estimate().outputBytes().size() < task.outputs().size())
                 .count();
-        if (unknown > 0) {
-            text.add("The prediction guesses at " + Words.count(unknown, "task")
-                    + " with no full estimate of time and size.");
+        return unknown == 0
+                ? Optional.empty()
+                : Optional.of("The prediction guesses at " + Words.count(unknown, "task")
+                        + " with no full estimate of time and size.");
+    }
+
+    /** The sites that have slots and get no task. */
+    private long unusedSites() {
+        return SiteSets.filter(
+                SiteSets.all(problem.siteCount()) & ~PlannedSites.used(plan),
+                site -> platform.site(site).slots() > 0);
+    }
+
+    private void explainUnusedSites(StringJoiner text) {
+        long unused = unusedSites();
+        long usable = IntStream.range(0, plan.sites().length)
+                .mapToLong(problem::allowedSites)
+                .reduce(0, (some, more) -> some | more);
+        if ((unused & usable) != 0) {
+            String pronoun = Long.bitCount(unused & usable) == 1 ? "it" : "them";
+            text.add("Left unused: " + PlannedSites.listed(problem, unused & usable)
+                    + (plan.strategy().equals(AUTO) ? ", since using " + pronoun + " did not pay." : "."));
         }
-        return text.toString();
+        if ((unused & ~usable) != 0) {
+            text.add("Left unused: " + PlannedSites.listed(problem, unused & ~usable)
+                    + ", where no task may run, by its pin or its needs.");
+        }
     }
 
     private Table sites() {
@@ -105,6 +139,11 @@ public final class PlanSummary {
                         .toList());
         json.writeNumberField("crossSiteBytes", prediction.crossSiteBytes());
         json.writeNumberField("makespanSeconds", prediction.makespanSeconds());
+        json.writeArrayFieldStart("unusedSites");
+        for (String site : PlannedSites.names(problem, unusedSites())) {
+            json.writeString(site);
+        }
+        json.writeEndArray();
         json.writeObjectFieldStart("edges");
         json.writeNumberField("total", edges.total());
         json.writeNumberField("remaining", edges.remaining());

@@ -1,0 +1,75 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.WorkflowFile;
+import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.ReplaySummary;
+import dev.farflow.internal.output.RunText;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.replay.Replay;
+import dev.farflow.internal.replay.Scale;
+import dev.farflow.internal.run.RunReport;
+import dev.farflow.internal.simulation.Prediction;
+import dev.farflow.internal.simulation.Simulator;
+import dev.farflow.internal.site.Platform;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+@CommandLine.Command(
+        name = "replay",
+        description = "Runs a WfFormat trace with stand-in tasks, which wait and write the recorded amounts.")
+final class ReplayCommand implements Subcommand {
+    @CommandLine.Parameters(paramLabel = "TRACE", description = "A trace in WfFormat 1.5.")
+    Path file;
+
+    @Option(names = "--time-scale", paramLabel = "X", description = "Multiplies each recorded time (default: 1).")
+    double timeScale = 1;
+
+    @Option(names = "--size-scale", paramLabel = "Y", description = "Multiplies each recorded size (default: 1).")
+    double sizeScale = 1;
+
+    @Option(
+            names = "--strategy",
+            paramLabel = "NAME",
+            completionCandidates = PlanningOptions.Strategies.class,
+            description = "One of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
+    String strategy = PlanOptions.DEFAULT_STRATEGY;
+
+    @CommandLine.Mixin
+    PlanningOptions planning;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
+        Scale scale = new Scale(timeScale, sizeScale);
+        Problem trace = Problem.of(
+                WorkflowFile.read(invocation.resolve(file), ReadOptions.DEFAULT, WorkflowFile.TRACE_FORMAT),
+                planning.platform(invocation, Platform::local));
+        try (Replay replay = new Replay(trace, scale, temporaryFiles())) {
+            Problem problem = replay.problem();
+            Plan plan = Planner.plan(problem, planning.with(strategy));
+            Prediction prediction = Simulator.predict(problem, plan);
+            invocation.interrupts().onSignal(replay::cancel);
+            RunReport report = invocation.run(problem, plan, replay.prepare());
+
+            Console console = invocation.console();
+            RunText.failures(report).forEach(console::error);
+            ReplaySummary summary = new ReplaySummary(problem, scale, prediction, report);
+            if (planning.json) {
+                console.printJson(summary::writeJson);
+            } else {
+                console.print(summary.text());
+            }
+            return Invocation.exitCode(report);
+        }
+    }
+
+    private static Path temporaryFiles() {
+        String chosen = System.getenv().getOrDefault("TMPDIR", "");
+        return Path.of(chosen.isEmpty() ? System.getProperty("java.io.tmpdir") : chosen);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.farflow.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReplayTest extends WorkspaceTest {
+    @BeforeEach
+    void aTraceWhoseFileIdsAreNoPaths() throws Exception {
+        here.write("trace.json", """
+                {"name": "tiny", "schemaVersion": "1.5", "workflow": {
+                  "specification": {
+                    "tasks": [{"id": "a", "inputFiles": ["/in"], "outputFiles": ["../x", "$(y) *", ""]},
+                              {"id": "b", "inputFiles": ["../x", ""], "outputFiles": ["z/"]},
+                              {"id": "c", "parents": ["b"], "inputFiles": ["$(y) *", "z/"]}],
+                    "files": [{"id": "/in", "sizeInBytes": 1000000}, {"id": "../x", "sizeInBytes": 20000},
+                              {"id": "$(y) *", "sizeInBytes": 3000}, {"id": "", "sizeInBytes": 0},
+                              {"id": "z/", "sizeInBytes": 400}]},
+                  "execution": {"tasks": [{"id": "a", "runtimeInSeconds": 10}, {"id": "b", "runtimeInSeconds": 5},
+                                          {"id": "c", "runtimeInSeconds": 0}]}}}
+                """);
+        here.sites(
+                "sites: {here: {slots: 0}, far: {slots: 1, speed: 0.25, scratch: scratch}}\nnetwork: {emulate: true}");
+    }
+
+    private static String[] replay(String... options) {
+        return Stream.concat(Stream.of("replay", "trace.json", "--sites", "sites.yaml"), Stream.of(options))
+                .toArray(String[]::new);
+    }
+
+    @Test
+    void standInsWaitAndWriteTheScaledAmountsAndLeaveNothing() throws Exception {
+        Path temporary = Files.createDirectory(here.path("tmp"));
+
+        JsonNode run = here.start(
+                        Map.of("TMPDIR", temporary.toString()),
+                        replay("--time-scale", "0.02", "--size-scale", "0.1", "--json"))
+                .finish()
+                .succeeded()
+                .json();
+
+        assertThat(run.get("replay").asBoolean()).isTrue();
+        assertThat(run.get("crossSiteBytes").asLong())
+                .isEqualTo(100_000)
+                .isEqualTo(run.at("/predicted/crossSiteBytes").asLong());
+        assertThat(run.get("accessedBytes").asLong()).isEqualTo(100_000 + 2 * (2000 + 300 + 40));
+        assertThat(run.get("elapsedSeconds").asDouble()).isGreaterThan(15 * 0.02 / 0.25);
+        assertThat(temporary).isEmptyDirectory();
+        assertThat(here.path(".farflow")).doesNotExist();
+        assertThat(here.path("scratch")).doesNotExist();
+    }
+
+    @Test
+    void anInterruptedReplayLeavesNothing() throws Exception {
+        Path temporary = Files.createDirectory(here.path("tmp"));
+        Workspace.Running running = here.start(Map.of("TMPDIR", temporary.toString()), replay("--time-scale", "100"));
+        Workspace.await("the replay has a folder", () -> temporary.toFile().list().length > 0);
+
+        running.signal("TERM");
+
+        assertThat(running.finish().exit()).isEqualTo(143);
+        assertThat(temporary).isEmptyDirectory();
+    }
+
+    @Test
+    void theSummarySaysThatItIsAReplay() {
+        assertThat(here.farflow(replay("--time-scale", "0")).succeeded().out())
+                .contains("Replay of tiny with stand-in tasks", "over emulated links")
+                .containsPattern("across sites +1.00 MB +1.00 MB");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--time-scale=-1, 0 or more", "--size-scale=NaN, 0 or more", "--size-scale=1e12, lower --size-scale"})
+    void anImpossibleScaleIsRefused(String option, String advice) {
+        Workspace.Result result = here.farflow(replay(option));
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.err()).contains(advice);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.farflow.internal.replay;
+
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.Command;
+import dev.farflow.internal.workflow.Estimate;
+import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A workflow with a trace's shape, whose tasks wait and write. Files go by number, as an id may be any text. */
+final class StandIns {
+    /** A site's speed reaches its tasks as the microseconds that they take for each estimated millisecond. */
+    private static final String PACE = "FARFLOW_REPLAY_PACE";
+
+    /** Writes while it waits, so that a task lasts its recorded time and not that plus the writing. */
+    private static final String SCRIPT = """
+            micros=$((millis * ${FARFLOW_REPLAY_PACE:-1000}))
+            ((micros == 0)) || sleep "${micros}e-6" &
+            next=0
+            for size in $sizes; do
+              if ((size > 0)); then head -c "$size" /dev/urandom; fi > "${outputs[next++]}"
+            done
+            wait "$!"
+            """;
+
+    private StandIns() {}
+
+    static Workflow workflow(Problem trace, Scale scale, Path folder) {
+        Workflow recorded = trace.workflow();
+        Map<String, InputFile> inputs = new HashMap<>();
+        for (int file = 0; file < recorded.fileCount(); file++) {
+            if (recorded.producer(file) == Workflow.NO_TASK) {
+                inputs.put(path(file), new InputFile(scale.bytes(trace.bytes(file)), true, Set.of()));
+            }
+        }
+        return new Workflow(
+                recorded.name(),
+                folder,
+                IntStream.range(0, recorded.taskCount())
+                        .mapToObj(task -> task(trace, task, scale))
+                        .toList(),
+                List.of(),
+                path -> Optional.ofNullable(inputs.get(path)));
+    }
+
+    private static Task task(Problem trace, int number, Scale scale) {
+        Workflow workflow = trace.workflow();
+        Task recorded = workflow.task(number);
+        long millis = Math.round(1000 * trace.seconds(number) * scale.time());
+        List<Long> sizes = Arrays.stream(workflow.writes(number))
+                .mapToObj(file -> scale.bytes(trace.bytes(file)))
+                .toList();
+        Map<String, String> variables = Map.of(
+                "millis", Long.toString(millis),
+                "sizes", sizes.stream().map(String::valueOf).collect(Collectors.joining(" ")));
+        return new Task(
+                recorded.id(),
+                recorded.kind(),
+                new Command(SCRIPT, variables, Map.of()),
+                paths(workflow.reads(number)),
+                List.of(),
+                paths(workflow.writes(number)),
+                recorded.after(),
+                recorded.demand(),
+                recorded.policy(),
+                new Estimate(OptionalDouble.of(millis / 1000.0), sizes),
+                recorded.location());
+    }
+
+    private static List<String> paths(int[] files) {
+        return Arrays.stream(files).mapToObj(StandIns::path).toList();
+    }
+
+    private static String path(int file) {
+        return "file-" + file;
+    }
+
+    /** The same sites, without the set-up, scratch space and data of the real programs. */
+    static Platform platform(Platform real) {
+        List<Site> sites = real.sites().stream()
+                .map(site -> new Site(
+                        site.index(),
+                        site.name(),
+                        site.nodes(),
+                        site.speed(),
+                        site.speed() == 1 ? null : "export " + PACE + "=" + Math.round(1000 / site.speed()),
+                        null,
+                        null,
+                        site.location()))
+                .toList();
+        return new Platform(sites, real.network(), real.home(), real.inputsEverywhere(), real.resultsComeHome());
+    }
+}
