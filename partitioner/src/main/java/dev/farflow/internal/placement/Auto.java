@@ -18,10 +18,11 @@ final class Auto {
     static final String NAME = "auto";
 
     /** Steps for each second that the workflow is expected to take; planning then adds a few percent to a run. */
-    private static final double STEPS_PER_SECOND = 6e6;
+    private static final double STEPS_PER_SECOND = 3e6;
 
-    private static final double LEAST_STEPS = 4e6;
-    private static final double MOST_STEPS = 500e6;
+    private static final double STEPS_PER_TASK_CUBED = 150;
+    private static final double LEAST_STEPS = 3e6;
+    private static final double MOST_STEPS = 250e6;
 
     /** What a METIS call and a list schedule cost, in passes over the workflow. */
     private static final int PASSES_PER_START = 100;
@@ -94,7 +95,7 @@ final class Auto {
                 sites.contains(problem.platform().home()) ? problem.platform().home() : sites.get(0))));
         search.add(new GraphPlacement(problem, metis, seed).place());
 
-        long steps = (long) Math.max(LEAST_STEPS, Math.min(MOST_STEPS, STEPS_PER_SECOND * search.deadline()));
+        long steps = effort();
         long affordable = steps / search.simulationSteps() / PASSES_PER_START;
         if (affordable > 0) {
             search.add(Locality.plan(problem).sites());
@@ -117,6 +118,13 @@ final class Auto {
         search.addRefined(partitions, (long) (steps * DRAFT_SHARE));
         search.economise((long) (steps * (1 - DRAFT_SHARE)));
         return search.best();
+    }
+
+    /** Less for a workflow that will soon be over, and for one with so few tasks that more would find nothing new. */
+    private long effort() {
+        double byLength = STEPS_PER_SECOND * search.deadline();
+        double bySize = STEPS_PER_TASK_CUBED * Math.pow(problem.workflow().taskCount(), 3);
+        return (long) Math.max(LEAST_STEPS, Math.min(MOST_STEPS, Math.min(byLength, bySize)));
     }
 
     /** The most capable sites: so many quarters of them, and at least one. */
