@@ -20,4 +20,16 @@
       <artifactId>jna</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Unlike other modules' tests, the search's run long enough to gain from the optimising compiler. -->
+          <argLine>-XX:+UseSerialGC</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

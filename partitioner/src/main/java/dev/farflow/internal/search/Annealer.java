@@ -15,14 +15,15 @@ final class Annealer {
         double lateness(Assignment assignment);
     }
 
-    private static final double HOT = 0.5;
-    private static final double COLD = 0.03;
+    /** The rise in bytes that a step may well accept, at first and at last, in average crossing files. */
+private static final double HOT = 1.5;
+    private static final double COLD = 0.07;
     private static final double FIRST_PRICE = 10;
     private static final double LEAST_PRICE = 0.3;
     private static final double MOST_PRICE = 3000;
 
     /** Over a whole walk the price could change by e to this power. */
-    private static final double PRICE_AGILITY = 60;
+    private static final double PRICE_AGILITY = 12;
 
     private final Assignment assignment;
     private final Mover mover;
@@ -36,13 +37,7 @@ final class Annealer {
     private double price = FIRST_PRICE;
     private double lateness;
 
-    Annealer(
-            Mover mover,
-            Assignment assignment,
-            Clock clock,
-            double deadline,
-            double byteFloor,
-            SplittableRandom random) {
+    Annealer(Mover mover, Assignment assignment, Clock clock, double deadline, double byteFloor, SplittableRandom random) {
         this.mover = mover;
         this.assignment = assignment;
         this.clock = clock;

@@ -12,8 +12,12 @@ final class Mover {
     private static final int LARGEST_CLUSTER = 96;
     private static final int SEED_DRAWS = 12;
     private static final int COUNTER_MOVES = 4;
-    private static final double P_CUT = 0.65;
-    private static final double P_TRADE = 0.3;
+    
+/** How often a move begins at a file that crosses, and not at any task. */
+private static final double CUT_CHANCE = 0.65;
+
+    /** How often another cluster moves the other way, whatever the loads. */
+private static final double TRADE_CHANCE = 0.3;
 
     private final Problem problem;
     private final Nets nets;
@@ -36,7 +40,7 @@ final class Mover {
      */
     boolean propose(double bytesPerExcessSecond) {
         assignment.steps += 10;
-        int net = assignment.cutCount() > 0 && random.nextDouble() < P_CUT ? drawCutNet() : -1;
+        int net = assignment.cutCount() > 0 && random.nextDouble() < CUT_CHANCE ? drawCutNet() : -1;
         int seed = net < 0 ? random.nextInt(assignment.sites.length) : drawPin(net);
         int from = assignment.sites[seed];
         long targets = problem.allowedSites(seed) & ~SiteSets.only(from) & (net < 0 ? -1 : assignment.sitesOf(net));
@@ -46,7 +50,7 @@ final class Mover {
         int to = drawSite(targets);
         double excess = assignment.excess(to);
         grow(seed, to, drawSize(), 0);
-        if (random.nextDouble() < P_TRADE) {
+        if (random.nextDouble() < TRADE_CHANCE) {
             counter(to, from, drawSize(), bytesPerExcessSecond, true);
         }
         for (int tries = 0; tries < COUNTER_MOVES && assignment.excess(to) > excess; tries++) {
@@ -113,9 +117,7 @@ final class Mover {
         int[] pins = nets.pins[net];
         int pin = pins[random.nextInt(pins.length)];
         int other = pins[random.nextInt(pins.length)];
-        return assignment.pinsAt(net, assignment.sites[other]) < assignment.pinsAt(net, assignment.sites[pin])
-                ? other
-                : pin;
+        return assignment.pinsAt(net, assignment.sites[other]) < assignment.pinsAt(net, assignment.sites[pin]) ? other : pin;
     }
 
     /** A task at the site that may move to the other; by preference one on the border between them. */

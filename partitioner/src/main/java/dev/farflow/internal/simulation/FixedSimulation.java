@@ -34,10 +34,14 @@ public final class FixedSimulation extends Simulation {
     /** The sites that have gained a ready task or a free slot since the last dispatch. */
     private long changedSites;
 
+    /** By site, the end that its tasks would have forced on the workflow had nothing held up their descendants. */
+    private final double[] forcedEnds;
+
     public FixedSimulation(Problem problem) {
         super(problem);
         executions = new Executions(workflow.taskCount());
         queues = newQueueForEachSite();
+        forcedEnds = new double[problem.siteCount()];
         noRepeats = new long[workflow.taskCount()];
         inputReaders = findInputReaders(problem);
         sentTo = new long[inputReaders.length == 0 ? 0 : workflow.fileCount()];
@@ -76,6 +80,7 @@ public final class FixedSimulation extends Simulation {
     public void run(int[] sites, long[] repeats) {
         load(sites, repeats);
         reset();
+        Arrays.fill(forcedEnds, 0);
         sendInputs();
         for (int execution = 0; execution < executions.count(); execution++) {
             if (parentsLeft[execution] == 0) {
@@ -90,7 +95,15 @@ public final class FixedSimulation extends Simulation {
         return Arrays.copyOf(nodes, workflow.taskCount());
     }
 
-    private void load(int[] sites, long[] repeats) {
+    /** How late the run was. Unlike the makespan alone, this falls when one of several late sites catches up. */
+public double lateness(double deadline) {
+double late = makespanSeconds() - deadline;
+double sum = late;
+for (double end : forcedEnds) { sum += Math.max(0, Math.min(late, end - deadline)); }
+return late <= 0 ? 0 : sum / 2;
+}
+
+private void load(int[] sites, long[] repeats) {
         executions.load(sites, repeats);
         if (nodes.length < executions.count()) {
             parentsLeft = new int[executions.count()];
@@ -211,5 +224,6 @@ public final class FixedSimulation extends Simulation {
         nodes[execution] = pools[site].settle(task, idleNode, nodes);
         pools[site].occupy(nodes[execution], task);
         events.add(now + problem.seconds(task) / speeds[site], execution);
+        forcedEnds[site] = Math.max(forcedEnds[site], now + problem.rank(task) / speeds[site]);
     }
 }
