@@ -17,6 +17,13 @@ record Invocation(Path folder, Console console, Interrupts interrupts) {
         return folder.equals(Path.of("").toAbsolutePath()) ? path : folder.resolve(path);
     }
 
+    /** Runs a plan, and corrects one of {@code auto} as the run goes, unless the user has said not to. */
+    RunReport run(Problem problem, Plan plan, RunSettings settings, PlanningOptions planning)
+            throws IOException, InterruptedException {
+        boolean replans = plan.strategy().equals("auto") && !planning.noReplan;
+        return run(problem, plan, replans ? settings.withReplanning(planning.with(plan.strategy())) : settings);
+    }
+
     /** Runs a plan under a live view, and lets a signal cancel it. */
     RunReport run(Problem problem, Plan plan, RunSettings settings) throws IOException, InterruptedException {
         try (LiveView view = new LiveView(console, problem.workflow().name() + " (" + plan.strategy() + ")")) {

@@ -24,7 +24,7 @@ final class RunCommand implements Subcommand {
         Problem problem = workflow.problem(invocation);
         RunSettings settings =
                 new RunSettings(workflow.state(invocation), problem.workflow().folder(), keepGoing, false);
-        RunReport report = invocation.run(problem, workflow.plan(problem), settings);
+        RunReport report = invocation.run(problem, workflow.plan(problem), settings, workflow.planning);
         Console console = invocation.console();
         RunText.failures(report).forEach(console::error);
         if (workflow.planning.json) {

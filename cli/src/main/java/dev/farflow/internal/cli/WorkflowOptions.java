@@ -12,6 +12,7 @@ import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,7 +71,8 @@ final class WorkflowOptions {
                 siteData,
                 Journal.deliveredPaths(state(invocation)),
                 platform.sites().stream().anyMatch(Site::remote));
-        return Problem.of(WorkflowFile.read(invocation.resolve(file), options), platform);
+        Workflow workflow = WorkflowFile.read(invocation.resolve(file), options);
+        return Problem.of(workflow, platform, Journal.measurements(state(invocation), workflow.name()));
     }
 
     Plan plan(Problem problem) {

@@ -33,6 +33,9 @@ public final class RunJson {
         }
         json.writeEndArray();
         writeTraffic(json, outcome.traffic());
+        json.writeNumberField("plannedBytes", report.plannedBytes());
+        json.writeNumberField("replans", outcome.replans());
+        json.writeNumberField("movedTasks", outcome.movedTasks());
         json.writeNumberField("elapsedSeconds", Math.round(report.elapsedSeconds() * 1000) / 1000.0);
         json.writeBooleanField("emulatedLinks", report.emulated());
     }

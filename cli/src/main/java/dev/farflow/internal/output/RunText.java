@@ -74,7 +74,7 @@ public final class RunText {
                 + Words.count(tasks.ran(), "task") + " ran" + ifAny(tasks.reused(), "reused")
                 + ifAny(tasks.failed(), "failed") + ifAny(tasks.skipped(), "skipped") + ".");
         if (problem.siteCount() > 1) {
-            text.add(traffic(report));
+            text.add(traffic(report)).add(againstPlan(problem, report));
         }
         Workflow workflow = problem.workflow();
         if (report.succeeded() && workflow.results().length > 0) {
@@ -99,6 +99,17 @@ public final class RunText {
                 .forEach(link -> table.add(
                         link.from(), link.to(), Units.formatBytes(link.bytes()), Units.formatBytes(link.wireBytes())));
         return traffic.links().isEmpty() ? headline : headline + "\n" + table;
+    }
+
+    private static String againstPlan(Problem problem, RunReport report) {
+        Outcome outcome = report.outcome();
+        return "Planned " + Units.formatBytes(report.plannedBytes())
+                + (problem.guessedTasks() == 0
+                        ? ""
+                        : " (on guesses for " + Words.count(problem.guessedTasks(), "task") + ")")
+                + ", measured " + Units.formatBytes(outcome.traffic().crossSiteBytes()) + "; "
+                + (outcome.replans() == 0 ? "" : "planned again " + Words.count(outcome.replans(), "time") + ", and ")
+                + Words.count(outcome.movedTasks(), "task") + " moved.";
     }
 
     private static String ifAny(int count, String what) {

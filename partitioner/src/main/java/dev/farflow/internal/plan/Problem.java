@@ -3,11 +3,13 @@ package dev.farflow.internal.plan;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.workflow.Estimate;
 import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 
 /** A workflow and a platform, with a number for all that a planner asks about. Sets of sites are {@link SiteSets}. */
 public final class Problem {
@@ -23,7 +25,12 @@ public final class Problem {
     private final long[] holders;
     private final boolean[] comesHome;
 
-    private Problem(Workflow workflow, Platform platform) {
+    private final BitSet guessed = new BitSet();
+    private final Measurements measurements;
+
+    private Problem(
+            Workflow workflow, Platform platform, Measurements measurements, Map<Integer, Standing.Held> known) {
+        this.measurements = measurements;
         this.workflow = workflow;
         this.platform = platform;
         seconds = new double[workflow.taskCount()];
@@ -32,9 +39,12 @@ public final class Problem {
         bytes = new long[workflow.fileCount()];
         holders = new long[workflow.fileCount()];
         comesHome = new boolean[workflow.fileCount()];
-        measureTasks();
-        rankTasks();
+        findAllowedSites();
         locateInputs();
+        for (int task : workflow.topologicalOrder()) {
+            estimate(task, known);
+        }
+        rankTasks();
         for (int file : workflow.results()) {
             comesHome[file] = platform.resultsComeHome() && workflow.producer(file) != Workflow.NO_TASK;
         }
@@ -46,19 +56,55 @@ public final class Problem {
      * @throws BadInputException if a task is pinned to an unknown site or fits no node
      */
     public static Problem of(Workflow workflow, Platform platform) {
-        return new Problem(workflow, platform);
+        return of(workflow, platform, Measurements.NONE);
     }
 
-    private void measureTasks() {
+    /** Fills in what the workflow does not declare from what earlier runs measured. */
+    public static Problem of(Workflow workflow, Platform platform, Measurements measurements) {
+        return new Problem(workflow, platform, measurements, Map.of());
+    }
+
+    /** The same problem in the light of what a run has measured so far. */
+    Problem revised(Standing standing) {
+        return new Problem(workflow, platform, standing.measurements(), standing.files());
+    }
+
+    /** Whether the task's {@code estimate} leaves nothing to find out. */
+    public static boolean isDeclared(Task task) {
+        return task.estimate().seconds().isPresent()
+                && task.estimate().outputBytes().size() == task.outputs().size();
+    }
+
+    private void findAllowedSites() {
         Eligibility eligibility = new Eligibility(platform);
-        for (int task = 0; task < workflow.taskCount(); task++) {
-            allowedSites[task] = eligibility.sitesFor(workflow.task(task));
-            Estimate estimate = workflow.task(task).estimate();
-            seconds[task] = estimate.seconds().orElse(DEFAULT_SECONDS);
-            List<Long> sizes = estimate.outputBytes();
-            int[] outputs = workflow.writes(task);
-            for (int i = 0; i < outputs.length; i++) {
-                bytes[outputs[i]] = sizes.isEmpty() ? DEFAULT_BYTES : sizes.get(i);
+        Arrays.setAll(allowedSites, task -> eligibility.sitesFor(workflow.task(task)));
+    }
+
+    /** Comes after the task's parents, since its figures may depend on the sizes of their outputs. */
+    private void estimate(int number, Map<Integer, Standing.Held> known) {
+        Task task = workflow.task(number);
+        Profile profile = isDeclared(task) ? null : measurements.find(task).orElse(null);
+        if (profile == null && !isDeclared(task)) {
+            guessed.set(number);
+            profile = measurements.guess(task).orElse(null);
+        }
+        double inputBytes = profile == null
+                ? 0
+                : Arrays.stream(workflow.reads(number))
+                        .mapToDouble(file -> (double) bytes[file])
+                        .sum();
+        seconds[number] =
+                task.estimate().seconds().orElse(profile == null ? DEFAULT_SECONDS : profile.seconds(inputBytes));
+        List<Long> declared = task.estimate().outputBytes();
+        int[] outputs = workflow.writes(number);
+        for (int i = 0; i < outputs.length; i++) {
+            Standing.Held real = known.get(outputs[i]);
+            if (real != null) {
+                bytes[outputs[i]] = real.bytes();
+            } else if (!declared.isEmpty()) {
+                bytes[outputs[i]] = declared.get(i);
+            } else {
+                bytes[outputs[i]] = profile == null ? DEFAULT_BYTES : profile.bytes(i, inputBytes);
             }
         }
     }
@@ -117,7 +163,7 @@ public final class Problem {
         return platform.sites().size();
     }
 
-    /** The task's time at speed 1: its estimate, else a default that is the same for all. */
+    /** The task's time at speed 1: its estimate, else what was measured of its kin, else a guess. */
     public double seconds(int task) {
         return seconds[task];
     }
@@ -137,7 +183,7 @@ public final class Problem {
         return allowedSites[task];
     }
 
-    /** An input's real size, else the producer's estimate, else a default that is the same for all. */
+    /** An input's real size, else the producer's estimate, else what was measured of its kin, else a guess. */
     public long bytes(int file) {
         return bytes[file];
     }
@@ -150,5 +196,15 @@ public final class Problem {
     /** Whether the file is a result that has to be delivered to the home site. */
     public boolean comesHome(int file) {
         return comesHome[file];
+    }
+
+    /** How many tasks have a time or a size that was neither declared nor measured. */
+    public int guessedTasks() {
+        return guessed.cardinality();
+    }
+
+    /** The measurements on which the figures draw. */
+    public Measurements measurements() {
+        return measurements;
     }
 }

@@ -1,6 +1,7 @@
 package dev.farflow.internal.decision;
 
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.plan.Standing;
 import java.util.List;
 
 /** Something that the core wants done. Actions are to be carried out in order. */
@@ -31,6 +32,9 @@ public sealed interface Action {
 
     /** Remembers that a result now lies in the workflow's folder. */
     record RecordDelivery(int file, Version version) implements Action {}
+
+    /** Asks for a new plan, which is answered by {@link Event.Replanned} or {@link Event.ReplanFailed}. */
+    record Replan(Standing standing) implements Action {}
 
     /** Tells the user of something out of the ordinary. */
     record Notify(String message) implements Action {}

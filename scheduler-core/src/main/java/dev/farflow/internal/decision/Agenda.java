@@ -17,6 +17,16 @@ final class Agenda {
     private final List<Failure> failures = new ArrayList<>();
     private List<Action> actions = new ArrayList<>();
     private long lastId;
+    private double now;
+
+    /** The run's age in seconds, at the last tick. */
+    double now() {
+        return now;
+    }
+
+    void advanceTo(double seconds) {
+        now = seconds;
+    }
 
     long newId() {
         return ++lastId;

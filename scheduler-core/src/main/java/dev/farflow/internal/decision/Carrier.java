@@ -1,5 +1,6 @@
 package dev.farflow.internal.decision;
 
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
@@ -54,11 +55,14 @@ final class Carrier {
     }
 
     /** Each transfer whose turn has come is launched if {@code confirm} agrees, and otherwise forgotten. */
-    void dispatch(Predicate<Transfer> confirm) {
+    void dispatch(boolean acrossSites, Predicate<Transfer> confirm) {
         for (Transfer transfer = withinSites.poll(); transfer != null; transfer = withinSites.poll()) {
             if (confirm.test(transfer)) {
                 launch(transfer);
             }
+        }
+        if (!acrossSites) {
+            return;
         }
         for (Lane lane : changedLanes) {
             for (Transfer transfer = lane.poll(); transfer != null; transfer = lane.poll()) {
@@ -118,5 +122,13 @@ final class Carrier {
 
     boolean isBusy() {
         return !underWay.isEmpty();
+    }
+
+    /** The sites to which each travelling file is on its way. */
+    Map<Integer, Long> destinations() {
+        Map<Integer, Long> sites = new HashMap<>();
+        underWay.values()
+                .forEach(transfer -> sites.merge(transfer.file, SiteSets.only(transfer.to.site()), (a, b) -> a | b));
+        return sites;
     }
 }

@@ -2,6 +2,7 @@ package dev.farflow.internal.decision;
 
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -22,8 +23,11 @@ final class Dispatcher {
     private final BitSet openNodes = new BitSet();
     private final BitSet changedSites = new BitSet();
 
+    private final double[] queuedCoreSeconds;
+
     Dispatcher(Platform platform) {
         this.platform = platform;
+        queuedCoreSeconds = new double[platform.sites().size()];
         nodes = platform.nodes();
         rooms = nodes.stream().map(Room::new).toList();
         byNode = nodes.stream().map(node -> new ReadyQueue()).toList();
@@ -34,6 +38,7 @@ final class Dispatcher {
     void add(Job job, boolean mayChangeSite) {
         byNode.get(job.node.index()).add(job);
         bySite.get(job.site()).add(job);
+        queuedCoreSeconds[job.site()] += job.coreSeconds();
         if (mayChangeSite) {
             movable.add(job);
         }
@@ -43,6 +48,7 @@ final class Dispatcher {
     void remove(Job job) {
         byNode.get(job.node.index()).remove(job);
         bySite.get(job.site()).remove(job);
+        queuedCoreSeconds[job.site()] -= job.coreSeconds();
         movable.remove(job);
     }
 
@@ -50,6 +56,23 @@ final class Dispatcher {
         rooms.get(node.index()).release(demand);
         openNodes.set(node.index());
         changedSites.set(node.site());
+    }
+
+    /** The free cores of a site that has nothing queued. */
+    int idleCores(Site site) {
+        return bySite.get(site.index()).isEmpty()
+                ? site.nodes().stream()
+                        .mapToInt(node -> rooms.get(node.index()).freeCores())
+                        .sum()
+                : 0;
+    }
+
+    double queuedCoreSeconds(Site site) {
+        return queuedCoreSeconds[site.index()];
+    }
+
+    List<Job> lastInLine(Site site, int most) {
+        return bySite.get(site.index()).leastUrgent(most);
     }
 
     /** Returns the jobs that now hold slots, each on its {@code node}. */

@@ -1,6 +1,7 @@
 package dev.farflow.internal.decision;
 
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.plan.Revision;
 import dev.farflow.internal.protocol.Wire;
 import java.util.List;
 
@@ -16,6 +17,13 @@ public sealed interface Event {
     record ReplicaLost(int node, int file, Version version) implements Event {}
 
     record TimerFired(long id) implements Event {}
+
+    /** Comes a few times a second, and is all that the core knows of the time. */
+    record Tick(double elapsedSeconds) implements Event {}
+
+    record Replanned(Revision revision) implements Event {}
+
+    record ReplanFailed(String cause) implements Event {}
 
     record Cancelled() implements Event {}
 }

@@ -30,8 +30,12 @@ final class Job {
     final int number;
 
     final int task;
-    final double rank;
     final Demand demand;
+
+    /** As the plan in force expects them. Neither may change while the job is queued. */
+    double rank;
+
+    double seconds;
 
     /** Where it is planned, queued or running, or where it last ran. */
     Node node;
@@ -47,13 +51,24 @@ final class Job {
     int systemFaults;
     boolean isolated;
     boolean started;
+    double startedAt;
 
     Job(int number, int task, Problem problem, Node node) {
         this.number = number;
         this.task = task;
-        this.rank = problem.rank(task);
+
         this.demand = problem.workflow().task(task).demand();
         this.node = node;
+        expect(problem);
+    }
+
+    void expect(Problem problem) {
+        rank = problem.rank(task);
+        seconds = problem.seconds(task);
+    }
+
+    double coreSeconds() {
+        return demand.cores() * seconds;
     }
 
     int site() {

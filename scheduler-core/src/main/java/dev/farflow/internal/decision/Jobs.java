@@ -58,6 +58,11 @@ final class Jobs {
         return byTask.stream().flatMap(List::stream);
     }
 
+    /** Whether the job may yet go to another site. The copies of a repeated task stay where they were planned. */
+    boolean isMovable(Job job) {
+        return !job.started && job.state != Job.State.STAGING && of(job.task).size() == 1;
+    }
+
     boolean hasFailed(int task) {
         return of(task).stream().anyMatch(job -> job.state == Job.State.FAILED);
     }

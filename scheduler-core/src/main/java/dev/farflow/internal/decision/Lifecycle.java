@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -57,21 +58,34 @@ final class Lifecycle implements Logistics.Customer {
         Arrays.stream(workflow.results()).forEach(results::set);
     }
 
+    Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
     Logistics logistics() {
         return logistics;
     }
 
     /** Sets the first jobs going, and sends input files ahead to the others, most urgent first. */
     void begin() {
-        for (Job job : jobs.all().sorted(Job.MOST_URGENT_FIRST).toList()) {
-            if (jobs.areParentsSettled(job.task)) {
-                gather(job);
-            } else {
-                for (int file : workflow.reads(job.task)) {
-                    sendAhead(job, file);
-                }
+        jobs.all().sorted(Job.MOST_URGENT_FIRST).forEach(this::setGoing);
+    }
+
+    private void setGoing(Job job) {
+        if (jobs.areParentsSettled(job.task)) {
+            gather(job);
+        } else {
+            for (int file : workflow.reads(job.task)) {
+                sendAhead(job, file);
             }
         }
+    }
+
+    /** Has a job that has not started wait at another node. */
+    void move(Job job, Node to) {
+        withdraw(job);
+        job.node = to;
+        setGoing(job);
     }
 
     /** Sends a task's outputs toward their readers, and sets going the children that waited only for it. */
@@ -142,6 +156,7 @@ final class Lifecycle implements Logistics.Customer {
         if (await(job, Job.State.STAGING, Want.Scope.NODE)) {
             job.enter(Job.State.RUNNING);
             job.started = true;
+            job.startedAt = agenda.now();
             job.attempt = agenda.newId();
             attempts.put(job.attempt, new Attempt(job.attempt, job, job.node));
             agenda.emit(new Action.Start(
@@ -271,6 +286,10 @@ final class Lifecycle implements Logistics.Customer {
 
     boolean isHalted() {
         return halted;
+    }
+
+    List<Job> running() {
+        return attempts.values().stream().map(Attempt::job).toList();
     }
 
     int runningCount() {

@@ -116,8 +116,8 @@ final class Logistics {
     }
 
     /** Starts the transfers that can start, and drops those that have lost their purpose or their source. */
-    void dispatch() {
-        carrier.dispatch(transfer -> {
+    void dispatch(boolean acrossSites) {
+        carrier.dispatch(acrossSites, transfer -> {
             Want purpose = purposeOf(transfer);
             if (purpose == null || !files.isAtSite(transfer.file, transfer.fromSite)) {
                 agenda.next(() -> retire(transfer));

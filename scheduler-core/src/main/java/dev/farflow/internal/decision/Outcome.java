@@ -6,8 +6,17 @@ import java.util.List;
  * What a run did.
  *
  * @param placements where each task that started really ran, in the workflow's order
+ * @param replans how many new plans came into force
+ * @param movedTasks those that started at another site than the first plan's
  */
-public record Outcome(Status status, List<Failure> failures, List<Placement> placements, Tally tasks, Traffic traffic) {
+public record Outcome(
+        Status status,
+        List<Failure> failures,
+        List<Placement> placements,
+        Tally tasks,
+        Traffic traffic,
+        int replans,
+        int movedTasks) {
     public enum Status {
         SUCCEEDED,
         FAILED,

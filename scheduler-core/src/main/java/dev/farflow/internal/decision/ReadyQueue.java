@@ -1,7 +1,12 @@
 package dev.farflow.internal.decision;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.workflow.Demand;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -46,5 +51,16 @@ final class ReadyQueue {
                 .filter(job -> room.admits(job.demand))
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** Some of the jobs that will wait longest. */
+    List<Job> leastUrgent(int most) {
+        List<Job> jobs = new ArrayList<>();
+        for (Iterator<Job> head = heads.descendingIterator(); head.hasNext() && jobs.size() < most; ) {
+            requireNonNull(groups.get(head.next().demand)).descendingSet().stream()
+                    .limit(most - jobs.size())
+                    .forEach(jobs::add);
+        }
+        return jobs;
     }
 }

@@ -17,6 +17,10 @@ final class Room {
         resources = new HashMap<>(node.resources());
     }
 
+    int freeCores() {
+        return cores;
+    }
+
     boolean hasFreeCore() {
         return cores > 0;
     }

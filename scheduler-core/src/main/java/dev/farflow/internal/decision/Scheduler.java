@@ -3,8 +3,10 @@ package dev.farflow.internal.decision;
 import static com.google.common.base.Preconditions.checkState;
 
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.Profile;
 import dev.farflow.internal.site.Node;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +26,11 @@ public final class Scheduler {
     private final Lifecycle lifecycle;
     private final Logistics logistics;
     private final Verdicts verdicts;
+    private final Measurements.Collector measurements;
+    private final Replanning replanning;
+    private final Stealing stealing;
+    private final boolean adapts;
+    private final int[] plannedSites;
     private final double totalSeconds;
     private boolean windingDown;
     private boolean cancelled;
@@ -33,8 +40,9 @@ public final class Scheduler {
      *
      * @param inputs the version of each file that no task makes
      * @param keepGoing after a failure, run everything that does not depend on it
+     * @param adapt correct the plan as the run goes, by planning again and by letting idle sites take tasks
      */
-    public Scheduler(Problem problem, Plan plan, Map<Integer, Version> inputs, boolean keepGoing) {
+    public Scheduler(Problem problem, Plan plan, Map<Integer, Version> inputs, boolean keepGoing, boolean adapt) {
         this.problem = problem;
         this.keepGoing = keepGoing;
         jobs = new Jobs(problem, plan);
@@ -44,6 +52,11 @@ public final class Scheduler {
         lifecycle = new Lifecycle(problem, plan, jobs, files, agenda, carrier);
         logistics = lifecycle.logistics();
         verdicts = new Verdicts(problem, jobs, files, agenda, lifecycle, ledger);
+        measurements = new Measurements.Collector(problem.measurements());
+        replanning = new Replanning(problem, measurements, jobs, files, agenda, lifecycle, carrier);
+        stealing = new Stealing(problem.platform(), jobs, files, lifecycle);
+        adapts = adapt && problem.siteCount() > 1 && plan.following() == Plan.Following.FIXED;
+        plannedSites = plan.sites();
         totalSeconds = IntStream.range(0, problem.workflow().taskCount())
                 .mapToDouble(problem::seconds)
                 .sum();
@@ -59,7 +72,7 @@ public final class Scheduler {
         if (event instanceof Event.AttemptEnded end) {
             Lifecycle.Attempt attempt = lifecycle.ended(end.id());
             if (attempt != null) {
-                verdicts.judge(attempt.job(), end);
+                judge(attempt.job(), end);
             }
         } else if (event instanceof Event.TransferEnded end) {
             logistics.ended(end);
@@ -67,6 +80,16 @@ public final class Scheduler {
             lose(lost);
         } else if (event instanceof Event.TimerFired timer) {
             agenda.fire(timer.id());
+        } else if (event instanceof Event.Tick tick) {
+            agenda.advanceTo(tick.elapsedSeconds());
+            if (adapts && !replanning.isWaiting()) {
+                stealing.look(replanning.assumed(), agenda.now());
+            }
+        } else if (event instanceof Event.Replanned replanned) {
+            stealing.startAfresh();
+            replanning.adopt(replanned.revision());
+        } else if (event instanceof Event.ReplanFailed failed) {
+            replanning.giveUp(failed.cause());
         } else if (event instanceof Event.Cancelled && !cancelled) {
             cancelled = true;
             windingDown = false;
@@ -74,6 +97,30 @@ public final class Scheduler {
             logistics.withdrawAll();
         }
         return settle();
+    }
+
+    private void judge(Job job, Event.AttemptEnded end) {
+        boolean wasSettled = jobs.isSettled(job.task);
+        verdicts.judge(job, end);
+        if (!wasSettled && jobs.isSettled(job.task)) {
+            stealing.ended(job, end.seconds());
+            if (!Problem.isDeclared(problem.workflow().task(job.task))) {
+                learn(job, end);
+            }
+        }
+    }
+
+    private void learn(Job job, Event.AttemptEnded end) {
+        long inputBytes = files.bytesRead(job.task);
+        measurements.add(
+                problem.workflow().task(job.task),
+                Profile.of(
+                        inputBytes,
+                        end.seconds() * problem.platform().site(job.site()).speed(),
+                        end.outputs().stream().mapToLong(Version::bytes).toArray()));
+        if (adapts) {
+            replanning.measured(job.task, inputBytes);
+        }
     }
 
     private void lose(Event.ReplicaLost lost) {
@@ -96,15 +143,20 @@ public final class Scheduler {
                 windingDown = true;
                 logistics.stopUnwanted();
             }
-            lifecycle.dispatch();
-            logistics.dispatch();
+            if (!replanning.isHolding()) {
+                lifecycle.dispatch();
+            }
+            logistics.dispatch(!replanning.isHolding());
         } while (agenda.runSteps());
         return agenda.takeActions();
     }
 
     /** Whether nothing is under way, so that no further event can matter. */
     public boolean isFinished() {
-        return lifecycle.runningCount() == 0 && !carrier.isBusy() && (lifecycle.isHalted() || !agenda.hasTimers());
+        return lifecycle.runningCount() == 0
+                && !carrier.isBusy()
+                && !replanning.isHolding()
+                && (lifecycle.isHalted() || !agenda.hasTimers());
     }
 
     public Progress progress() {
@@ -115,6 +167,11 @@ public final class Scheduler {
                 agenda.failures().size(),
                 ledger.crossSiteBytes(),
                 totalSeconds == 0 ? 0 : verdicts.settledSeconds() / totalSeconds);
+    }
+
+    /** What this run has measured, together with what was known before. */
+    public Measurements measurements() {
+        return measurements.all();
     }
 
     /** A node whose store holds the file, and the version that it holds. */
@@ -145,7 +202,12 @@ public final class Scheduler {
                         .flatMap(Optional::stream)
                         .toList(),
                 new Outcome.Tally(ran, 0, failed, total - ran - failed),
-                ledger.traffic());
+                ledger.traffic(),
+                replanning.adopted(),
+                (int) IntStream.range(0, total)
+                        .mapToObj(jobs::first)
+                        .filter(job -> job.started && job.site() != plannedSites[job.task])
+                        .count());
     }
 
     private boolean areResultsInPlace() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.site.Node;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -84,6 +85,12 @@ final class Whereabouts {
         return hasOriginal(file, site) || holderAt(file, site, 0) >= 0;
     }
 
+    long sitesWith(int file) {
+        return holders(file)
+                .mapToLong(node -> SiteSets.only(node(node).site()))
+                .reduce(originals[file], (a, b) -> a | b);
+    }
+
     boolean isOnNode(int file, int node) {
         return holders[file].get(node);
     }
@@ -102,6 +109,12 @@ final class Whereabouts {
             node = holders[file].nextSetBit(first);
         }
         return node < end ? node : -1;
+    }
+
+    long bytesRead(int task) {
+        return Arrays.stream(problem.workflow().reads(task))
+                .mapToLong(file -> version(file).bytes())
+                .sum();
     }
 
     /** The bytes of a task's input that lie at a site. */

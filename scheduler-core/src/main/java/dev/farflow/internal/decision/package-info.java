@@ -6,6 +6,9 @@
  * {@code Logistics} satisfies wants with transfers, and when a file exists nowhere it has {@code Lifecycle} run the
  * producer again. {@code Dispatcher} hands slots to the jobs whose inputs are at hand. Sending ahead, staging,
  * delivering results and recovering from a loss are all that one mechanism.
+ *
+ * <p>A plan is corrected by moving jobs that have not started: all of them by {@code Replanning}, when
+ * {@code Surprises} finds that the plan assumed wrongly, and one at a time by {@code Stealing}.
  */
 @NullMarked
 package dev.farflow.internal.decision;

@@ -1,5 +1,7 @@
 package dev.farflow.internal.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.decision.Action;
 import dev.farflow.internal.decision.Event;
@@ -8,6 +10,7 @@ import dev.farflow.internal.launch.Fleet;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.FolderLock;
@@ -22,6 +25,9 @@ import java.util.Map;
 /** One run of a plan. {@link #run} blocks; any thread may {@link #cancel} it. */
 public final class Coordinator {
     private static final Duration TICK = Duration.ofMillis(100);
+
+    /** Where actions go while the run lasts. */
+    private record Outlets(Orders orders, Journal journal, Replanner replanner) {}
 
     private final Problem problem;
     private final Plan plan;
@@ -63,17 +69,26 @@ public final class Coordinator {
 
         try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
                 Journal journal = new Journal(settings.state());
-                Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor)) {
+                Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor);
+                Replanner replanner = new Replanner(problem, inbox)) {
             Originals originals = new Originals(problem, settings.results(), journal.deliveredDigests());
-            Scheduler scheduler =
-                    new Scheduler(problem, plan, originals.identifyInputs(() -> cancelled), settings.keepGoing());
+            Scheduler scheduler = new Scheduler(
+                    problem,
+                    plan,
+                    originals.identifyInputs(() -> cancelled),
+                    settings.keepGoing(),
+                    settings.replanning() != null);
             Orders orders = new Orders(problem, originals, fleet);
-            drive(scheduler, orders, journal);
+            drive(scheduler, new Outlets(orders, journal, replanner));
+            journal.recordMeasurements(workflow.name(), scheduler.measurements());
             RunReport report = new RunReport(
                     plan.strategy(),
                     scheduler.outcome(),
                     elapsedSeconds(),
-                    problem.platform().network().emulate());
+                    problem.platform().network().emulate(),
+                    problem.siteCount() == 1
+                            ? 0
+                            : Simulator.predict(problem, plan).crossSiteBytes());
             if (report.succeeded()
                     && settings.collectResults()
                     && !problem.platform().resultsComeHome()) {
@@ -83,32 +98,35 @@ public final class Coordinator {
         }
     }
 
-    private void drive(Scheduler scheduler, Orders orders, Journal journal) throws IOException, InterruptedException {
-        carryOut(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin(), orders, journal);
+    private void drive(Scheduler scheduler, Outlets outlets) throws IOException, InterruptedException {
+        carryOut(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin(), outlets);
         long nextTick = System.nanoTime();
         while (!scheduler.isFinished()) {
             if (System.nanoTime() - nextTick >= 0) {
-                journal.commit();
+                outlets.journal.commit();
+                carryOut(scheduler.handle(new Event.Tick(elapsedSeconds())), outlets);
                 listener.progressed(scheduler.progress(), elapsedSeconds());
                 nextTick = System.nanoTime() + TICK.toNanos();
             }
             Event event = inbox.poll(TICK);
             if (event != null) {
-                carryOut(scheduler.handle(event), orders, journal);
+                carryOut(scheduler.handle(event), outlets);
             }
         }
     }
 
-    private void carryOut(List<Action> actions, Orders orders, Journal journal) throws IOException {
+    private void carryOut(List<Action> actions, Outlets outlets) throws IOException {
         for (Action action : actions) {
             if (action instanceof Action.SetTimer timer) {
                 inbox.setTimer(timer.id(), timer.seconds());
             } else if (action instanceof Action.RecordDelivery delivery) {
-                journal.recordDelivery(problem.workflow().path(delivery.file()), delivery.version());
+                outlets.journal.recordDelivery(problem.workflow().path(delivery.file()), delivery.version());
             } else if (action instanceof Action.Notify notice) {
                 listener.noticed(notice.message());
+            } else if (action instanceof Action.Replan replan) {
+                outlets.replanner.request(replan.standing(), requireNonNull(settings.replanning()));
             } else {
-                orders.send(action);
+                outlets.orders.send(action);
             }
         }
     }

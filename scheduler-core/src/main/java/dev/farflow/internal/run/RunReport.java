@@ -2,8 +2,13 @@ package dev.farflow.internal.run;
 
 import dev.farflow.internal.decision.Outcome;
 
-/** What a finished run measured. If {@code emulated}, its links were held to the platform's figures. */
-public record RunReport(String strategy, Outcome outcome, double elapsedSeconds, boolean emulated) {
+/**
+ * What a finished run measured.
+ *
+ * @param emulated its links were held to the platform's figures
+ * @param plannedBytes the cross-site bytes that were predicted for the first plan
+ */
+public record RunReport(String strategy, Outcome outcome, double elapsedSeconds, boolean emulated, long plannedBytes) {
     public boolean succeeded() {
         return outcome.status() == Outcome.Status.SUCCEEDED;
     }

@@ -1,7 +1,9 @@
 package dev.farflow.internal.run;
 
+import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.state.StateFolder;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a plan is run.
@@ -9,5 +11,20 @@ import java.nio.file.Path;
  * @param results the folder to which results are delivered; usually the workflow's own
  * @param keepGoing after a failure, run everything that does not depend on it
  * @param collectResults copy the results out afterwards, uncounted, even if the platform says that they stay
+ * @param replanning how to plan again as the run teaches real sizes and times; null to keep to the plan
  */
-public record RunSettings(StateFolder state, Path results, boolean keepGoing, boolean collectResults) {}
+public record RunSettings(
+        StateFolder state,
+        Path results,
+        boolean keepGoing,
+        boolean collectResults,
+        @Nullable PlanOptions replanning) {
+    /** Keeps to the plan. */
+    public RunSettings(StateFolder state, Path results, boolean keepGoing, boolean collectResults) {
+        this(state, results, keepGoing, collectResults, null);
+    }
+
+    public RunSettings withReplanning(PlanOptions options) {
+        return new RunSettings(state, results, keepGoing, collectResults, options);
+    }
+}

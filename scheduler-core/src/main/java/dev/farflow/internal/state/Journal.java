@@ -1,6 +1,7 @@
 package dev.farflow.internal.state;
 
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -46,12 +47,36 @@ public final class Journal implements Closeable {
 
     /** The results that earlier runs put in the workflow's folder; none are known while a run is under way. */
     public static Set<String> deliveredPaths(StateFolder state) throws IOException {
+        return consult(state, journal -> journal.deliveredDigests().keySet(), Set.of());
+    }
+
+    /** What earlier runs of the named workflow measured; nothing is known while a run is under way. */
+    public static Measurements measurements(StateFolder state, String workflow) throws IOException {
+        return consult(state, journal -> new MeasurementTable(journal.connection).read(workflow), Measurements.NONE);
+    }
+
+    private interface Query<T> {
+        T ask(Journal journal) throws IOException, SQLException;
+    }
+
+    private static <T> T consult(StateFolder state, Query<T> query, T otherwise) throws IOException {
         if (!Files.exists(state.journal())) {
-            return Set.of();
+            return otherwise;
         }
         try (FolderLock lock = FolderLock.tryTake(state).orElse(null);
                 Journal journal = lock == null ? null : new Journal(state)) {
-            return journal == null ? Set.of() : journal.deliveredDigests().keySet();
+            return journal == null ? otherwise : query.ask(journal);
+        } catch (SQLException e) {
+            throw new IOException(state.journal() + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** Replaces what is kept for the named workflow. */
+    public void recordMeasurements(String workflow, Measurements measurements) throws IOException {
+        try {
+            new MeasurementTable(connection).replace(workflow, measurements);
+        } catch (SQLException e) {
+            throw failure(e);
         }
     }
 

@@ -3,6 +3,8 @@ package dev.farflow.internal.decision;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.Remainder;
+import dev.farflow.internal.plan.Standing;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
@@ -18,6 +20,7 @@ import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +40,8 @@ final class Story {
     private final Platform platform;
     private Workflow workflow;
     private boolean keepGoing;
+    private boolean adapt;
+    private Standing standing;
     private Plan.Following following = Plan.Following.FIXED;
     Scheduler scheduler;
 
@@ -82,6 +87,11 @@ final class Story {
         return this;
     }
 
+    Story adapting() {
+        adapt = true;
+        return this;
+    }
+
     Story onDemand() {
         following = Plan.Following.ON_DEMAND;
         return this;
@@ -100,7 +110,7 @@ final class Story {
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
                 .collect(Collectors.toMap(file -> file, file -> version("input")));
-        scheduler = new Scheduler(Problem.of(workflow, platform), plan, inputs, keepGoing);
+        scheduler = new Scheduler(Problem.of(workflow, platform), plan, inputs, keepGoing, adapt);
         return read(scheduler.begin());
     }
 
@@ -125,6 +135,18 @@ final class Story {
     List<String> lose(String file, String content, String node) {
         return happen(new Event.ReplicaLost(
                 node(node).index(), workflow.findFile(file).orElseThrow(), version(content)));
+    }
+
+    /** Answers the last request for a plan with one that has every task at the site. */
+    List<String> replanAllAt(String site) {
+        int index = platform.findSite(site).orElseThrow().index();
+        return happen(new Event.Replanned(new Remainder(Problem.of(workflow, platform), standing)
+                .plan((rest, sites) -> {
+                    Arrays.fill(sites, index);
+                    int[] nodes = new int[sites.length];
+                    Arrays.fill(nodes, node(site + 1).index());
+                    return new Plan("story", Plan.Following.FIXED, sites, nodes, Map.of());
+                })));
     }
 
     List<String> waitOut() {
@@ -168,6 +190,9 @@ final class Story {
                 say.accept("load " + workflow.path(load.file()) + " on " + name(load.node()), load.id());
             } else if (action instanceof Action.SetTimer timer) {
                 say.accept("wait", timer.id());
+            } else if (action instanceof Action.Replan replan) {
+                standing = replan.standing();
+                sentences.add("plan again");
             } else if (action instanceof Action.Stop stop) {
                 sentences.add("stop on " + name(stop.node()));
             }

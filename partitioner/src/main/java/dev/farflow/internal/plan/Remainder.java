@@ -1,0 +1,110 @@
+package dev.farflow.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.Estimate;
+import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Policy;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * What is left of a run, as a problem like any other: finished outputs are inputs that lie where they now are, and
+ * tasks that have begun are pinned, with the time that they still need.
+ */
+public final class Remainder {
+    /** A task that is overdue is still expected to need this share of its time. */
+    private static final double LEAST_LEFT = 0.1;
+
+    private final Standing standing;
+    private final Problem whole;
+    private final Workflow workflow;
+    private final int[] tasks;
+
+    public Remainder(Problem original, Standing standing) {
+        this.standing = standing;
+        whole = original.revised(standing);
+        workflow = whole.workflow();
+        tasks = IntStream.range(0, workflow.taskCount())
+                .filter(task -> !standing.finished().get(task))
+                .toArray();
+    }
+
+    /** Has the planner improve on the sites that the remaining tasks have now. */
+    public Revision plan(BiFunction<Problem, int[], Plan> planner) {
+        Plan plan = planner.apply(
+                problem(),
+                Arrays.stream(tasks).map(task -> standing.sites()[task]).toArray());
+        int[] nodes = new int[workflow.taskCount()];
+        for (int i = 0; i < tasks.length; i++) {
+            nodes[tasks[i]] = plan.nodes()[i];
+        }
+        return new Revision(whole, nodes);
+    }
+
+    Problem problem() {
+        List<String> results = Arrays.stream(workflow.results())
+                .filter(file -> whole.comesHome(file) && !standing.finished().get(workflow.producer(file)))
+                .mapToObj(workflow::path)
+                .toList();
+        Platform platform = whole.platform();
+        return Problem.of(
+                new Workflow(
+                        workflow.name(),
+                        workflow.folder(),
+                        Arrays.stream(tasks).mapToObj(this::restate).toList(),
+                        results,
+                        path -> Optional.of(asInput(workflow.findFile(path).orElseThrow()))),
+                new Platform(platform.sites(), platform.network(), platform.home(), false, !results.isEmpty()));
+    }
+
+    private Task restate(int number) {
+        Task task = workflow.task(number);
+        Site site = whole.platform().site(standing.sites()[number]);
+        Double elapsed = standing.committed().get(number);
+        double seconds = whole.seconds(number);
+        return new Task(
+                task.id(),
+                task.kind(),
+                task.command(),
+                task.inputs(),
+                task.helpers(),
+                task.outputs(),
+                task.after().stream()
+                        .filter(id ->
+                                !standing.finished().get(workflow.findTask(id).orElseThrow()))
+                        .toList(),
+                task.demand(),
+                // None is repeatable, since a revision moves tasks and adds none.
+                new Policy(elapsed == null ? task.policy().site() : site.name(), 0, null, false),
+                new Estimate(
+                        OptionalDouble.of(
+                                elapsed == null
+                                        ? seconds
+                                        : Math.max(LEAST_LEFT * seconds, seconds - elapsed * site.speed())),
+                        Arrays.stream(workflow.writes(number))
+                                .mapToObj(whole::bytes)
+                                .toList()),
+                task.location());
+    }
+
+    private InputFile asInput(int file) {
+        Standing.Held held = requireNonNull(standing.files().get(file));
+        return new InputFile(
+                held.bytes(),
+                false,
+                whole.platform().sites().stream()
+                        .filter(site -> SiteSets.contains(held.sites(), site.index()))
+                        .map(Site::name)
+                        .collect(Collectors.toSet()));
+    }
+}

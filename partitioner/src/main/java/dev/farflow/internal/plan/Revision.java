@@ -1,0 +1,9 @@
+package dev.farflow.internal.plan;
+
+/**
+ * A new plan for a run that is under way.
+ *
+ * @param problem the whole workflow, with the times and sizes that are now expected
+ * @param nodes by task; it means nothing for those that had finished
+ */
+public record Revision(Problem problem, int[] nodes) {}
