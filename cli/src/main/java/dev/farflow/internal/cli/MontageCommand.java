@@ -61,7 +61,8 @@ final class MontageCommand implements Subcommand {
                 invocation.resolve(out),
                 platform,
                 strategies.stream().distinct().map(planning::with).toList());
-        List<Experiment.Trial> trials = experiment.run(invocation::run);
+        List<Experiment.Trial> trials =
+                experiment.run((problem, plan, settings) -> invocation.run(problem, plan, settings, planning));
         RunReport last = trials.get(trials.size() - 1).report();
         Console console = invocation.console();
         RunText.failures(last).forEach(console::error);

@@ -54,7 +54,7 @@ final class ReplayCommand implements Subcommand {
             Plan plan = Planner.plan(problem, planning.with(strategy));
             Prediction prediction = Simulator.predict(problem, plan);
             invocation.interrupts().onSignal(replay::cancel);
-            RunReport report = invocation.run(problem, plan, replay.prepare());
+            RunReport report = invocation.run(problem, plan, replay.prepare(), planning);
 
             Console console = invocation.console();
             RunText.failures(report).forEach(console::error);

@@ -6,6 +6,7 @@ import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.run.RunSettings;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import picocli.CommandLine;
 
@@ -22,6 +23,10 @@ final class RunCommand implements Subcommand {
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         Problem problem = workflow.problem(invocation);
+        if (problem.workflow().isTrace()) {
+            throw new BadInputException(workflow.file
+                    + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");
+        }
         RunSettings settings =
                 new RunSettings(workflow.state(invocation), problem.workflow().folder(), keepGoing, false);
         RunReport report = invocation.run(problem, workflow.plan(problem), settings, workflow.planning);

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -44,6 +45,13 @@ final class WorkflowOptions {
             completionCandidates = PlanningOptions.Strategies.class,
             description = "One of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
     String strategy = PlanOptions.DEFAULT_STRATEGY;
+
+    @Option(
+            names = "--format",
+            paramLabel = "NAME",
+            description = "farflow or wfformat (default: told from the content).")
+    @Nullable
+    String format;
 
     @Mixin
     PlanningOptions planning;
@@ -71,7 +79,9 @@ final class WorkflowOptions {
                 siteData,
                 Journal.deliveredPaths(state(invocation)),
                 platform.sites().stream().anyMatch(Site::remote));
-        Workflow workflow = WorkflowFile.read(invocation.resolve(file), options);
+        Workflow workflow = format == null
+                ? WorkflowFile.read(invocation.resolve(file), options)
+                : WorkflowFile.read(invocation.resolve(file), options, format);
         return Problem.of(workflow, platform, Journal.measurements(state(invocation), workflow.name()));
     }
 

@@ -59,12 +59,7 @@ public final class PlanSummary {
 
     /** A warning, if the prediction rests on defaults. */
     static Optional<String> guesses(Problem problem) {
-        Workflow workflow = problem.workflow();
-        long unknown = IntStream.range(0, workflow.taskCount())
-                .mapToObj(workflow::task)
-                .filter(task -> task.estimate().seconds().isEmpty()
-                        || task.estimate().outputBytes().size() < task.outputs().size())
-                .count();
+        int unknown = problem.guessedTasks();
         return unknown == 0
                 ? Optional.empty()
                 : Optional.of("The prediction guesses at " + Words.count(unknown, "task")

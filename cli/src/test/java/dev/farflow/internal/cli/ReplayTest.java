@@ -85,4 +85,15 @@ class ReplayTest extends WorkspaceTest {
         assertThat(result.exit()).isEqualTo(2);
         assertThat(result.err()).contains(advice);
     }
+
+    @Test
+    void runRefusesATraceAndPointsToReplay() throws Exception {
+        here.write("trace.json", """
+        {"schemaVersion": "1.5", "name": "one", "workflow": {"specification": {"tasks": [{"id": "t", "name": "t"}]}}}""");
+
+        var result = here.farflow("run", "trace.json", "--format", "wfformat");
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.err()).contains("farflow replay");
+    }
 }

@@ -7,10 +7,10 @@ import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.search.Nets;
 import dev.farflow.internal.search.Quotas;
 import dev.farflow.internal.search.Search;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The fewest bytes among the plans that end within the slack of the fastest that it finds. */
@@ -21,7 +21,7 @@ final class Auto {
     private static final double STEPS_PER_SECOND = 3e6;
 
     private static final double STEPS_PER_TASK_CUBED = 150;
-private static final double LEAST_STEPS = 3e6;
+    private static final double LEAST_STEPS = 3e6;
     private static final double MOST_STEPS = 250e6;
 
     /** What a METIS call and a list schedule cost, in passes over the workflow. */
@@ -35,9 +35,16 @@ private static final double LEAST_STEPS = 3e6;
 
     /** The most often useful first, since a large workflow can afford only a few. */
     private static final List<Recipe> RECIPES = List.of(
-            new Recipe(4, 12, 0.02), new Recipe(4, 1, 0.02), new Recipe(2, 12, 0.05), new Recipe(4, 12, 0.08),
-            new Recipe(3, 12, 0.05), new Recipe(4, 4, 0.02), new Recipe(4, 12, 0.3), new Recipe(4, 1, 0.08),
-            new Recipe(4, 12, 0.01), new Recipe(2, 1, 0.3));
+            new Recipe(4, 12, 0.02),
+            new Recipe(4, 1, 0.02),
+            new Recipe(2, 12, 0.05),
+            new Recipe(4, 12, 0.08),
+            new Recipe(3, 12, 0.05),
+            new Recipe(4, 4, 0.02),
+            new Recipe(4, 12, 0.3),
+            new Recipe(4, 1, 0.08),
+            new Recipe(4, 12, 0.01),
+            new Recipe(2, 1, 0.3));
 
     private final Problem problem;
     private final long seed;
@@ -56,8 +63,11 @@ private static final double LEAST_STEPS = 3e6;
         search = new Search(problem, nets, options.slack(), seed);
         drafts = new Drafts(problem, nets);
         double[] capacities = Quotas.capacities(problem);
-        sites = IntStream.range(0, capacities.length).filter(site -> SiteSets.contains(usable, site)).boxed()
-                .sorted(Comparator.comparingDouble((Integer site) -> -capacities[site]).thenComparing(site -> site != problem.platform().home()))
+        sites = IntStream.range(0, capacities.length)
+                .filter(site -> SiteSets.contains(usable, site))
+                .boxed()
+                .sorted(Comparator.comparingDouble((Integer site) -> -capacities[site])
+                        .thenComparing(site -> site != problem.platform().home()))
                 .toList();
     }
 
@@ -68,19 +78,27 @@ private static final double LEAST_STEPS = 3e6;
         try (Metis metis = new Metis()) {
             int[] sites = Long.bitCount(usable) > 1
                     ? new Auto(problem, options, metis, usable).place(known)
-                    : IntStream.range(0, tasks).map(task -> SiteSets.first(usable)).toArray();
-            return new Plan(NAME, Plan.Following.FIXED, sites, NodeGrouping.nodes(problem, sites, metis, options.seed()), Map.of());
+                    : IntStream.range(0, tasks)
+                            .map(task -> SiteSets.first(usable))
+                            .toArray();
+            return new Plan(
+                    NAME,
+                    Plan.Following.FIXED,
+                    sites,
+                    NodeGrouping.nodes(problem, sites, metis, options.seed()),
+                    Map.of());
         }
     }
 
     private int[] place(List<int[]> known) {
         known.forEach(search::add);
         metis.startEarly();
-ListScheduler list = new ListScheduler(problem);
+        ListScheduler list = new ListScheduler(problem);
         search.add(list.place(0, 0));
         search.add(drafts.blocks(best(4)));
         search.add(drafts.blocks(best(0)));
-        search.add(drafts.blocks(SiteSets.only(sites.contains(problem.platform().home()) ? problem.platform().home() : sites.get(0))));
+        search.add(drafts.blocks(SiteSets.only(
+                sites.contains(problem.platform().home()) ? problem.platform().home() : sites.get(0))));
         search.add(new GraphPlacement(problem, metis, seed).place());
 
         long steps = effort();
@@ -109,14 +127,17 @@ ListScheduler list = new ListScheduler(problem);
     }
 
     /** Less for a workflow that will soon be over, and for one with so few tasks that more would find nothing new. */
-private long effort() {
-double byLength = STEPS_PER_SECOND * search.deadline();
-double bySize = STEPS_PER_TASK_CUBED * Math.pow(problem.workflow().taskCount(), 3);
-return (long) Math.max(LEAST_STEPS, Math.min(MOST_STEPS, Math.min(byLength, bySize)));
-}
+    private long effort() {
+        double byLength = STEPS_PER_SECOND * search.deadline();
+        double bySize = STEPS_PER_TASK_CUBED * Math.pow(problem.workflow().taskCount(), 3);
+        return (long) Math.max(LEAST_STEPS, Math.min(MOST_STEPS, Math.min(byLength, bySize)));
+    }
 
-/** The most capable sites: so many quarters of them, and at least one. */
+    /** The most capable sites: so many quarters of them, and at least one. */
     private long best(int quarters) {
-        return sites.stream().limit(Math.max(1, Math.round(sites.size() * quarters / 4.0))).mapToLong(SiteSets::only).sum();
+        return sites.stream()
+                .limit(Math.max(1, Math.round(sites.size() * quarters / 4.0)))
+                .mapToLong(SiteSets::only)
+                .sum();
     }
 }

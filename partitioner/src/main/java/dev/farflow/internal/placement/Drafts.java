@@ -49,7 +49,9 @@ final class Drafts {
             held += stageWork[stage];
             left -= stageWork[stage];
         }
-        return IntStream.range(0, work.length).map(task -> phaseOfStage[stages.of(task)]).toArray();
+        return IntStream.range(0, work.length)
+                .map(task -> phaseOfStage[stages.of(task)])
+                .toArray();
     }
 
     /** A METIS partition with edges weighed by bytes, which balances the work of each phase. */
@@ -59,13 +61,18 @@ final class Drafts {
         double unit = Math.max(Double.MIN_NORMAL, Arrays.stream(work).max().orElse(0) / 1e6);
         for (int phase = 0; phase < count; phase++) {
             int own = phase;
-            graph.constraint(IntStream.range(0, work.length).mapToLong(task -> phases[task] == own ? 1 + (long) (work[task] / unit) : 0).toArray());
+            graph.constraint(IntStream.range(0, work.length)
+                    .mapToLong(task -> phases[task] == own ? 1 + (long) (work[task] / unit) : 0)
+                    .toArray());
         }
         double[] tolerances = new double[count];
         Arrays.fill(tolerances, 1 + tolerance);
         double[] shares = shares(sites);
         int cuts = work.length < 20_000 ? 4 : 1;
-        return settle(metis.partition(graph.build(), new Goal(shares, tolerances, Goal.Scheme.RECURSIVE_BISECTION, cuts, seed)), shares);
+        return settle(
+                metis.partition(
+                        graph.build(), new Goal(shares, tolerances, Goal.Scheme.RECURSIVE_BISECTION, cuts, seed)),
+                shares);
     }
 
     /**
@@ -77,16 +84,24 @@ final class Drafts {
         double[] shares = shares(sites);
         double[] bounds = shares.clone();
         Arrays.parallelPrefix(bounds, Double::sum);
-        List<List<Integer>> byStage = Stream.<List<Integer>>generate(ArrayList::new).limit(stages.count()).toList();
-        IntStream.range(0, work.length).forEach(task -> byStage.get(stages.of(task)).add(task));
+        List<List<Integer>> byStage = Stream.<List<Integer>>generate(ArrayList::new)
+                .limit(stages.count())
+                .toList();
+        IntStream.range(0, work.length)
+                .forEach(task -> byStage.get(stages.of(task)).add(task));
         double[] positions = new double[work.length];
         int[] parts = new int[work.length];
         for (List<Integer> stage : byStage) {
             for (int task : stage) {
-                positions[task] = Arrays.stream(workflow.parents(task)).mapToDouble(parent -> positions[parent]).average().orElse(0);
+                positions[task] = Arrays.stream(workflow.parents(task))
+                        .mapToDouble(parent -> positions[parent])
+                        .average()
+                        .orElse(0);
             }
             stage.sort(Comparator.comparingDouble(task -> positions[task]));
-            double total = stage.stream().mapToDouble(task -> work[task] + Double.MIN_NORMAL).sum();
+            double total = stage.stream()
+                    .mapToDouble(task -> work[task] + Double.MIN_NORMAL)
+                    .sum();
             double before = 0;
             int part = SiteSets.first(sites);
             for (int task : stage) {
@@ -104,7 +119,9 @@ final class Drafts {
 
     private double[] shares(long sites) {
         double[] capacities = Quotas.capacities(problem);
-        return IntStream.range(0, capacities.length).mapToDouble(site -> SiteSets.contains(sites, site) ? capacities[site] : 0).toArray();
+        return IntStream.range(0, capacities.length)
+                .mapToDouble(site -> SiteSets.contains(sites, site) ? capacities[site] : 0)
+                .toArray();
     }
 
     /** Gives each part the site that suits it best, and sends elsewhere the tasks that may not run there. */
@@ -119,7 +136,9 @@ final class Drafts {
         int[] siteOfPart = Affinity.match(affinities, shares);
         for (int task = 0; task < parts.length; task++) {
             long allowed = problem.allowedSites(task);
-            sites[task] = SiteSets.contains(allowed, siteOfPart[parts[task]]) ? siteOfPart[parts[task]] : SiteSets.first(allowed);
+            sites[task] = SiteSets.contains(allowed, siteOfPart[parts[task]])
+                    ? siteOfPart[parts[task]]
+                    : SiteSets.first(allowed);
         }
         return sites;
     }

@@ -27,8 +27,11 @@ final class ListScheduler {
             }
         }
         // The sort is stable, so a parent of no duration still comes before its child.
-        order = Arrays.stream(workflow.topologicalOrder()).boxed()
-                .sorted(Comparator.comparingDouble(task -> -problem.rank(task))).mapToInt(Integer::intValue).toArray();
+        order = Arrays.stream(workflow.topologicalOrder())
+                .boxed()
+                .sorted(Comparator.comparingDouble(task -> -problem.rank(task)))
+                .mapToInt(Integer::intValue)
+                .toArray();
     }
 
     /**
@@ -64,7 +67,8 @@ final class ListScheduler {
 
         /** By site, when each slot falls free, in ascending order. */
         final double[][] freeAt = problem.platform().sites().stream()
-                .map(site -> new double[Math.min(site.slots(), 1 << 12)]).toArray(double[][]::new);
+                .map(site -> new double[Math.min(site.slots(), 1 << 12)])
+                .toArray(double[][]::new);
 
         /** What the last call of {@link #endAt} would add to the links' work. */
         double sendingSeconds;
@@ -82,7 +86,9 @@ final class ListScheduler {
                     Link link = links[SiteSets.first(holders)][site];
                     double seconds = problem.bytes(file) / link.bytesPerSecond();
                     sendingSeconds += SiteSets.contains(sentTo[file], site) ? 0 : seconds;
-                    start = Math.max(start, (producer == Workflow.NO_TASK ? 0 : ends[producer]) + seconds + link.latencySeconds());
+                    start = Math.max(
+                            start,
+                            (producer == Workflow.NO_TASK ? 0 : ends[producer]) + seconds + link.latencySeconds());
                 }
             }
             return start + problem.seconds(task) / problem.platform().site(site).speed();

@@ -16,6 +16,8 @@ public final class Planner {
             new Strategy(MultiConstraint.NAME, (problem, options) -> MultiConstraint.plan(problem, options.seed())),
             new Strategy(Auto.NAME, (problem, options) -> Auto.plan(problem, options, List.of())));
 
+    private static final double MEASUREMENT_ERROR = 0.08;
+
     private record Strategy(String name, BiFunction<Problem, PlanOptions, Plan> planning) {}
 
     private Planner() {}
@@ -40,8 +42,12 @@ public final class Planner {
                 .apply(problem, options);
     }
 
-    /** Plans by {@code auto}, keeping the current sites unless it finds better. */
+    /**
+     * Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
+     * of a few measurements, so it pays no bytes for a gain that is within their error.
+     */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {
-        return Auto.plan(problem, options, List.of(currentSites));
+        PlanOptions lenient = new PlanOptions(options.strategy(), options.seed(), options.slack() + MEASUREMENT_ERROR);
+        return Auto.plan(problem, lenient, List.of(currentSites));
     }
 }

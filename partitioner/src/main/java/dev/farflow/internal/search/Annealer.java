@@ -16,7 +16,8 @@ final class Annealer {
     }
 
     /** The rise in bytes that a step may well accept, at first and at last, in average crossing files. */
-private static final double HOT = 1.5;
+    private static final double HOT = 1.5;
+
     private static final double COLD = 0.07;
     private static final double FIRST_PRICE = 10;
     private static final double LEAST_PRICE = 0.3;
@@ -37,7 +38,13 @@ private static final double HOT = 1.5;
     private double price = FIRST_PRICE;
     private double lateness;
 
-    Annealer(Mover mover, Assignment assignment, Clock clock, double deadline, double byteFloor, SplittableRandom random) {
+    Annealer(
+            Mover mover,
+            Assignment assignment,
+            Clock clock,
+            double deadline,
+            double byteFloor,
+            SplittableRandom random) {
         this.mover = mover;
         this.assignment = assignment;
         this.clock = clock;

@@ -1,8 +1,9 @@
 package dev.farflow.internal.search;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
 
 /** The placements seen so far that no other beats on both bytes and time, as far as they are within the slack. */
 final class Frontier {

@@ -12,12 +12,12 @@ final class Mover {
     private static final int LARGEST_CLUSTER = 96;
     private static final int SEED_DRAWS = 12;
     private static final int COUNTER_MOVES = 4;
-    
-/** How often a move begins at a file that crosses, and not at any task. */
-private static final double CUT_CHANCE = 0.65;
+
+    /** How often a move begins at a file that crosses, and not at any task. */
+    private static final double CUT_CHANCE = 0.65;
 
     /** How often another cluster moves the other way, whatever the loads. */
-private static final double TRADE_CHANCE = 0.3;
+    private static final double TRADE_CHANCE = 0.3;
 
     private final Problem problem;
     private final Nets nets;
@@ -117,7 +117,9 @@ private static final double TRADE_CHANCE = 0.3;
         int[] pins = nets.pins[net];
         int pin = pins[random.nextInt(pins.length)];
         int other = pins[random.nextInt(pins.length)];
-        return assignment.pinsAt(net, assignment.sites[other]) < assignment.pinsAt(net, assignment.sites[pin]) ? other : pin;
+        return assignment.pinsAt(net, assignment.sites[other]) < assignment.pinsAt(net, assignment.sites[pin])
+                ? other
+                : pin;
     }
 
     /** A task at the site that may move to the other; by preference one on the border between them. */

@@ -1,5 +1,6 @@
 package dev.farflow.internal.search;
 
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.metis.Graph;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
@@ -8,8 +9,6 @@ import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-
-import com.google.common.primitives.Ints;
 
 /**
  * The files that could cross between sites, as a hypergraph. A net's pins are the tasks that touch its file, the
@@ -51,14 +50,19 @@ public final class Nets {
         for (int file = 0; file < workflow.fileCount(); file++) {
             int[] pins = pinsOf(workflow, file);
             long holders = problem.holders(file);
-            long destinations = problem.comesHome(file) ? SiteSets.only(problem.platform().home()) : 0;
-            boolean neverCrosses = holders == 0 ? pins.length == 1 && destinations == 0 : holders == SiteSets.all(problem.siteCount());
+            long destinations =
+                    problem.comesHome(file) ? SiteSets.only(problem.platform().home()) : 0;
+            boolean neverCrosses =
+                    holders == 0 ? pins.length == 1 && destinations == 0 : holders == SiteSets.all(problem.siteCount());
             if (neverCrosses || problem.bytes(file) == 0) {
                 continue;
             }
             double bytes = (double) problem.bytes(file);
             Net last = nets.isEmpty() ? null : nets.get(nets.size() - 1);
-            if (last != null && last.holders() == holders && last.destinations() == destinations && Arrays.equals(last.pins(), pins)) {
+            if (last != null
+                    && last.holders() == holders
+                    && last.destinations() == destinations
+                    && Arrays.equals(last.pins(), pins)) {
                 bytes += nets.remove(nets.size() - 1).bytes();
             }
             nets.add(new Net(bytes, pins, holders, destinations));

@@ -7,9 +7,8 @@ import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
-
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /**
  * How much work of each group of tasks a site can take: a quick stand-in for the simulator. A site's excess is the
@@ -19,9 +18,9 @@ public final class Quotas {
     private static final double[] QUANTILES = {0, 0.3, 0.65};
 
     /** Below 1, since tasks seldom pack without gaps. */
-private static final double LONGEST_TASK_SHARE = 0.7;
+    private static final double LONGEST_TASK_SHARE = 0.7;
 
-/** By task, in core-seconds at speed 1. */
+    /** By task, in core-seconds at speed 1. */
     final double[] work;
 
     /** By site, in core-seconds a second. */
@@ -49,17 +48,23 @@ private static final double LONGEST_TASK_SHARE = 0.7;
 
     public static double[] work(Problem problem) {
         double[] work = new double[problem.workflow().taskCount()];
-        Arrays.setAll(work, task -> problem.seconds(task) * problem.workflow().task(task).demand().cores());
+        Arrays.setAll(
+                work,
+                task -> problem.seconds(task)
+                        * problem.workflow().task(task).demand().cores());
         return work;
     }
 
     public static double[] capacities(Problem problem) {
-        return problem.platform().sites().stream().mapToDouble(site -> site.slots() * site.speed()).toArray();
+        return problem.platform().sites().stream()
+                .mapToDouble(site -> site.slots() * site.speed())
+                .toArray();
     }
 
     /** The same groups, each with so many more seconds. */
     Quotas plus(double seconds) {
-        return new Quotas(this, Arrays.stream(allowance).map(own -> own + seconds).toArray());
+        return new Quotas(
+                this, Arrays.stream(allowance).map(own -> own + seconds).toArray());
     }
 
     /**
@@ -68,7 +73,10 @@ private static final double LONGEST_TASK_SHARE = 0.7;
      */
     static Quotas necessary(Problem problem) {
         Workflow workflow = problem.workflow();
-        double speed = problem.platform().sites().stream().mapToDouble(Site::speed).max().orElseThrow();
+        double speed = problem.platform().sites().stream()
+                .mapToDouble(Site::speed)
+                .max()
+                .orElseThrow();
         double[] heads = new double[workflow.taskCount()];
         double[] tails = new double[workflow.taskCount()];
         for (int task : workflow.topologicalOrder()) {
@@ -83,10 +91,17 @@ private static final double LONGEST_TASK_SHARE = 0.7;
         double[] allowance = new double[headSteps.length * tailSteps.length];
         Arrays.setAll(allowance, group -> -headSteps[group / tailSteps.length] - tailSteps[group % tailSteps.length]);
         int[][] nested = new int[allowance.length][];
-        Arrays.setAll(nested, own -> IntStream.range(0, allowance.length)
-                .filter(group -> group / tailSteps.length <= own / tailSteps.length && group % tailSteps.length <= own % tailSteps.length).toArray());
+        Arrays.setAll(
+                nested,
+                own -> IntStream.range(0, allowance.length)
+                        .filter(group -> group / tailSteps.length <= own / tailSteps.length
+                                && group % tailSteps.length <= own % tailSteps.length)
+                        .toArray());
         int[][] groupsOf = new int[heads.length][];
-        Arrays.setAll(groupsOf, task -> nested[stepBelow(headSteps, heads[task]) * tailSteps.length + stepBelow(tailSteps, tails[task])]);
+        Arrays.setAll(
+                groupsOf,
+                task -> nested[
+                        stepBelow(headSteps, heads[task]) * tailSteps.length + stepBelow(tailSteps, tails[task])]);
         return new Quotas(problem, groupsOf, allowance);
     }
 
@@ -127,7 +142,10 @@ private static final double LONGEST_TASK_SHARE = 0.7;
         int whole = Arrays.stream(phases).max().orElse(0) + 1;
         double[] work = work(problem);
         double[] capacities = capacities(problem);
-        double capacity = IntStream.range(0, capacities.length).filter(site -> SiteSets.contains(sites, site)).mapToDouble(site -> capacities[site]).sum();
+        double capacity = IntStream.range(0, capacities.length)
+                .filter(site -> SiteSets.contains(sites, site))
+                .mapToDouble(site -> capacities[site])
+                .sum();
         int[][] shared = new int[whole][];
         Arrays.setAll(shared, phase -> new int[] {phase, whole});
         int[][] groupsOf = new int[phases.length][];
@@ -139,7 +157,8 @@ private static final double LONGEST_TASK_SHARE = 0.7;
         }
         for (int task = 0; task < phases.length; task++) {
             // A phase that is no longer than one of its tasks gains nothing from being spread.
-            allowance[phases[task]] = Math.max(allowance[phases[task]], problem.seconds(task) * (1 + tolerance) * LONGEST_TASK_SHARE);
+            allowance[phases[task]] =
+                    Math.max(allowance[phases[task]], problem.seconds(task) * (1 + tolerance) * LONGEST_TASK_SHARE);
         }
         return new Quotas(problem, groupsOf, allowance);
     }

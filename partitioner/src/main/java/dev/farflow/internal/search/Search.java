@@ -8,10 +8,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
-import java.util.function.BiFunction;
 
 /** Looks for the placement with the fewest bytes among those that end within the slack of the fastest it finds. */
 public final class Search {
@@ -20,19 +19,19 @@ public final class Search {
 
     private static final int SIMULATIONS_PER_WALK = 320;
 
-/** With fewer simulations than this to spend, no walk is worth beginning. */
+    /** With fewer simulations than this to spend, no walk is worth beginning. */
     private static final int LEAST_SIMULATIONS = 20;
 
     /** A draft is good already, so its cooling begins this far in. */
-private static final double DRAFT_COOLNESS = 0.3;
+    private static final double DRAFT_COOLNESS = 0.3;
 
-/** In choosing whom to go on with, being 1% late counts as this many percent more bytes. */
-private static final double LATENESS_MARKDOWN = 8;
+    /** In choosing whom to go on with, being 1% late counts as this many percent more bytes. */
+    private static final double LATENESS_MARKDOWN = 8;
 
-/** The heat of the search for speed, in units of the makespan over the square of the task count. */
-private static final double HASTE_HEAT = 6;
+    /** The heat of the search for speed, in units of the makespan over the square of the task count. */
+    private static final double HASTE_HEAT = 6;
 
-private final Problem problem;
+    private final Problem problem;
     private final Nets nets;
     private final SplittableRandom random;
     private final FixedSimulation simulation;
@@ -47,7 +46,10 @@ private final Problem problem;
         simulation = new FixedSimulation(problem);
         frontier = new Frontier(slack);
         Workflow workflow = problem.workflow();
-        simulationSteps = 30 + IntStream.range(0, workflow.taskCount()).mapToLong(task -> 14 + workflow.reads(task).length + workflow.parents(task).length).sum();
+        simulationSteps = 30
+                + IntStream.range(0, workflow.taskCount())
+                        .mapToLong(task -> 14 + workflow.reads(task).length + workflow.parents(task).length)
+                        .sum();
     }
 
     /** What one pass over the workflow costs. */
@@ -83,20 +85,26 @@ private final Problem problem;
     /** Cuts each draft's bytes without simulating, which is many times quicker, and adds what comes of it. */
     public void addRefined(List<Draft> drafts, long steps) {
         inParallel(drafts, (draft, own) -> {
-            Assignment assignment = new Assignment(nets, draft.quotas(), draft.sites());
-            return annealer(assignment, unsimulated -> 0, own).walk(Math.max(1, steps / drafts.size()), DRAFT_COOLNESS, 1);
-        }).forEach(this::add);
+                    Assignment assignment = new Assignment(nets, draft.quotas(), draft.sites());
+                    return annealer(assignment, unsimulated -> 0, own)
+                            .walk(Math.max(1, steps / drafts.size()), DRAFT_COOLNESS, 1);
+                })
+                .forEach(this::add);
     }
 
     /** Looks for a faster placement, whatever its bytes. */
     public void hasten(long steps) {
-        Assignment assignment = new Assignment(nets, Quotas.necessary(problem).plus(deadline()), frontier.fastest().sites());
+        Assignment assignment = new Assignment(
+                nets,
+                Quotas.necessary(problem).plus(deadline()),
+                frontier.fastest().sites());
         Mover mover = new Mover(problem, nets, assignment, random);
         double seconds = frontier.fastest().seconds();
         // A workflow of a few tasks has few placements, far apart in time; a large one has many, close together.
         double heat = seconds / Math.pow(assignment.sites.length + 1, 2) * HASTE_HEAT;
         while (assignment.steps < steps) {
-            double bearable = seconds - heat * (1 - (double) assignment.steps / steps) * Math.log(1 - random.nextDouble());
+            double bearable =
+                    seconds - heat * (1 - (double) assignment.steps / steps) * Math.log(1 - random.nextDouble());
             if (mover.propose(0) && assignment.excess() <= Math.max(0, bearable - deadline())) {
                 assignment.steps += simulationSteps;
                 double tried = simulate(simulation, assignment.sites, frontier).seconds();
@@ -112,9 +120,11 @@ private final Problem problem;
     /** Anneals the most promising starts under the simulator, giving more effort to those that do best. */
     public void economise(long steps) {
         long simulations = steps / simulationSteps;
-if (simulations < LEAST_SIMULATIONS) { return; }
-int walks = (int) Math.max(2, Math.min(MOST_WALKS, Long.highestOneBit(simulations / SIMULATIONS_PER_WALK)));
-Quotas necessary = Quotas.necessary(problem);
+        if (simulations < LEAST_SIMULATIONS) {
+            return;
+        }
+        int walks = (int) Math.max(2, Math.min(MOST_WALKS, Long.highestOneBit(simulations / SIMULATIONS_PER_WALK)));
+        Quotas necessary = Quotas.necessary(problem);
         int rounds = Integer.numberOfTrailingZeros(walks) + 1;
         List<Candidate> walkers = new ArrayList<>(starts);
         for (int round = 0; round < rounds && frontier.thriftiest().bytes() > 0; round++) {
@@ -138,29 +148,43 @@ Quotas necessary = Quotas.necessary(problem);
         Annealer.Clock clock = assignment -> {
             assignment.steps += simulationSteps;
             simulate(ownSimulation, assignment.sites, seen);
-return ownSimulation.lateness(seen.deadline());
+            return ownSimulation.lateness(seen.deadline());
         };
-        int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own).walk(steps, from, 1);
+        int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own)
+                .walk(steps, from, 1);
         return new Walked(simulate(ownSimulation, end, seen), seen);
     }
 
     private Annealer annealer(Assignment assignment, Annealer.Clock clock, SplittableRandom own) {
-        return new Annealer(new Mover(problem, nets, assignment, own), assignment, clock, Math.max(Double.MIN_NORMAL, deadline()), 1 + frontier.thriftiest().bytes() / 100, own);
+        return new Annealer(
+                new Mover(problem, nets, assignment, own),
+                assignment,
+                clock,
+                Math.max(Double.MIN_NORMAL, deadline()),
+                1 + frontier.thriftiest().bytes() / 100,
+                own);
     }
 
     /** The best that is on time, and the others by their bytes, marked down for being late. */
     private List<Candidate> mostPromising(List<Candidate> candidates, int count) {
         Candidate best = frontier.thriftiest();
-        
+
         Stream<Candidate> others = candidates.stream()
                 .filter(candidate -> candidate.bytes() != best.bytes())
-                .sorted(Comparator.comparingDouble(candidate -> Math.log(candidate.bytes() + best.bytes() / 10) + LATENESS_MARKDOWN * Math.max(0, candidate.seconds() / deadline() - 1)));
-        return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best)).limit(count).toList();
+                .sorted(Comparator.comparingDouble(candidate -> Math.log(candidate.bytes() + best.bytes() / 10)
+                        + LATENESS_MARKDOWN * Math.max(0, candidate.seconds() / deadline() - 1)));
+        return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best))
+                .limit(count)
+                .toList();
     }
 
     /** Each item gets its own random numbers, so the result does not depend on how threads take turns. */
     private <T, R> List<R> inParallel(List<T> items, BiFunction<T, SplittableRandom, R> work) {
-        List<SplittableRandom> randoms = items.stream().map(item -> random.split()).toList();
-        return IntStream.range(0, items.size()).parallel().mapToObj(i -> work.apply(items.get(i), randoms.get(i))).toList();
+        List<SplittableRandom> randoms =
+                items.stream().map(item -> random.split()).toList();
+        return IntStream.range(0, items.size())
+                .parallel()
+                .mapToObj(i -> work.apply(items.get(i), randoms.get(i)))
+                .toList();
     }
 }

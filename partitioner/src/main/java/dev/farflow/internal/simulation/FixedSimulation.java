@@ -96,14 +96,16 @@ public final class FixedSimulation extends Simulation {
     }
 
     /** How late the run was. Unlike the makespan alone, this falls when one of several late sites catches up. */
-public double lateness(double deadline) {
-double late = makespanSeconds() - deadline;
-double sum = late;
-for (double end : forcedEnds) { sum += Math.max(0, Math.min(late, end - deadline)); }
-return late <= 0 ? 0 : sum / 2;
-}
+    public double lateness(double deadline) {
+        double late = makespanSeconds() - deadline;
+        double sum = late;
+        for (double end : forcedEnds) {
+            sum += Math.max(0, Math.min(late, end - deadline));
+        }
+        return late <= 0 ? 0 : sum / 2;
+    }
 
-private void load(int[] sites, long[] repeats) {
+    private void load(int[] sites, long[] repeats) {
         executions.load(sites, repeats);
         if (nodes.length < executions.count()) {
             parentsLeft = new int[executions.count()];
