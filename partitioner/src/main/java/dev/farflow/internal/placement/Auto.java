@@ -30,7 +30,12 @@ final class Auto {
     private static final double DRAFT_SHARE = 0.25;
     private static final double MOST_HASTE_STEPS = 3e6;
 
-    /** How one METIS start is made: among the best so many quarters of the sites, with how many phases, how evenly. */
+    /** In quarters of the sites. */
+private static final int ALL_SITES = 4;
+
+private static final int ONE_SITE = 0;
+
+/** How one METIS start is made: among the best so many quarters of the sites, with how many phases, how evenly. */
     private record Recipe(int quarters, int phases, double tolerance) {}
 
     /** The most often useful first, since a large workflow can afford only a few. */
@@ -95,8 +100,9 @@ final class Auto {
         metis.startEarly();
         ListScheduler list = new ListScheduler(problem);
         search.add(list.place(0, 0));
-        search.add(drafts.blocks(best(4)));
-        search.add(drafts.blocks(best(0)));
+search.add(Locality.plan(problem).sites());
+        search.add(drafts.blocks(best(ALL_SITES)));
+        search.add(drafts.blocks(best(ONE_SITE)));
         search.add(drafts.blocks(SiteSets.only(
                 sites.contains(problem.platform().home()) ? problem.platform().home() : sites.get(0))));
         search.add(new GraphPlacement(problem, metis, seed).place());
@@ -104,7 +110,7 @@ final class Auto {
         long steps = effort();
         long affordable = steps / search.simulationSteps() / PASSES_PER_START;
         if (affordable > 0) {
-            search.add(Locality.plan(problem).sites());
+            
             for (double price : new double[] {1, 8, 64}) {
                 search.add(list.place(price, 0));
             }

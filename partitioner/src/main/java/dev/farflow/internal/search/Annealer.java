@@ -54,17 +54,17 @@ final class Annealer {
     }
 
     /**
-     * Walks through a part of the cooling, from 0 for hot to 1 for cold.
+     * Cools to the end, starting from 0 for hot to 1 for cold.
      *
      * @return the placement with the fewest bytes that was on time, or else the last one
      */
-    int[] walk(long steps, double from, double to) {
+    int[] walk(long steps, double from) {
         long began = assignment.steps;
         lateness = Math.max(clock.lateness(assignment), assignment.excess());
         int[] best = assignment.sites.clone();
         double bestBytes = lateness > 0 ? Double.POSITIVE_INFINITY : assignment.bytes();
         for (double done = 0; done < 1; ) {
-            double heat = HOT * Math.pow(COLD / HOT, from + (to - from) * done) / (assignment.cutCount() + 1);
+            double heat = HOT * Math.pow(COLD / HOT, from + (1 - from) * done) / (assignment.cutCount() + 1);
             step(heat);
             if (lateness <= 0 && assignment.bytes() < bestBytes) {
                 bestBytes = assignment.bytes();

@@ -108,7 +108,9 @@ final class Assignment {
         return historySize;
     }
 
-    void undoTo(int mark) {
+    int movesSinceCommit() { return historySize / 2; }
+
+void undoTo(int mark) {
         while (historySize > mark) {
             historySize -= 2;
             relocate(history[historySize], history[historySize + 1]);

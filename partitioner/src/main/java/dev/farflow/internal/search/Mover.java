@@ -54,7 +54,7 @@ final class Mover {
             counter(to, from, drawSize(), bytesPerExcessSecond, true);
         }
         for (int tries = 0; tries < COUNTER_MOVES && assignment.excess(to) > excess; tries++) {
-            counter(to, from, Math.max(assignment.mark(), drawSize()), bytesPerExcessSecond, false);
+            counter(to, from, Math.max(2 * assignment.movesSinceCommit(), drawSize()), bytesPerExcessSecond, false);
         }
         return true;
     }

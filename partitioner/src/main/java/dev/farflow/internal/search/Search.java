@@ -87,7 +87,7 @@ public final class Search {
         inParallel(drafts, (draft, own) -> {
                     Assignment assignment = new Assignment(nets, draft.quotas(), draft.sites());
                     return annealer(assignment, unsimulated -> 0, own)
-                            .walk(Math.max(1, steps / drafts.size()), DRAFT_COOLNESS, 1);
+                            .walk(Math.max(1, steps / drafts.size()), DRAFT_COOLNESS);
                 })
                 .forEach(this::add);
     }
@@ -151,7 +151,7 @@ public final class Search {
             return ownSimulation.lateness(seen.deadline());
         };
         int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own)
-                .walk(steps, from, 1);
+                .walk(steps, from);
         return new Walked(simulate(ownSimulation, end, seen), seen);
     }
 

@@ -67,7 +67,11 @@ final class Dispatcher {
                 : 0;
     }
 
-    double queuedCoreSeconds(Site site) {
+    boolean hasRoomFor(Site site, Demand demand) {
+return site.nodes().stream().anyMatch(node -> openNodes.get(node.index()) && rooms.get(node.index()).admits(demand));
+}
+
+double queuedCoreSeconds(Site site) {
         return queuedCoreSeconds[site.index()];
     }
 

@@ -53,6 +53,10 @@ final class Job {
     boolean started;
     double startedAt;
 
+/** The site from which an idle one last took it. */
+int takenFrom;
+
+
     Job(int number, int task, Problem problem, Node node) {
         this.number = number;
         this.task = task;

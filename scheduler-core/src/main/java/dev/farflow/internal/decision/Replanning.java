@@ -67,7 +67,9 @@ final class Replanning {
         Surprises.Degree degree = findings.stream()
                 .map(finding -> finding.against(assumed))
                 .reduce(Surprises.Degree.NONE, Comparators::max);
-        if (degree == Surprises.Degree.NONE || requestsLeft == 0 || lifecycle.isHalted()) {
+        // The last request is kept for a mistake that would cost large transfers.
+int reserved = degree == Surprises.Degree.COSTLY ? 0 : 1;
+if (degree == Surprises.Degree.NONE || requestsLeft <= reserved || lifecycle.isHalted()) {
             return;
         }
         if (waiting) {

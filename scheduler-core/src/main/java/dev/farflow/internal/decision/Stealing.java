@@ -68,7 +68,8 @@ final class Stealing {
                     break;
                 }
                 free -= job.demand.cores();
-                pace.handedOver(job, site);
+                round.book(job, site.index());
+pace.handedOver(job, site);
                 lifecycle.move(job, site.nodes().get(job.number % site.nodes().size()));
                 arriving.add(job);
             }
@@ -86,8 +87,11 @@ final class Stealing {
 
         private final double[] nextSlot = new double[overdue.length];
 
-        Round(Problem assumed, double now) {
-            this.assumed = assumed;
+        /** By site, the seconds of sending that the tasks which it has taken still need. */
+private final double[] backlog = new double[overdue.length];
+
+Round(Problem assumed, double now) { this.assumed = assumed;
+arriving.forEach(job -> backlog[job.site()] += transferSeconds(job, job.takenFrom, job.site()));
             leastLead = Math.max(LEAST_LEAD_SECONDS, LEAST_LEAD_SHARE * now);
             Arrays.fill(nextSlot, Double.NaN);
             for (Job job : lifecycle.running()) {
@@ -100,8 +104,12 @@ final class Stealing {
             }
         }
 
-        @Nullable
-        Job bestFor(Site idle) {
+        void book(Job job, int to) {
+job.takenFrom = job.site();
+backlog[to] += transferSeconds(job, job.site(), to);
+}
+
+@Nullable Job bestFor(Site idle) {
             Job best = null;
             double bestGain = 0;
             for (Site busy : platform.sites()) {
@@ -110,9 +118,9 @@ final class Stealing {
                     continue;
                 }
                 for (Job job : dispatcher.lastInLine(busy, MOST_CANDIDATES)) {
-                    if (jobs.isMovable(job) && SiteSets.contains(assumed.allowedSites(job.task), idle.index())) {
+                    if (jobs.isMovable(job) && dispatcher.hasRoomFor(idle, job.demand) && SiteSets.contains(assumed.allowedSites(job.task), idle.index())) {
                         double gain =
-                                Math.min(lead, secondsSaved(job, busy, idle)) - transferSeconds(job, idle.index());
+                                Math.min(lead, secondsSaved(job, busy, idle)) - backlog[idle.index()] - transferSeconds(job, busy.index(), idle.index());
                         if (gain > bestGain && lead >= secondsAt(job, idle)) {
                             best = job;
                             bestGain = gain;
@@ -137,17 +145,17 @@ final class Stealing {
         }
 
         /** To bring the inputs that the site lacks, and to send back the outputs that are needed where the job is. */
-        private double transferSeconds(Job job, int to) {
+        private double transferSeconds(Job job, int from, int to) {
             Workflow workflow = assumed.workflow();
             long in = Arrays.stream(workflow.reads(job.task))
                     .filter(file -> !files.isAtSite(file, to))
                     .mapToLong(file -> files.version(file).bytes())
                     .sum();
             long back = Arrays.stream(workflow.writes(job.task))
-                    .filter(file -> isNeededAt(file, job.site()))
+                    .filter(file -> isNeededAt(file, from))
                     .mapToLong(assumed::bytes)
                     .sum();
-            return secondsToSend(in, job.site(), to) + secondsToSend(back, to, job.site());
+            return secondsToSend(in, from, to) + secondsToSend(back, to, from);
         }
 
         private boolean isNeededAt(int file, int site) {
