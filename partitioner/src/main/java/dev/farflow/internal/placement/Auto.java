@@ -24,7 +24,10 @@ final class Auto {
     private static final double LEAST_STEPS = 3e6;
     private static final double MOST_STEPS = 250e6;
 
-    /** What a METIS call and a list schedule cost, in passes over the workflow. */
+    /** In a larger workflow each step takes longer, for want of cache, and gains less. */
+private static final double TASKS_IN_CACHE = 15_000;
+
+/** What a METIS call and a list schedule cost, in passes over the workflow. */
     private static final int PASSES_PER_START = 100;
 
     private static final double DRAFT_SHARE = 0.25;
@@ -136,7 +139,8 @@ search.add(Locality.plan(problem).sites());
     private long effort() {
         double byLength = STEPS_PER_SECOND * search.deadline();
         double bySize = STEPS_PER_TASK_CUBED * Math.pow(problem.workflow().taskCount(), 3);
-        return (long) Math.max(LEAST_STEPS, Math.min(MOST_STEPS, Math.min(byLength, bySize)));
+        double most = MOST_STEPS * Math.min(1, TASKS_IN_CACHE / problem.workflow().taskCount());
+return (long) Math.max(LEAST_STEPS, Math.min(most, Math.min(byLength, bySize)));
     }
 
     /** The most capable sites: so many quarters of them, and at least one. */
