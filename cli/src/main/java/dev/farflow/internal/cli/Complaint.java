@@ -8,6 +8,7 @@ import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import picocli.CommandLine;
 
 /** What to tell the user about an exception. */
@@ -31,6 +32,8 @@ record Complaint(int exitCode, String kind, String message) {
             return new Complaint(Main.FAILED, "system", Trees.describe(io));
         } else if (cause instanceof MetisException) {
             return new Complaint(Main.FAILED, "system", String.valueOf(cause.getMessage()));
+        } else if (cause instanceof CancellationException) {
+            return new Complaint(Main.INTERRUPTED, "interrupted", "interrupted before anything ran");
         } else if (cause instanceof OutOfMemoryError) {
             return new Complaint(Main.FAILED, "system", "out of memory; allow more, as with FARFLOW_JAVA_OPTS=-Xmx8g");
         }

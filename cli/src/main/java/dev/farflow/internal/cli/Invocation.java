@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.LiveView;
+import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.Coordinator;
@@ -9,6 +10,7 @@ import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.run.RunSettings;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.Function;
 
 /** A command's surroundings. The folder is the current one. */
 record Invocation(Path folder, Console console, Interrupts interrupts) {
@@ -17,17 +19,24 @@ record Invocation(Path folder, Console console, Interrupts interrupts) {
         return folder.equals(Path.of("").toAbsolutePath()) ? path : folder.resolve(path);
     }
 
-    /** Runs a plan, and corrects one of {@code auto} as the run goes, unless the user has said not to. */
+    /** Runs a plan that has been made already, so from an empty state folder. */
     RunReport run(Problem problem, Plan plan, RunSettings settings, PlanningOptions planning)
             throws IOException, InterruptedException {
-        boolean replans = plan.strategy().equals("auto") && !planning.noReplan;
-        return run(problem, plan, replans ? settings.withReplanning(planning.with(plan.strategy())) : settings);
+        return run(problem, plan.strategy(), whole -> plan, settings, planning);
     }
 
-    /** Runs a plan under a live view, and lets a signal cancel it. */
-    RunReport run(Problem problem, Plan plan, RunSettings settings) throws IOException, InterruptedException {
-        try (LiveView view = new LiveView(console, problem.workflow().name() + " (" + plan.strategy() + ")")) {
-            Coordinator coordinator = new Coordinator(problem, plan, settings, view);
+    /** Plans and runs under a live view, lets a signal cancel it, and lets {@code auto} correct its plan. */
+    RunReport run(
+            Problem problem,
+            String strategy,
+            Function<Problem, Plan> planner,
+            RunSettings settings,
+            PlanningOptions planning)
+            throws IOException, InterruptedException {
+        boolean replans = Planner.canReplan(strategy) && !planning.noReplan;
+        try (LiveView view = new LiveView(console, problem.workflow().name() + " (" + strategy + ")")) {
+            Coordinator coordinator = new Coordinator(
+                    problem, planner, replans ? settings.withReplanning(planning.with(strategy)) : settings, view);
             interrupts.onSignal(coordinator::cancel);
             return coordinator.run();
         }

@@ -21,9 +21,12 @@ final class LogsCommand implements Subcommand {
             description = "A task's id, or a key for all the tasks that it expands to.")
     String task;
 
+    @CommandLine.Mixin
+    StateOption stateOption;
+
     @Override
     public int execute(Invocation invocation) throws IOException {
-        StateFolder state = StateFolder.in(invocation.folder());
+        StateFolder state = stateOption.state(invocation.folder(), invocation);
         Console console = invocation.console();
         Path own = state.logs().resolve(Logs.fileName(task));
         if (Files.exists(own)) {

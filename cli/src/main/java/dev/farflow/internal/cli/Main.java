@@ -85,7 +85,11 @@ public final class Main {
                 e.printStackTrace(console.err());
             }
             if (wantsJson(args)) {
-                console.printJson(json -> ErrorJson.write(json, "failed", complaint.kind(), complaint.message()));
+                console.printJson(json -> ErrorJson.write(
+                        json,
+                        complaint.exitCode() == INTERRUPTED ? "cancelled" : "failed",
+                        complaint.kind(),
+                        complaint.message()));
             }
             return complaint.exitCode();
         } finally {

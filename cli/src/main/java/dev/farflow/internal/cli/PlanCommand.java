@@ -1,5 +1,7 @@
 package dev.farflow.internal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.Explanation;
@@ -10,10 +12,10 @@ import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -51,7 +53,7 @@ final class PlanCommand implements Subcommand {
         Optional<Integer> task = Optional.ofNullable(explain).map(id -> findTask(problem.workflow(), id));
         Optional<Path> graphFile = Optional.ofNullable(graphOnly ? null : dot).map(invocation::resolve);
         if (graphFile.isPresent()) {
-            checkDestination(graphFile.get(), invocation);
+            checkDestination(graphFile.get());
         }
 
         Plan plan = workflow.plan(problem);
@@ -96,15 +98,19 @@ final class PlanCommand implements Subcommand {
         });
     }
 
-    private void checkDestination(Path graphFile, Invocation invocation) throws IOException {
+    private void checkDestination(Path graphFile) throws IOException {
         if (Files.isDirectory(graphFile)
                 || !Files.isDirectory(graphFile.toAbsolutePath().resolveSibling(""))) {
             throw new BadInputException("--dot cannot write " + graphFile + "; name a file in a folder that exists");
         }
-        for (Path source : Arrays.asList(workflow.file, workflow.planning.sites)) {
-            if (source != null && Files.exists(graphFile) && Files.isSameFile(graphFile, invocation.resolve(source))) {
-                throw new BadInputException("--dot would overwrite " + source + "; name another file");
-            }
+        if (Files.isRegularFile(graphFile) && !isGraph(graphFile)) {
+            throw new BadInputException("--dot would overwrite " + graphFile + "; name another file");
+        }
+    }
+
+    private static boolean isGraph(Path file) throws IOException {
+        try (InputStream start = Files.newInputStream(file)) {
+            return "digraph".startsWith(new String(start.readNBytes("digraph".length()), UTF_8));
         }
     }
 }

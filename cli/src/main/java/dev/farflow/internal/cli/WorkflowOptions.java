@@ -5,11 +5,14 @@ import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.History;
 import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.state.MeasurementTable;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
@@ -56,8 +59,11 @@ final class WorkflowOptions {
     @Mixin
     PlanningOptions planning;
 
+    @Mixin
+    StateOption stateOption;
+
     StateFolder state(Invocation invocation) {
-        return StateFolder.in(invocation.resolve(file).toAbsolutePath().resolveSibling(""));
+        return stateOption.state(invocation.resolve(file).toAbsolutePath().resolveSibling(""), invocation);
     }
 
     Problem problem(Invocation invocation) throws IOException {
@@ -77,12 +83,18 @@ final class WorkflowOptions {
                 params,
                 targets,
                 siteData,
-                Journal.deliveredPaths(state(invocation)),
+                Journal.consult(state(invocation), History::deliveries)
+                        .orElse(Map.of())
+                        .keySet(),
                 platform.sites().stream().anyMatch(Site::remote));
         Workflow workflow = format == null
                 ? WorkflowFile.read(invocation.resolve(file), options)
                 : WorkflowFile.read(invocation.resolve(file), options, format);
-        return Problem.of(workflow, platform, Journal.measurements(state(invocation), workflow.name()));
+        return Problem.of(
+                workflow,
+                platform,
+                Journal.consult(state(invocation), journal -> MeasurementTable.read(journal, workflow.name()))
+                        .orElse(Measurements.NONE));
     }
 
     Plan plan(Problem problem) {

@@ -46,8 +46,8 @@ public final class PlanSummary {
         text.add(sites().toString());
         explainUnusedSites(text);
         text.add("Edges: " + edges.total() + " in all, " + edges.remaining()
-                + " remaining once sequential and aggregate edges are stripped, " + edges.cut() + " of those cut ("
-                + Words.percent(edges.cut(), edges.remaining()) + ").");
+                + " remaining without the sequential and aggregate ones, which may cross too; " + edges.cut()
+                + " of those remaining cut (" + Words.percent(edges.cut(), edges.remaining()) + ").");
         text.add("Predicted: " + Units.formatBytes(prediction.crossSiteBytes()) + " across sites, in "
                 + Units.formatSeconds(prediction.makespanSeconds()) + ".");
         if (prediction.crossSiteBytes() > 0) {

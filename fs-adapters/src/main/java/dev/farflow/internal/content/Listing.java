@@ -100,4 +100,9 @@ public final class Listing {
     public boolean isSelfContained() {
         return selfContained;
     }
+
+    /** The size of its plain files together. */
+    public long bytes() {
+        return stamps.stream().filter(Stamp::isFile).mapToLong(Stamp::bytes).sum();
+    }
 }

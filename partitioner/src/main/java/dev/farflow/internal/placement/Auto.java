@@ -25,20 +25,20 @@ final class Auto {
     private static final double MOST_STEPS = 250e6;
 
     /** In a larger workflow each step takes longer, for want of cache, and gains less. */
-private static final double TASKS_IN_CACHE = 15_000;
+    private static final double TASKS_IN_CACHE = 15_000;
 
-/** What a METIS call and a list schedule cost, in passes over the workflow. */
+    /** What a METIS call and a list schedule cost, in passes over the workflow. */
     private static final int PASSES_PER_START = 100;
 
     private static final double DRAFT_SHARE = 0.25;
     private static final double MOST_HASTE_STEPS = 3e6;
 
     /** In quarters of the sites. */
-private static final int ALL_SITES = 4;
+    private static final int ALL_SITES = 4;
 
-private static final int ONE_SITE = 0;
+    private static final int ONE_SITE = 0;
 
-/** How one METIS start is made: among the best so many quarters of the sites, with how many phases, how evenly. */
+    /** How one METIS start is made: among the best so many quarters of the sites, with how many phases, how evenly. */
     private record Recipe(int quarters, int phases, double tolerance) {}
 
     /** The most often useful first, since a large workflow can afford only a few. */
@@ -103,7 +103,7 @@ private static final int ONE_SITE = 0;
         metis.startEarly();
         ListScheduler list = new ListScheduler(problem);
         search.add(list.place(0, 0));
-search.add(Locality.plan(problem).sites());
+        search.add(Locality.plan(problem).sites());
         search.add(drafts.blocks(best(ALL_SITES)));
         search.add(drafts.blocks(best(ONE_SITE)));
         search.add(drafts.blocks(SiteSets.only(
@@ -113,7 +113,7 @@ search.add(Locality.plan(problem).sites());
         long steps = effort();
         long affordable = steps / search.simulationSteps() / PASSES_PER_START;
         if (affordable > 0) {
-            
+
             for (double price : new double[] {1, 8, 64}) {
                 search.add(list.place(price, 0));
             }
@@ -139,8 +139,9 @@ search.add(Locality.plan(problem).sites());
     private long effort() {
         double byLength = STEPS_PER_SECOND * search.deadline();
         double bySize = STEPS_PER_TASK_CUBED * Math.pow(problem.workflow().taskCount(), 3);
-        double most = MOST_STEPS * Math.min(1, TASKS_IN_CACHE / problem.workflow().taskCount());
-return (long) Math.max(LEAST_STEPS, Math.min(most, Math.min(byLength, bySize)));
+        double most =
+                MOST_STEPS * Math.min(1, TASKS_IN_CACHE / problem.workflow().taskCount());
+        return (long) Math.max(LEAST_STEPS, Math.min(most, Math.min(byLength, bySize)));
     }
 
     /** The most capable sites: so many quarters of them, and at least one. */

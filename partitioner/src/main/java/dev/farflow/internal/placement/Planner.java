@@ -50,4 +50,8 @@ public final class Planner {
         PlanOptions lenient = new PlanOptions(options.strategy(), options.seed(), options.slack() + MEASUREMENT_ERROR);
         return Auto.plan(problem, lenient, List.of(currentSites));
     }
+
+    public static boolean canReplan(String strategy) {
+        return strategy.equals(Auto.NAME);
+    }
 }

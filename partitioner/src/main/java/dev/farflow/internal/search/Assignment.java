@@ -108,9 +108,11 @@ final class Assignment {
         return historySize;
     }
 
-    int movesSinceCommit() { return historySize / 2; }
+    int movesSinceCommit() {
+        return historySize / 2;
+    }
 
-void undoTo(int mark) {
+    void undoTo(int mark) {
         while (historySize > mark) {
             historySize -= 2;
             relocate(history[historySize], history[historySize + 1]);

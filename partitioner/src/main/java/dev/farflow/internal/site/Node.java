@@ -9,12 +9,26 @@ import java.util.Map;
  * @param index its number among all the platform's nodes
  * @param site the number of its site
  * @param remote it is reached through SSH or Slurm
+ * @param storeBytes the cap on its store
  */
 public record Node(
-        int index, int site, String name, int slots, long memoryBytes, Map<String, Long> resources, boolean remote) {
+        int index,
+        int site,
+        String name,
+        int slots,
+        long memoryBytes,
+        Map<String, Long> resources,
+        boolean remote,
+        long storeBytes) {
+    public static final long NO_CAP = Long.MAX_VALUE;
+
     /** A node on this machine. */
     public Node(int index, int site, String name, int slots, long memoryBytes, Map<String, Long> resources) {
-        this(index, site, name, slots, memoryBytes, resources, false);
+        this(index, site, name, slots, memoryBytes, resources, false, NO_CAP);
+    }
+
+    public boolean hasStoreCap() {
+        return storeBytes != NO_CAP;
     }
 
     /** Whether the demand fits when the node is otherwise idle. */

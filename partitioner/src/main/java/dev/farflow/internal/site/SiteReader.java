@@ -28,6 +28,7 @@ final class SiteReader {
             "speed",
             "setup",
             "scratch",
+            "store",
             "data",
             "ssh",
             "slurm",
@@ -81,9 +82,11 @@ final class SiteReader {
                 .orElseGet(() -> remote ? Long.MAX_VALUE : ThisMachine.memoryBytes());
         Map<String, Long> resources =
                 site.find("resources").map(Resources::read).orElse(Map.of());
+        long store =
+                site.find("store").map(value -> value.as(Units::parseBytes)).orElse(Node.NO_CAP);
         List<Node> nodes = new ArrayList<>();
         for (String name : names) {
-            nodes.add(new Node(siteOfNode.size(), siteNumber, name, slots, memory, resources, remote));
+            nodes.add(new Node(siteOfNode.size(), siteNumber, name, slots, memory, resources, remote, store));
             // Two clusters may well both have a node01, but folders on this machine are named for local nodes.
             String other = siteOfNode.putIfAbsent(remote ? site.key() + "/" + name : name, site.key());
             if (other != null) {

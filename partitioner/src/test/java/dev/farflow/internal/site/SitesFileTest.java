@@ -59,7 +59,7 @@ class SitesFileTest {
                 .extracting(node -> node.index() + " " + node.name())
                 .containsExactly("0 n01", "1 n02", "2 desk-1", "3 desk-2", "4 south-1", "5 south-2", "6 south-3");
         assertThat(platform.nodes().get(1))
-                .isEqualTo(new Node(1, 0, "n02", 8, 64_000_000_000L, Map.of("gpu", 2L), true));
+                .isEqualTo(new Node(1, 0, "n02", 8, 64_000_000_000L, Map.of("gpu", 2L), true, Node.NO_CAP));
         assertThat(platform.sites()).extracting(Site::remote).containsExactly(true, false, true);
         assertThat(platform.site(0).speed()).isEqualTo(1.5);
         assertThat(platform.home()).isEqualTo(1);
@@ -104,7 +104,7 @@ class SitesFileTest {
 
         assertThat(platform.nodes())
                 .containsExactly(
-                        new Node(0, 0, "far-1", 1, Long.MAX_VALUE, Map.of(), true),
+                        new Node(0, 0, "far-1", 1, Long.MAX_VALUE, Map.of(), true, Node.NO_CAP),
                         new Node(1, 1, "home-1", 0, 0, Map.of()));
         assertThat(platform.site(platform.home()).name()).isEqualTo("home");
         assertThat(platform.network().link(0, 1).latencySeconds()).isZero();

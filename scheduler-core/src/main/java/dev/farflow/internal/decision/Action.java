@@ -26,7 +26,12 @@ public sealed interface Action {
     /** Cuts an attempt or a transfer short. It still ends with an event. */
     record Stop(long id, int node) implements Action {}
 
-    record Remove(int node, int file, Version version) implements Action {}
+    /** Deletes a replica. What has been recorded so far must last first, or a restart could need the replica again. */
+    record Remove(int node, String key) implements Action {}
+
+    /** Remembers a success. The versions are in the workflow's order. */
+    record RecordExecution(int task, int node, List<Version> reads, List<Version> outputs, double seconds)
+            implements Action {}
 
     record SetTimer(long id, double seconds) implements Action {}
 

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the parts of the core have yet to do or to say while one event is handled. They call each other through it,
@@ -15,6 +16,7 @@ final class Agenda {
     private final Queue<Runnable> steps = new ArrayDeque<>();
     private final Map<Long, Runnable> timers = new HashMap<>();
     private final List<Failure> failures = new ArrayList<>();
+    private final Queue<Integer> touchedFiles = new ArrayDeque<>();
     private List<Action> actions = new ArrayList<>();
     private long lastId;
     private double now;
@@ -46,6 +48,16 @@ final class Agenda {
 
     List<Failure> failures() {
         return failures;
+    }
+
+    /** Notes that a file's replicas, transfers or readers have changed, which may have made it evictable. */
+    void touch(int file) {
+        touchedFiles.add(file);
+    }
+
+    @Nullable
+    Integer nextTouchedFile() {
+        return touchedFiles.poll();
     }
 
     void next(Runnable step) {

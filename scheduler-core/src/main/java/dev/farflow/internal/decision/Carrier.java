@@ -1,5 +1,8 @@
 package dev.farflow.internal.decision;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
@@ -26,6 +29,8 @@ final class Carrier {
     private final Set<Lane> changedLanes = new LinkedHashSet<>();
     private final Queue<Transfer> withinSites = new ArrayDeque<>();
     private final Map<Long, Transfer> underWay = new LinkedHashMap<>();
+
+    private final Map<Long, Transfer> forsaken = new HashMap<>();
 
     Carrier(Platform platform, Whereabouts files, Agenda agenda, Ledger ledger) {
         this.platform = platform;
@@ -82,7 +87,8 @@ final class Carrier {
         transfer.fromOriginal = holder < 0;
         if (transfer.fromOriginal) {
             List<Node> there = platform.site(transfer.fromSite).nodes();
-            holder = there.get((int) (id % there.size())).index();
+            holder = requireNonNull(files.aliveNear(there.get((int) (id % there.size()))))
+                    .index();
         }
         transfer.from = holder;
         underWay.put(id, transfer);
@@ -100,16 +106,36 @@ final class Carrier {
     /** The transfer that has ended, or null if it had ended before. */
     @Nullable
     Transfer ended(Event.TransferEnded event) {
-        Transfer transfer = underWay.remove(event.id());
-        if (transfer != null && transfer.kind == Transfer.Kind.WIDE) {
-            touchLane(transfer).ended(transfer);
+        Transfer transfer = release(event.id());
+        Transfer counted = transfer == null ? forsaken.remove(event.id()) : transfer;
+        if (counted != null && counted.kind == Transfer.Kind.WIDE) {
             ledger.moved(
-                    transfer.fromSite,
-                    transfer.to.site(),
+                    counted.fromSite,
+                    counted.to.site(),
                     event.receivedBytes(),
                     event.outcome() == Wire.TransferOutcome.VERIFIED);
         }
         return transfer;
+    }
+
+    private @Nullable Transfer release(long id) {
+        Transfer transfer = underWay.remove(id);
+        if (transfer != null && transfer.kind == Transfer.Kind.WIDE) {
+            touchLane(transfer).ended(transfer);
+        }
+        return transfer;
+    }
+
+    /** Stops and returns the transfers that touch a node. Should they report after all, their bytes still count. */
+    List<Transfer> forsake(int node) {
+        Map<Long, Transfer> touching = new LinkedHashMap<>(
+                Maps.filterValues(underWay, transfer -> transfer.from == node || transfer.to.index() == node));
+        touching.forEach((id, transfer) -> {
+            agenda.emit(new Action.Stop(id, transfer.to.index()));
+            release(id);
+        });
+        forsaken.putAll(touching);
+        return List.copyOf(touching.values());
     }
 
     void stop(Predicate<Transfer> which) {

@@ -21,6 +21,7 @@ final class Dispatcher {
     private final List<ReadyQueue> bySite;
     private final ReadyQueue movable = new ReadyQueue();
     private final BitSet openNodes = new BitSet();
+    private final BitSet closedNodes = new BitSet();
     private final BitSet changedSites = new BitSet();
 
     private final double[] queuedCoreSeconds;
@@ -54,24 +55,56 @@ final class Dispatcher {
 
     void release(Node node, Demand demand) {
         rooms.get(node.index()).release(demand);
-        openNodes.set(node.index());
+        refresh(node);
+    }
+
+    /** A closed node is given no job, being lost or full. */
+    void setClosed(Node node, boolean closed) {
+        if (closedNodes.get(node.index()) != closed) {
+            closedNodes.set(node.index(), closed);
+            refresh(node);
+        }
+    }
+
+    boolean isOpen(Node node) {
+        return !closedNodes.get(node.index());
+    }
+
+    private void refresh(Node node) {
+        openNodes.set(node.index(), isOpen(node) && rooms.get(node.index()).hasFreeCore());
         changedSites.set(node.site());
+    }
+
+    boolean isEmpty() {
+        return bySite.stream().allMatch(ReadyQueue::isEmpty);
+    }
+
+    /** Gives a queued job its slots on a node that has them free. */
+    void seat(Job job, Node node) {
+        remove(job);
+        job.node = node;
+        Room room = rooms.get(node.index());
+        room.occupy(job.demand);
+        openNodes.set(node.index(), isOpen(node) && room.hasFreeCore());
     }
 
     /** The free cores of a site that has nothing queued. */
     int idleCores(Site site) {
         return bySite.get(site.index()).isEmpty()
                 ? site.nodes().stream()
+                        .filter(this::isOpen)
                         .mapToInt(node -> rooms.get(node.index()).freeCores())
                         .sum()
                 : 0;
     }
 
     boolean hasRoomFor(Site site, Demand demand) {
-return site.nodes().stream().anyMatch(node -> openNodes.get(node.index()) && rooms.get(node.index()).admits(demand));
-}
+        return site.nodes().stream()
+                .anyMatch(node ->
+                        openNodes.get(node.index()) && rooms.get(node.index()).admits(demand));
+    }
 
-double queuedCoreSeconds(Site site) {
+    double queuedCoreSeconds(Site site) {
         return queuedCoreSeconds[site.index()];
     }
 
@@ -108,10 +141,7 @@ double queuedCoreSeconds(Site site) {
                 Room room = rooms.get(node);
                 Job job = queueOf.apply(node).mostUrgentFor(room);
                 if (job != null) {
-                    remove(job);
-                    job.node = nodes.get(node);
-                    room.occupy(job.demand);
-                    openNodes.set(node, room.hasFreeCore());
+                    seat(job, nodes.get(node));
                     seated.add(job);
                 }
             }

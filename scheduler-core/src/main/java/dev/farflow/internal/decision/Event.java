@@ -16,6 +16,13 @@ public sealed interface Event {
 
     record ReplicaLost(int node, int file, Version version) implements Event {}
 
+    record Heartbeat(int node) implements Event {}
+
+    /** The node is known to be gone, without waiting for its heartbeats to be missed. */
+    record NodeLost(int node, String cause) implements Event {}
+
+    record DiskFull(int node) implements Event {}
+
     record TimerFired(long id) implements Event {}
 
     /** Comes a few times a second, and is all that the core knows of the time. */

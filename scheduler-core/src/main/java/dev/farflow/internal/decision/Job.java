@@ -4,6 +4,7 @@ import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Demand;
 import java.util.Comparator;
+import java.util.function.Consumer;
 
 /** A task at one site. A task has one job, and one more for each site at which the plan repeats it. */
 final class Job {
@@ -53,11 +54,14 @@ final class Job {
     boolean started;
     double startedAt;
 
-/** The site from which an idle one last took it. */
-int takenFrom;
+    /** The site from which an idle one last took it. */
+    int takenFrom;
 
+    /** Told whenever the job becomes finished or unfinished. */
+    private final Consumer<Job> watcher;
 
-    Job(int number, int task, Problem problem, Node node) {
+    Job(int number, int task, Problem problem, Node node, Consumer<Job> watcher) {
+        this.watcher = watcher;
         this.number = number;
         this.task = task;
 
@@ -80,9 +84,13 @@ int takenFrom;
     }
 
     void enter(State next) {
+        boolean wasUnfinished = isUnfinished();
         state = next;
         epoch++;
         missingInputs = 0;
+        if (isUnfinished() != wasUnfinished) {
+            watcher.accept(this);
+        }
     }
 
     boolean isUnfinished() {

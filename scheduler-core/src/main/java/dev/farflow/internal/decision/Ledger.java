@@ -43,8 +43,12 @@ final class Ledger {
         }
         for (int file : problem.workflow().writes(task)) {
             accessedBytes += files.version(file).bytes();
-            nativeSites[file] |= 1L << site;
+            madeAt(file, site);
         }
+    }
+
+    void madeAt(int file, int site) {
+        nativeSites[file] |= 1L << site;
     }
 
     /** The site's copy of an input has turned out to be another file. */

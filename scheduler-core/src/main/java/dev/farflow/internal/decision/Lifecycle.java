@@ -2,6 +2,7 @@ package dev.farflow.internal.decision;
 
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,13 +41,19 @@ final class Lifecycle implements Logistics.Customer {
     private final Agenda agenda;
     private final Logistics logistics;
     private final Dispatcher dispatcher;
+    private final Reuse reuse;
     private final Map<Long, Attempt> attempts = new LinkedHashMap<>();
     private final int[] attemptCounts;
     private final BitSet results = new BitSet();
     private final BitSet vanishedInputs = new BitSet();
     private boolean halted;
 
-    Lifecycle(Problem problem, Plan plan, Jobs jobs, Whereabouts files, Agenda agenda, Carrier carrier) {
+    /** The sites with little room, to which a file comes only once a job that reads it has its slots. */
+    private long lateSites;
+
+    Lifecycle(Problem problem, Plan plan, Jobs jobs, Whereabouts files, Agenda agenda, Carrier carrier, Reuse reuse) {
+        this.reuse = reuse;
+        problem.platform().nodes().stream().filter(Node::hasStoreCap).forEach(node -> fetchLateAt(node.site()));
         this.problem = problem;
         this.workflow = problem.workflow();
         this.onDemand = plan.following() == Plan.Following.ON_DEMAND;
@@ -66,9 +74,23 @@ final class Lifecycle implements Logistics.Customer {
         return logistics;
     }
 
-    /** Sets the first jobs going, and sends input files ahead to the others, most urgent first. */
+    /** Reuses what it can, sets the first other jobs going, and sends files ahead to the rest, most urgent first. */
     void begin() {
-        jobs.all().sorted(Job.MOST_URGENT_FIRST).forEach(this::setGoing);
+        for (int task : workflow.topologicalOrder()) {
+            if (jobs.areParentsSettled(task) && reuse.trySettling(task)) {
+                Arrays.stream(workflow.writes(task)).forEach(this::wantResult);
+            }
+        }
+        IntStream.range(0, workflow.fileCount()).filter(files::isKnown).forEach(agenda::touch);
+        jobs.all().filter(Job::isUnfinished).sorted(Job.MOST_URGENT_FIRST).forEach(this::setGoing);
+    }
+
+    void fetchLateAt(int site) {
+        lateSites |= SiteSets.only(site);
+    }
+
+    private boolean fetchesLate(Job job) {
+        return onDemand || SiteSets.contains(lateSites, job.site());
     }
 
     private void setGoing(Job job) {
@@ -102,7 +124,8 @@ final class Lifecycle implements Logistics.Customer {
     }
 
     private void sendAhead(Job job, int file) {
-        if (!onDemand && !halted && job.state == Job.State.BLOCKED && files.isKnown(file)) {
+        boolean settledOn = !fetchesLate(job) && !files.isLost(job.node.index()) && !reuse.isPossible(job.task);
+        if (settledOn && !halted && job.state == Job.State.BLOCKED && files.isKnown(file)) {
             logistics.request(Want.by(job, file, Want.Scope.SITE));
         }
     }
@@ -117,8 +140,19 @@ final class Lifecycle implements Logistics.Customer {
         }
     }
 
-    void unblock(int task) {
-        if (jobs.areParentsSettled(task)) {
+    /** Follows up the loss of one of a file's copies. */
+    void fileLost(int file) {
+        logistics.review(file);
+        if (!files.exists(file)) {
+            wantResult(file);
+        }
+    }
+
+    private void unblock(int task) {
+        if (jobs.areParentsSettled(task) && reuse.trySettling(task)) {
+            Arrays.stream(workflow.writes(task)).forEach(agenda::touch);
+            agenda.next(() -> settled(task));
+        } else if (jobs.areParentsSettled(task)) {
             for (Job job : jobs.of(task)) {
                 if (job.state == Job.State.BLOCKED) {
                     gather(job);
@@ -130,30 +164,59 @@ final class Lifecycle implements Logistics.Customer {
     void gather(Job job) {
         if (halted) {
             job.enter(Job.State.BLOCKED);
-        } else if (await(job, Job.State.GATHERING, onDemand ? Want.Scope.ANYWHERE : Want.Scope.SITE)) {
+            return;
+        }
+        Node node = onDemand || files.aliveNear(job.node) == null ? nodeAtRichestSite(job) : files.aliveNear(job.node);
+        if (node == null) {
+            job.enter(Job.State.FAILED);
+            String id = workflow.task(job.task).id();
+            agenda.fail(new Failure(
+                    Failure.Kind.SYSTEM, "task " + id + " cannot run: every node that could take it is lost", id, ""));
+            Arrays.stream(workflow.writes(job.task)).forEach(logistics::review);
+            return;
+        }
+        job.node = node;
+        if (await(job, Job.State.GATHERING)) {
             job.enter(Job.State.QUEUED);
-            job.node = files.richestNode(job.task, onDemand ? nodeAtRichestSite(job) : job.node);
+            job.node = files.richestNode(job.task, node);
             dispatcher.add(job, onDemand && workflow.task(job.task).policy().site() == null);
         }
     }
 
-    private Node nodeAtRichestSite(Job job) {
-        Node best = job.node;
-        long most = files.bytesAt(job.task, job.site());
-        for (Site site : problem.platform().sites()) {
-            long bytes = (problem.allowedSites(job.task) >>> site.index() & 1) == 0
-                    ? -1
-                    : files.bytesAt(job.task, site.index());
-            if (bytes > most) {
-                most = bytes;
-                best = site.nodes().get(job.number % site.nodes().size());
+    /** A live node of the allowed site with most of the input, if possible with room. The job's own site wins a tie. */
+    private @Nullable Node nodeAtRichestSite(Job job) {
+        List<Site> sites = problem.platform().sites();
+        Node best = null;
+        long most = -2;
+        for (int step = -1; step < sites.size(); step++) {
+            Site site = sites.get(step < 0 ? job.site() : (job.number + step) % sites.size());
+            Node node = files.aliveNear(
+                    step < 0
+                            ? job.node
+                            : site.nodes().get(job.number % site.nodes().size()));
+            if (node != null && SiteSets.contains(problem.allowedSites(job.task), site.index())) {
+                long bytes = dispatcher.isOpen(node) ? files.bytesAt(job.task, site.index()) : -1;
+                if (bytes > most) {
+                    most = bytes;
+                    best = node;
+                }
             }
         }
         return best;
     }
 
+    /** Starts a queued job on a node that is closed to others. */
+    void seat(Job job, Node node) {
+        dispatcher.seat(job, node);
+        stage(job);
+    }
+
+    void forgetAttemptsOn(Node node) {
+        attempts.values().removeIf(attempt -> attempt.node().index() == node.index());
+    }
+
     private void stage(Job job) {
-        if (await(job, Job.State.STAGING, Want.Scope.NODE)) {
+        if (await(job, Job.State.STAGING)) {
             job.enter(Job.State.RUNNING);
             job.started = true;
             job.startedAt = agenda.now();
@@ -170,14 +233,21 @@ final class Lifecycle implements Logistics.Customer {
     }
 
     /** Enters a state of waiting for inputs, and says whether they are all there already. */
-    private boolean await(Job job, Job.State state, Want.Scope scope) {
+    private boolean await(Job job, Job.State state) {
         job.enter(state);
         for (int file : workflow.reads(job.task)) {
-            if (!workflow.isReadInPlace(file) && !logistics.request(Want.by(job, file, scope))) {
+            if (!workflow.isReadInPlace(file) && !logistics.request(Want.by(job, file, scope(job, file)))) {
                 job.missingInputs++;
             }
         }
         return job.missingInputs == 0;
+    }
+
+    private Want.Scope scope(Job job, int file) {
+        if (job.state == Job.State.STAGING) {
+            return Want.Scope.NODE;
+        }
+        return fetchesLate(job) && !willBeMadeAt(file, job.site()) ? Want.Scope.ANYWHERE : Want.Scope.SITE;
     }
 
     /** With the last input it looks at all of them again, since one may have been lost meanwhile. */
@@ -222,7 +292,8 @@ final class Lifecycle implements Logistics.Customer {
                 vanishedInputs.set(file);
                 agenda.fail(Failure.of(
                         Failure.Kind.INPUT,
-                        "the input " + workflow.path(file) + " changed or vanished during the run"));
+                        "the input " + workflow.path(file)
+                                + " changed or vanished during the run, or its site was lost"));
             }
         } else if (jobs.isSettled(producer) && jobs.of(producer).stream().noneMatch(Job::isUnfinished)) {
             jobs.of(producer).stream()

@@ -1,5 +1,9 @@
 package dev.farflow.internal.decision;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
@@ -44,6 +48,7 @@ final class Logistics {
     private final Customer customer;
     private final Map<Integer, List<Want>> wants = new HashMap<>();
     private final Map<Transfer.Route, Transfer> pending = new HashMap<>();
+    private final Multiset<Integer> moving = HashMultiset.create();
     private final Map<Transfer.Route, Integer> faults = new HashMap<>();
 
     Logistics(Problem problem, Whereabouts files, Agenda agenda, Carrier carrier, Customer customer) {
@@ -66,6 +71,7 @@ final class Logistics {
 
     /** Looks again at the wants for a file, after it has appeared or vanished somewhere. */
     void review(int file) {
+        agenda.touch(file);
         for (Want want : Objects.requireNonNullElse(wants.remove(file), List.<Want>of())) {
             if (want.isLive() && request(want)) {
                 agenda.next(() -> customer.satisfied(want));
@@ -75,7 +81,9 @@ final class Logistics {
 
     private void pursue(Want want) {
         int file = want.file();
-        if (!files.exists(file)) {
+        if (want.scope() != Want.Scope.ANYWHERE && files.aliveNear(want.node()) == null) {
+            agenda.next(() -> customer.refused(want));
+        } else if (!files.exists(file)) {
             agenda.next(() -> customer.unobtainable(want));
         } else if (!files.isAtSite(file, want.site())) {
             if (customer.willBeMadeAt(file, want.site())) {
@@ -96,6 +104,7 @@ final class Logistics {
             int fromSite = kind == Transfer.Kind.WIDE ? chooseSource(route, want.site()) : want.site();
             Transfer transfer = new Transfer(kind, file, files.version(file), fromSite, want.node());
             pending.put(route, transfer);
+            moving.add(file);
             carrier.add(transfer);
         } else if (existing.givenUp) {
             agenda.next(() -> customer.refused(want));
@@ -119,12 +128,14 @@ final class Logistics {
     void dispatch(boolean acrossSites) {
         carrier.dispatch(acrossSites, transfer -> {
             Want purpose = purposeOf(transfer);
-            if (purpose == null || !files.isAtSite(transfer.file, transfer.fromSite)) {
+            if (purpose == null
+                    || files.aliveNear(transfer.to) == null
+                    || !files.isAtSite(transfer.file, transfer.fromSite)) {
                 agenda.next(() -> retire(transfer));
                 return false;
             }
             if (transfer.kind == Transfer.Kind.WIDE) {
-                transfer.to = purpose.node();
+                transfer.to = requireNonNull(files.aliveNear(purpose.node()));
             }
             return true;
         });
@@ -139,6 +150,15 @@ final class Logistics {
             }
         }
         return null;
+    }
+
+    boolean isMoving(int file) {
+        return moving.contains(file);
+    }
+
+    /** Stops waiting for the transfers to and from a lost node. */
+    void forsake(int node) {
+        carrier.forsake(node).forEach(this::retire);
     }
 
     /** Stops the transfers that nothing wants any more. */
@@ -178,6 +198,7 @@ final class Logistics {
         }
         if (transfer.kind == Transfer.Kind.DELIVERY) {
             files.setOriginal(transfer.file, transfer.to.site(), true);
+            files.setDelivered(transfer.file);
             agenda.emit(new Action.RecordDelivery(transfer.file, transfer.version));
         } else {
             files.setReplica(transfer.file, transfer.to.index(), true);
@@ -223,6 +244,7 @@ final class Logistics {
 
     private void retire(Transfer transfer) {
         pending.remove(transfer.route());
+        moving.remove(transfer.file);
         review(transfer.file);
     }
 }

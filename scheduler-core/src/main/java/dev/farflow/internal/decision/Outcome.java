@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * What a run did.
  *
- * @param placements where each task that started really ran, in the workflow's order
+ * @param placements where each task that started or was reused really ran, in the workflow's order
  * @param replans how many new plans came into force
  * @param movedTasks those that started at another site than the first plan's
  */

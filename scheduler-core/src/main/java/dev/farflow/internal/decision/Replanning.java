@@ -68,8 +68,8 @@ final class Replanning {
                 .map(finding -> finding.against(assumed))
                 .reduce(Surprises.Degree.NONE, Comparators::max);
         // The last request is kept for a mistake that would cost large transfers.
-int reserved = degree == Surprises.Degree.COSTLY ? 0 : 1;
-if (degree == Surprises.Degree.NONE || requestsLeft <= reserved || lifecycle.isHalted()) {
+        int reserved = degree == Surprises.Degree.COSTLY ? 0 : 1;
+        if (degree == Surprises.Degree.NONE || requestsLeft <= reserved || lifecycle.isHalted()) {
             return;
         }
         if (waiting) {

@@ -26,6 +26,9 @@ public final class Scheduler {
     private final Lifecycle lifecycle;
     private final Logistics logistics;
     private final Verdicts verdicts;
+    private final Reuse reuse;
+    private final Space space;
+    private final Recovery recovery;
     private final Measurements.Collector measurements;
     private final Replanning replanning;
     private final Stealing stealing;
@@ -38,18 +41,21 @@ public final class Scheduler {
     /**
      * Prepares a run.
      *
-     * @param inputs the version of each file that no task makes
+     * @param past what earlier runs and the user have left
      * @param keepGoing after a failure, run everything that does not depend on it
      * @param adapt correct the plan as the run goes, by planning again and by letting idle sites take tasks
      */
-    public Scheduler(Problem problem, Plan plan, Map<Integer, Version> inputs, boolean keepGoing, boolean adapt) {
+    public Scheduler(Problem problem, Plan plan, Inheritance past, boolean keepGoing, boolean adapt) {
         this.problem = problem;
         this.keepGoing = keepGoing;
-        jobs = new Jobs(problem, plan);
-        files = new Whereabouts(problem, inputs);
+        jobs = new Jobs(problem, plan, agenda);
+        files = new Whereabouts(problem, past);
         ledger = new Ledger(problem);
         carrier = new Carrier(problem.platform(), files, agenda, ledger);
-        lifecycle = new Lifecycle(problem, plan, jobs, files, agenda, carrier);
+        reuse = new Reuse(problem, past, jobs, files, agenda, ledger);
+        lifecycle = new Lifecycle(problem, plan, jobs, files, agenda, carrier, reuse);
+        space = new Space(problem, jobs, files, agenda, lifecycle);
+        recovery = new Recovery(problem, jobs, files, agenda, lifecycle, space);
         logistics = lifecycle.logistics();
         verdicts = new Verdicts(problem, jobs, files, agenda, lifecycle, ledger);
         measurements = new Measurements.Collector(problem.measurements());
@@ -78,9 +84,16 @@ public final class Scheduler {
             logistics.ended(end);
         } else if (event instanceof Event.ReplicaLost lost) {
             lose(lost);
+        } else if (event instanceof Event.Heartbeat beat) {
+            recovery.heard(beat.node());
+        } else if (event instanceof Event.NodeLost lost) {
+            recovery.lose(lost.node(), lost.cause());
+        } else if (event instanceof Event.DiskFull full) {
+            recovery.diskFull(full.node());
         } else if (event instanceof Event.TimerFired timer) {
             agenda.fire(timer.id());
         } else if (event instanceof Event.Tick tick) {
+            recovery.passed(tick.elapsedSeconds() - agenda.now());
             agenda.advanceTo(tick.elapsedSeconds());
             if (adapts && !replanning.isWaiting()) {
                 stealing.look(replanning.assumed(), agenda.now());
@@ -126,10 +139,7 @@ public final class Scheduler {
     private void lose(Event.ReplicaLost lost) {
         if (files.isCurrent(lost.file(), lost.version())) {
             files.setReplica(lost.file(), lost.node(), false);
-            logistics.review(lost.file());
-            if (!files.exists(lost.file())) {
-                lifecycle.wantResult(lost.file());
-            }
+            lifecycle.fileLost(lost.file());
         }
     }
 
@@ -143,11 +153,12 @@ public final class Scheduler {
                 windingDown = true;
                 logistics.stopUnwanted();
             }
+            space.settle();
             if (!replanning.isHolding()) {
                 lifecycle.dispatch();
             }
             logistics.dispatch(!replanning.isHolding());
-        } while (agenda.runSteps());
+        } while (agenda.runSteps() || (isFinished() && recovery.unjam()));
         return agenda.takeActions();
     }
 
@@ -162,11 +173,15 @@ public final class Scheduler {
     public Progress progress() {
         return new Progress(
                 problem.workflow().taskCount(),
-                verdicts.settledTasks(),
+                jobs.settledCount(),
                 lifecycle.runningCount(),
                 agenda.failures().size(),
                 ledger.crossSiteBytes(),
-                totalSeconds == 0 ? 0 : verdicts.settledSeconds() / totalSeconds);
+                totalSeconds == 0 ? 0 : jobs.settledSeconds() / totalSeconds);
+    }
+
+    public List<Waits.Wait> waits() {
+        return Waits.of(problem.workflow(), jobs, files, lifecycle.dispatcher());
     }
 
     /** What this run has measured, together with what was known before. */
@@ -185,14 +200,15 @@ public final class Scheduler {
     public Outcome outcome() {
         int total = problem.workflow().taskCount();
         int failed = (int) IntStream.range(0, total).filter(jobs::hasFailed).count();
-        int ran = (int) IntStream.range(0, total)
+        int[] done = IntStream.range(0, total)
                 .filter(task -> jobs.isSettled(task) && !jobs.hasFailed(task))
-                .count();
+                .toArray();
+        int ran = (int) Arrays.stream(done).filter(verdicts::hasRun).count();
         Outcome.Status status = !agenda.failures().isEmpty() && !cancelled
                 ? Outcome.Status.FAILED
                 : cancelled ? Outcome.Status.CANCELLED : Outcome.Status.SUCCEEDED;
         checkState(
-                status != Outcome.Status.SUCCEEDED || (ran == total && areResultsInPlace()),
+                status != Outcome.Status.SUCCEEDED || (done.length == total && areResultsInPlace()),
                 "the run stopped with work left");
         return new Outcome(
                 status,
@@ -201,7 +217,7 @@ public final class Scheduler {
                         .mapToObj(this::placement)
                         .flatMap(Optional::stream)
                         .toList(),
-                new Outcome.Tally(ran, 0, failed, total - ran - failed),
+                new Outcome.Tally(ran, done.length - ran, failed, total - done.length - failed),
                 ledger.traffic(),
                 replanning.adopted(),
                 (int) IntStream.range(0, total)
@@ -212,12 +228,13 @@ public final class Scheduler {
 
     private boolean areResultsInPlace() {
         return Arrays.stream(problem.workflow().results())
-                .allMatch(file -> problem.comesHome(file)
-                        ? files.hasOriginal(file, problem.platform().home())
-                        : files.exists(file));
+                .allMatch(file -> problem.comesHome(file) ? files.isDelivered(file) : files.exists(file));
     }
 
     private Optional<Outcome.Placement> placement(int task) {
+        if (jobs.isSettled(task) && !verdicts.hasRun(task)) {
+            return reuse.placement(task);
+        }
         List<Job> started = jobs.of(task).stream().filter(job -> job.started).toList();
         List<String> sites = started.stream()
                 .map(job -> problem.platform().site(job.site()).name())

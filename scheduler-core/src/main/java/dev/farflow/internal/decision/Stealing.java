@@ -69,7 +69,7 @@ final class Stealing {
                 }
                 free -= job.demand.cores();
                 round.book(job, site.index());
-pace.handedOver(job, site);
+                pace.handedOver(job, site);
                 lifecycle.move(job, site.nodes().get(job.number % site.nodes().size()));
                 arriving.add(job);
             }
@@ -88,10 +88,11 @@ pace.handedOver(job, site);
         private final double[] nextSlot = new double[overdue.length];
 
         /** By site, the seconds of sending that the tasks which it has taken still need. */
-private final double[] backlog = new double[overdue.length];
+        private final double[] backlog = new double[overdue.length];
 
-Round(Problem assumed, double now) { this.assumed = assumed;
-arriving.forEach(job -> backlog[job.site()] += transferSeconds(job, job.takenFrom, job.site()));
+        Round(Problem assumed, double now) {
+            this.assumed = assumed;
+            arriving.forEach(job -> backlog[job.site()] += transferSeconds(job, job.takenFrom, job.site()));
             leastLead = Math.max(LEAST_LEAD_SECONDS, LEAST_LEAD_SHARE * now);
             Arrays.fill(nextSlot, Double.NaN);
             for (Job job : lifecycle.running()) {
@@ -105,11 +106,12 @@ arriving.forEach(job -> backlog[job.site()] += transferSeconds(job, job.takenFro
         }
 
         void book(Job job, int to) {
-job.takenFrom = job.site();
-backlog[to] += transferSeconds(job, job.site(), to);
-}
+            job.takenFrom = job.site();
+            backlog[to] += transferSeconds(job, job.site(), to);
+        }
 
-@Nullable Job bestFor(Site idle) {
+        @Nullable
+        Job bestFor(Site idle) {
             Job best = null;
             double bestGain = 0;
             for (Site busy : platform.sites()) {
@@ -118,9 +120,12 @@ backlog[to] += transferSeconds(job, job.site(), to);
                     continue;
                 }
                 for (Job job : dispatcher.lastInLine(busy, MOST_CANDIDATES)) {
-                    if (jobs.isMovable(job) && dispatcher.hasRoomFor(idle, job.demand) && SiteSets.contains(assumed.allowedSites(job.task), idle.index())) {
-                        double gain =
-                                Math.min(lead, secondsSaved(job, busy, idle)) - backlog[idle.index()] - transferSeconds(job, busy.index(), idle.index());
+                    if (jobs.isMovable(job)
+                            && dispatcher.hasRoomFor(idle, job.demand)
+                            && SiteSets.contains(assumed.allowedSites(job.task), idle.index())) {
+                        double gain = Math.min(lead, secondsSaved(job, busy, idle))
+                                - backlog[idle.index()]
+                                - transferSeconds(job, busy.index(), idle.index());
                         if (gain > bestGain && lead >= secondsAt(job, idle)) {
                             best = job;
                             bestGain = gain;

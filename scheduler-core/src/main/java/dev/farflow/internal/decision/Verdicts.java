@@ -2,10 +2,12 @@ package dev.farflow.internal.decision;
 
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,8 +24,7 @@ final class Verdicts {
     private final Agenda agenda;
     private final Lifecycle lifecycle;
     private final Ledger ledger;
-    private int settledTasks;
-    private double settledSeconds;
+    private final BitSet ran = new BitSet();
 
     Verdicts(Problem problem, Jobs jobs, Whereabouts files, Agenda agenda, Lifecycle lifecycle, Ledger ledger) {
         this.problem = problem;
@@ -37,7 +38,7 @@ final class Verdicts {
 
     void judge(Job job, Event.AttemptEnded end) {
         if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
-            succeed(job, end.outputs());
+            succeed(job, end.outputs(), end.seconds());
             return;
         }
         if (lifecycle.isHalted()) {
@@ -93,13 +94,16 @@ final class Verdicts {
                 + problem.platform().site(job.site()).name() + " (node " + job.node.name() + "): " + cause;
     }
 
-    private void succeed(Job job, List<Version> outputs) {
+    private void succeed(Job job, List<Version> outputs, double seconds) {
         int[] writes = workflow.writes(job.task);
         boolean again = jobs.isSettled(job.task);
         int[] changed = IntStream.range(0, writes.length)
                 .filter(i -> !files.isCurrent(writes[i], outputs.get(i)))
                 .toArray();
-        if (again && changed.length > 0 && jobs.of(job.task).size() > 1) {
+        if (ran.get(job.task)
+                && again
+                && changed.length > 0
+                && jobs.of(job.task).size() > 1) {
             fail(
                     job,
                     Failure.Kind.TASK,
@@ -109,6 +113,9 @@ final class Verdicts {
             return;
         }
         job.enter(Job.State.DONE);
+        ran.set(job.task);
+        agenda.emit(new Action.RecordExecution(
+                job.task, job.node.index(), files.versions(workflow.reads(job.task)), outputs, seconds));
         for (int i : changed) {
             replace(writes[i], outputs.get(i));
         }
@@ -117,7 +124,7 @@ final class Verdicts {
         }
         ledger.executed(job.task, job.site(), files);
         if (!again) {
-            setSettled(job.task, true);
+            jobs.setSettled(job.task, true);
         }
         if (again) {
             Arrays.stream(changed).forEach(i -> redoReaders(writes[i]));
@@ -129,7 +136,9 @@ final class Verdicts {
     }
 
     private void replace(int file, @Nullable Version version) {
-        files.holders(file).forEach(node -> agenda.emit(new Action.Remove(node, file, files.version(file))));
+        files.holders(file)
+                .forEach(node ->
+                        agenda.emit(new Action.Remove(node, ReplicaKey.of(workflow.path(file), files.version(file)))));
         files.setVersion(file, version);
     }
 
@@ -143,25 +152,15 @@ final class Verdicts {
         for (Integer task = stale.poll(); task != null; task = stale.poll()) {
             jobs.of(task).stream().filter(job -> job.state != Job.State.FAILED).forEach(lifecycle::withdraw);
             if (jobs.isSettled(task)) {
-                setSettled(task, false);
+                jobs.setSettled(task, false);
                 Arrays.stream(workflow.writes(task)).forEach(output -> replace(output, null));
                 Arrays.stream(workflow.children(task)).forEach(stale::add);
             }
         }
     }
 
-    private void setSettled(int task, boolean settled) {
-        jobs.setSettled(task, settled);
-        settledTasks += settled ? 1 : -1;
-        settledSeconds += (settled ? 1 : -1) * problem.seconds(task);
-    }
-
-    int settledTasks() {
-        return settledTasks;
-    }
-
-    /** The estimated work of the settled tasks. */
-    double settledSeconds() {
-        return settledSeconds;
+    /** Whether the task has succeeded in this run. */
+    boolean hasRun(int task) {
+        return ran.get(task);
     }
 }

@@ -35,7 +35,7 @@ record Want(int file, Scope scope, Node node, @Nullable Job job, int epoch) {
             case ANYWHERE -> files.exists(file);
             case SITE -> files.isAtSite(file, site());
             case NODE -> files.isOnNode(file, node.index());
-            case DELIVERED -> files.hasOriginal(file, site());
+            case DELIVERED -> files.isDelivered(file);
         };
     }
 }

@@ -9,7 +9,6 @@ import dev.farflow.internal.site.Node;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,13 @@ final class Whereabouts {
     private final BitSet[] holders;
     private final long[] originals;
 
-    Whereabouts(Problem problem, Map<Integer, Version> inputs) {
+    private final BitSet delivered = new BitSet();
+    private final BitSet lostNodes = new BitSet();
+    private final Leftovers leftovers;
+    private final long[] storedBytes;
+
+    Whereabouts(Problem problem, Inheritance past) {
+        leftovers = new Leftovers(past.stores());
         this.problem = problem;
         nodes = problem.platform().nodes();
         int files = problem.workflow().fileCount();
@@ -32,8 +37,9 @@ final class Whereabouts {
         holders = new BitSet[files];
         Arrays.setAll(holders, file -> new BitSet(0));
         originals = new long[files];
-        inputs.forEach((file, version) -> {
-            versions[file] = version;
+        storedBytes = new long[nodes.size()];
+        past.inputs().forEach((file, version) -> {
+            setVersion(file, version);
             originals[file] = problem.holders(file);
         });
     }
@@ -58,15 +64,79 @@ final class Whereabouts {
         return Arrays.stream(files).mapToObj(this::version).toList();
     }
 
-    /** Replaces the version, or withdraws it, and forgets every copy of the old one. */
+    /** Replaces the version, or withdraws it. The old one's copies are forgotten, and any leftovers of the new found. */
     void setVersion(int file, @Nullable Version version) {
+        Arrays.stream(holders(file).toArray()).forEach(node -> setReplica(file, node, false));
         versions[file] = version;
-        holders[file].clear();
         originals[file] = 0;
+        delivered.clear(file);
+        if (version != null) {
+            leftovers.claim(problem.workflow().path(file), version).forEach(node -> setReplica(file, node, true));
+        }
     }
 
     void setReplica(int file, int node, boolean present) {
-        holders[file].set(node, present);
+        if (holders[file].get(node) != present) {
+            holders[file].set(node, present);
+            storedBytes[node] += (present ? 1 : -1) * version(file).bytes();
+        }
+    }
+
+    void setDelivered(int file) {
+        delivered.set(file);
+    }
+
+    /** Whether a result has reached the workflow's folder, whatever the user has done with it since. */
+    boolean isDelivered(int file) {
+        return delivered.get(file);
+    }
+
+    Leftovers leftovers() {
+        return leftovers;
+    }
+
+    long bytesOn(int node) {
+        return storedBytes[node] + leftovers.bytesOn(node);
+    }
+
+    /** Looks at every file. */
+    IntStream filesOn(int node) {
+        return IntStream.range(0, holders.length).filter(file -> isOnNode(file, node));
+    }
+
+    /** Forgets what a node held and, if it was its site's last, the site's originals. Returns those files. */
+    List<Integer> lose(Node node) {
+        lostNodes.set(node.index());
+        leftovers.forget(node.index());
+        boolean siteLost = aliveNear(node) == null;
+        List<Integer> affected = IntStream.range(0, holders.length)
+                .filter(file -> isOnNode(file, node.index()) || (siteLost && hasOriginal(file, node.site())))
+                .boxed()
+                .toList();
+        for (int file : affected) {
+            setReplica(file, node.index(), false);
+            if (siteLost) {
+                setOriginal(file, node.site(), false);
+            }
+        }
+        return affected;
+    }
+
+    boolean isLost(int node) {
+        return lostNodes.get(node);
+    }
+
+    /** The node itself or, if it is lost, the next of its site that is not. */
+    @Nullable
+    Node aliveNear(Node node) {
+        List<Node> there = problem.platform().site(node.site()).nodes();
+        for (int step = 0; step < there.size(); step++) {
+            Node next = there.get((node.index() - there.get(0).index() + step) % there.size());
+            if (!isLost(next.index())) {
+                return next;
+            }
+        }
+        return null;
     }
 
     void setOriginal(int file, int site, boolean present) {

@@ -5,41 +5,48 @@ import static java.util.Objects.requireNonNull;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.decision.Action;
 import dev.farflow.internal.decision.Event;
+import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Scheduler;
 import dev.farflow.internal.launch.Fleet;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.Desk;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.state.Recorder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 
 /** One run of a plan. {@link #run} blocks; any thread may {@link #cancel} it. */
 public final class Coordinator {
     private static final Duration TICK = Duration.ofMillis(100);
 
     /** Where actions go while the run lasts. */
-    private record Outlets(Orders orders, Journal journal, Replanner replanner) {}
+    private record Outlets(Orders orders, Journal journal, Recorder recorder, Desk desk, Replanner replanner) {}
 
     private final Problem problem;
-    private final Plan plan;
+    private final Function<Problem, Plan> planner;
+    private final List<Node> nodes;
     private final RunSettings settings;
     private final RunListener listener;
     private final Inbox inbox;
-    private final long began = System.nanoTime();
+    private long began = System.nanoTime();
     private volatile boolean cancelled;
 
-    public Coordinator(Problem problem, Plan plan, RunSettings settings, RunListener listener) {
+    /** The planner is given only the part of the problem that earlier runs have left to do. */
+    public Coordinator(Problem problem, Function<Problem, Plan> planner, RunSettings settings, RunListener listener) {
         this.problem = problem;
-        this.plan = plan;
+        this.planner = planner;
+        this.nodes = problem.platform().nodes();
         this.settings = settings;
         this.listener = listener;
         this.inbox = new Inbox(problem.workflow());
@@ -54,6 +61,7 @@ public final class Coordinator {
      * Runs until nothing more can be done.
      *
      * @throws BadInputException before anything has run
+     * @throws CancellationException if it is cancelled before it has a plan
      */
     @SuppressWarnings("try")
     public RunReport run() throws IOException, InterruptedException {
@@ -68,27 +76,33 @@ public final class Coordinator {
         }
 
         try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
-                Journal journal = new Journal(settings.state());
+                Journal journal = Journal.open(settings.state());
                 Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor);
                 Replanner replanner = new Replanner(problem, inbox)) {
-            Originals originals = new Originals(problem, settings.results(), journal.deliveredDigests());
+            Survey survey = new Survey(problem, settings, journal, () -> cancelled);
+            survey.digests.save(journal);
+            if (cancelled) {
+                throw new CancellationException();
+            }
+            long planningBegan = System.nanoTime();
+            Outlook.Planned planned = new Outlook(problem, survey).plan(planner);
+            began += System.nanoTime() - planningBegan;
+            Plan plan = planned.plan();
             Scheduler scheduler = new Scheduler(
-                    problem,
-                    plan,
-                    originals.identifyInputs(() -> cancelled),
-                    settings.keepGoing(),
-                    settings.replanning() != null);
-            Orders orders = new Orders(problem, originals, fleet);
-            drive(scheduler, new Outlets(orders, journal, replanner));
-            journal.recordMeasurements(workflow.name(), scheduler.measurements());
+                    problem, plan, survey.inheritance, settings.keepGoing(), settings.replanning() != null);
+            Recorder recorder = new Recorder(journal, workflow, plan.strategy());
+            recorder.stores(settings.state(), problem.platform());
+            Orders orders = new Orders(problem, survey.originals, fleet);
+            drive(scheduler, new Outlets(orders, journal, recorder, new Desk(settings.state(), journal), replanner));
+            Outcome outcome = scheduler.outcome();
+            recorder.end(outcome, scheduler.measurements());
             RunReport report = new RunReport(
                     plan.strategy(),
-                    scheduler.outcome(),
+                    outcome,
                     elapsedSeconds(),
                     problem.platform().network().emulate(),
-                    problem.siteCount() == 1
-                            ? 0
-                            : Simulator.predict(problem, plan).crossSiteBytes());
+                    planned.bytes(),
+                    recorder.run());
             if (report.succeeded()
                     && settings.collectResults()
                     && !problem.platform().resultsComeHome()) {
@@ -104,6 +118,7 @@ public final class Coordinator {
         while (!scheduler.isFinished()) {
             if (System.nanoTime() - nextTick >= 0) {
                 outlets.journal.commit();
+                outlets.desk.answer(scheduler::waits);
                 carryOut(scheduler.handle(new Event.Tick(elapsedSeconds())), outlets);
                 listener.progressed(scheduler.progress(), elapsedSeconds());
                 nextTick = System.nanoTime() + TICK.toNanos();
@@ -120,7 +135,14 @@ public final class Coordinator {
             if (action instanceof Action.SetTimer timer) {
                 inbox.setTimer(timer.id(), timer.seconds());
             } else if (action instanceof Action.RecordDelivery delivery) {
-                outlets.journal.recordDelivery(problem.workflow().path(delivery.file()), delivery.version());
+                outlets.recorder.delivery(delivery);
+            } else if (action instanceof Action.RecordExecution success) {
+                Node node = nodes.get(success.node());
+                outlets.recorder.execution(
+                        success, problem.platform().site(node.site()).name(), node.name());
+            } else if (action instanceof Action.Remove) {
+                outlets.journal.commit();
+                outlets.orders.send(action);
             } else if (action instanceof Action.Notify notice) {
                 listener.noticed(notice.message());
             } else if (action instanceof Action.Replan replan) {

@@ -82,6 +82,9 @@ final class Inbox {
                         node,
                         workflow.findFile(report.getReplicaLost().getPath()).orElseThrow(),
                         Messages.version(report.getReplicaLost()));
+            case HEARTBEAT -> new Event.Heartbeat(node);
+            case DISK_FULL -> new Event.DiskFull(node);
+            case BROKEN -> new Event.NodeLost(node, report.getBroken());
             case KIND_NOT_SET -> throw new IllegalArgumentException("a report of an unknown kind");
         };
     }

@@ -48,9 +48,7 @@ final class Orders {
         } else if (action instanceof Action.Remove remove) {
             fleet.send(
                     remove.node(),
-                    Wire.Order.newBuilder()
-                            .setRemove(file(remove.file(), remove.version()))
-                            .build());
+                    Wire.Order.newBuilder().setRemove(remove.key()).build());
         } else {
             throw new IllegalArgumentException("not for an agent: " + action);
         }

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.decision.Inheritance;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.Digests;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
@@ -17,8 +19,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -76,20 +81,40 @@ final class Originals {
         return Path.of(requireNonNull(site.data()), workflow.path(file));
     }
 
-    /** Reads every input, to learn its version; once the run is cancelled, no more of them. */
-    Map<Integer, Version> identifyInputs(BooleanSupplier cancelled) {
+    /** Learns the version of every input; once the run is cancelled, no more of them. */
+    Map<Integer, Version> identifyInputs(Digests digests, BooleanSupplier cancelled) {
         return IntStream.range(0, workflow.fileCount())
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
                 .toList()
                 .parallelStream()
                 .filter(file -> !cancelled.getAsBoolean())
-                .collect(Collectors.toMap(file -> file, this::identify));
+                .collect(Collectors.toMap(file -> file, file -> identify(digests, file)));
     }
 
-    private Version identify(int file) {
+    /** What lies in the workflow's folder at the paths of some results. One that cannot be read counts as absent. */
+    Map<Integer, Inheritance.InFolder> identifyResults(Digests digests, IntPredicate which) {
+        Map<Integer, Inheritance.InFolder> found = new ConcurrentHashMap<>();
+        Arrays.stream(workflow.results())
+                .filter(file -> platform.resultsComeHome() && which.test(file))
+                .parallel()
+                .forEach(file -> {
+                    String path = workflow.path(file);
+                    try {
+                        found.put(
+                                file,
+                                new Inheritance.InFolder(
+                                        digests.identify(results.resolve(path)).digest(), deliveredDigests.get(path)));
+                    } catch (IOException e) {
+                        // It is delivered again, and whatever is in the way is set aside.
+                    }
+                });
+        return found;
+    }
+
+    private Version identify(Digests digests, int file) {
         try {
-            return Trees.identify(reference(file));
+            return digests.identify(reference(file));
         } catch (IOException e) {
             Task reader = workflow.task(workflow.readers(file)[0]);
             throw new BadInputException(

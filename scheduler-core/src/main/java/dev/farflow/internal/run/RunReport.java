@@ -7,8 +7,10 @@ import dev.farflow.internal.decision.Outcome;
  *
  * @param emulated its links were held to the platform's figures
  * @param plannedBytes the cross-site bytes that were predicted for the first plan
+ * @param run its id in the journal
  */
-public record RunReport(String strategy, Outcome outcome, double elapsedSeconds, boolean emulated, long plannedBytes) {
+public record RunReport(
+        String strategy, Outcome outcome, double elapsedSeconds, boolean emulated, long plannedBytes, long run) {
     public boolean succeeded() {
         return outcome.status() == Outcome.Status.SUCCEEDED;
     }

@@ -1,5 +1,6 @@
 package dev.farflow.internal.state;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -7,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
@@ -17,6 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class FolderLock implements Closeable {
     /** POSIX locks belong to the process, and closing any channel to the file drops them. */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+    private static final int TRIES = 40;
 
     private final Path folder;
     private final FileChannel channel;
@@ -57,10 +61,13 @@ public final class FolderLock implements Closeable {
         Files.createDirectories(state.path());
         Path owner = state.path().resolve("owner");
         Optional<FolderLock> lock = tryTake(state);
+        // A command that only reads the journal will be gone in a moment.
+        for (int tries = 0; lock.isEmpty() && tries < TRIES; tries++) {
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+            lock = tryTake(state);
+        }
         if (lock.isEmpty()) {
-            throw new BadInputException(state.path() + " is in use by "
-                    + (Files.exists(owner) ? Files.readString(owner) : "another command")
-                    + "; wait for it, or stop it");
+            throw new BadInputException(state.path() + " is in use by " + owner(state) + "; wait for it, or stop it");
         }
         Files.writeString(
                 owner,
@@ -69,6 +76,12 @@ public final class FolderLock implements Closeable {
                         + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip() + ", started "
                         + Instant.now().truncatedTo(ChronoUnit.SECONDS) + ")");
         return lock.get();
+    }
+
+    /** Who last took the lock for a run, in words. */
+    public static String owner(StateFolder state) throws IOException {
+        Path owner = state.path().resolve("owner");
+        return Files.exists(owner) ? Files.readString(owner) : "another command";
     }
 
     @Override

@@ -1,7 +1,8 @@
 package dev.farflow.internal.state;
 
-import dev.farflow.internal.content.Version;
-import dev.farflow.internal.plan.Measurements;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -12,116 +13,200 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
 
-/** What earlier runs did, in SQLite. Whoever opens it must hold the {@link FolderLock}. */
+/**
+ * The SQLite file in which runs are recorded; {@code journal-1.sql} describes it. Only the holder of the {@link
+ * FolderLock} opens it. Changes last once they are committed.
+ */
 public final class Journal implements Closeable {
     private static final int FORMAT = 1;
 
+    /** "Flow" in ASCII. */
+    private static final int APPLICATION_ID = 0x466c6f77;
+
+    /** Something to be worked out from a journal. */
+    public interface Query<T> {
+        T ask(Journal journal) throws IOException;
+    }
+
+    /** Turns the row at which the result set stands into a value. */
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    /** Takes in the row at which the result set stands. */
+    public interface RowVisitor {
+        void visit(ResultSet row) throws SQLException;
+    }
+
     private final Path file;
     private final Connection connection;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private boolean changed;
 
-    public Journal(StateFolder state) throws IOException {
-        file = state.journal();
+    private Journal(Path file, boolean create) throws IOException {
+        this.file = file;
         try {
-            connection = new SQLiteConfig().createConnection("jdbc:sqlite:" + file.toUri());
-            try (Statement statement = connection.createStatement()) {
-                int format = statement.executeQuery("PRAGMA user_version").getInt(1);
-                if (format > FORMAT) {
-                    throw new BadInputException(file + " was written by a newer Farflow; use that one");
-                }
-                if (format == 0) {
-                    statement.execute(
-                            "CREATE TABLE IF NOT EXISTS deliveries (path TEXT PRIMARY KEY, digest TEXT NOT NULL)");
-                    statement.execute("PRAGMA user_version = " + FORMAT);
-                }
-            }
-            connection.setAutoCommit(false);
+            SQLiteConfig config = new SQLiteConfig();
+            config.setGetGeneratedKeys(false);
+            connection = config.createConnection("jdbc:sqlite:" + file.toUri());
         } catch (SQLException e) {
             throw failure(e);
         }
+        try {
+            prepare(create);
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
-    /** The results that earlier runs put in the workflow's folder; none are known while a run is under way. */
-    public static Set<String> deliveredPaths(StateFolder state) throws IOException {
-        return consult(state, journal -> journal.deliveredDigests().keySet(), Set.of());
+    /**
+     * Opens the folder's journal, or makes it. The caller must hold the folder's lock.
+     *
+     * @throws BadInputException if the journal is newer or damaged; it is then left as it is
+     */
+    public static Journal open(StateFolder state) throws IOException {
+        return new Journal(state.journal(), true);
     }
 
-    /** What earlier runs of the named workflow measured; nothing is known while a run is under way. */
-    public static Measurements measurements(StateFolder state, String workflow) throws IOException {
-        return consult(state, journal -> new MeasurementTable(journal.connection).read(workflow), Measurements.NONE);
-    }
-
-    private interface Query<T> {
-        T ask(Journal journal) throws IOException, SQLException;
-    }
-
-    private static <T> T consult(StateFolder state, Query<T> query, T otherwise) throws IOException {
+    /**
+     * Answers a query from the folder's journal or, during a run, from a copy that the coordinator hands over. It
+     * changes nothing. Empty if nothing has run there.
+     */
+    public static <T> Optional<T> consult(StateFolder state, Query<T> query) throws IOException {
         if (!Files.exists(state.journal())) {
-            return otherwise;
+            return Optional.empty();
         }
-        try (FolderLock lock = FolderLock.tryTake(state).orElse(null);
-                Journal journal = lock == null ? null : new Journal(state)) {
-            return journal == null ? otherwise : query.ask(journal);
-        } catch (SQLException e) {
-            throw new IOException(state.journal() + ": " + e.getMessage(), e);
+        try (Enquiry enquiry = Enquiry.make(state);
+                Journal journal = new Journal(enquiry.journal(), false)) {
+            return journal.number("PRAGMA user_version") == 0 ? Optional.empty() : Optional.of(query.ask(journal));
         }
     }
 
-    /** Replaces what is kept for the named workflow. */
-    public void recordMeasurements(String workflow, Measurements measurements) throws IOException {
-        try {
-            new MeasurementTable(connection).replace(workflow, measurements);
+    /** The rollback journal, not the write-ahead log, which needs shared memory that network file systems lack. */
+    private void prepare(boolean create) throws IOException {
+
+        execute("PRAGMA locking_mode = EXCLUSIVE");
+        execute("PRAGMA cache_size = -65536");
+        long format = number("PRAGMA user_version");
+        boolean blank = format == 0 && number("SELECT count(*) FROM sqlite_schema") == 0;
+        if (!blank && number("PRAGMA application_id") != APPLICATION_ID) {
+            throw damaged("it is not a Farflow journal");
+        } else if (format > FORMAT) {
+            throw new BadInputException(file + " has format " + format + ", and this Farflow reads up to " + FORMAT
+                    + "; use a newer Farflow, or another folder with --state");
+        } else if (blank && create) {
+            execute("BEGIN;" + Resources.toString(Resources.getResource(Journal.class, "journal-1.sql"), UTF_8)
+                    + "PRAGMA application_id = " + APPLICATION_ID + "; PRAGMA user_version = " + FORMAT + "; COMMIT");
+        }
+    }
+
+    private void execute(String script) throws IOException {
+        try (Statement statement = connection.createStatement()) {
+            statement.executeUpdate(script);
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
-    /** By path. */
-    public Map<String, String> deliveredDigests() throws IOException {
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery("SELECT path, digest FROM deliveries")) {
-            Map<String, String> digests = new HashMap<>();
+    /** The first column of a query's first row. */
+    public long number(String sql, Object... arguments) throws IOException {
+        return list(sql, row -> row.getLong(1), arguments).get(0);
+    }
+
+    public <T> List<T> list(String sql, RowReader<T> reader, Object... arguments) throws IOException {
+        List<T> values = new ArrayList<>();
+        forEach(sql, row -> values.add(reader.read(row)), arguments);
+        return values;
+    }
+
+    /** The visitor may not run the same query again. */
+    public void forEach(String sql, RowVisitor visitor, Object... arguments) throws IOException {
+        try (ResultSet rows = bind(sql, arguments).executeQuery()) {
             while (rows.next()) {
-                digests.put(rows.getString(1), rows.getString(2));
+                visitor.visit(rows);
             }
-            return digests;
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
-    public void recordDelivery(String path, Version version) throws IOException {
-        try (PreparedStatement insert = connection.prepareStatement("REPLACE INTO deliveries VALUES (?, ?)")) {
-            insert.setString(1, path);
-            insert.setString(2, version.digest());
-            insert.executeUpdate();
+    public void update(String sql, @Nullable Object... arguments) throws IOException {
+        if (!changed) {
+            execute("BEGIN");
+            changed = true;
+        }
+        try {
+            bind(sql, arguments).executeUpdate();
         } catch (SQLException e) {
             throw failure(e);
         }
+    }
+
+    private PreparedStatement bind(String sql, @Nullable Object... arguments) throws SQLException {
+        PreparedStatement statement = statements.get(sql);
+        if (statement == null) {
+            statement = connection.prepareStatement(sql);
+            statements.put(sql, statement);
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            statement.setObject(i + 1, arguments[i]);
+        }
+        return statement;
     }
 
     public void commit() throws IOException {
-        try {
-            connection.commit();
-        } catch (SQLException e) {
-            throw failure(e);
+        if (changed) {
+            execute("COMMIT");
+            changed = false;
         }
     }
 
+    /** Commits, and opens a copy at a new path. */
+    Journal copyTo(Path copy) throws IOException {
+        commit();
+        try {
+            bind("VACUUM INTO ?", copy.toString()).executeUpdate();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+        return new Journal(copy, false);
+    }
+
+    /** Drops what has not been committed. */
     @Override
     public void close() throws IOException {
-        try (connection) {
-            connection.commit();
+        try {
+            connection.close();
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
     private IOException failure(SQLException cause) {
-        return new IOException(file + ": " + cause.getMessage(), cause);
+        int code = cause.getErrorCode() & 0xff;
+        if (code == SQLiteErrorCode.SQLITE_CORRUPT.code || code == SQLiteErrorCode.SQLITE_NOTADB.code) {
+            throw damaged(cause.getMessage());
+        }
+        return new IOException(
+                file + ": "
+                        + (code == SQLiteErrorCode.SQLITE_FULL.code
+                                ? "the disk is full; free some space, and the same command carries on"
+                                : cause.getMessage()),
+                cause);
+    }
+
+    private BadInputException damaged(@Nullable String cause) {
+        return new BadInputException(file + " is damaged: " + cause
+                + "\nIt is left as it is. Restore a backup, or move it away to run everything again.");
     }
 }

@@ -22,6 +22,10 @@ public record StateFolder(Path path) {
         return path.resolve("journal.sqlite");
     }
 
+    Path enquiries() {
+        return path.resolve("enquiries");
+    }
+
     public Path logs() {
         return path.resolve("logs");
     }

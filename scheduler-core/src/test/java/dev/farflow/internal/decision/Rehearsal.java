@@ -57,7 +57,7 @@ final class Rehearsal {
         this.problem = problem;
         this.truth = truth;
         work = new double[problem.siteCount()];
-        Scheduler scheduler = new Scheduler(problem, plan, Map.of(), false, adapt);
+        Scheduler scheduler = new Scheduler(problem, plan, Inheritance.of(Map.of()), false, adapt);
         scheduler.begin().forEach(this::carryOut);
         post(0, new Event.Tick(0));
         while (!scheduler.isFinished()) {

@@ -110,7 +110,7 @@ final class Story {
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
                 .collect(Collectors.toMap(file -> file, file -> version("input")));
-        scheduler = new Scheduler(Problem.of(workflow, platform), plan, inputs, keepGoing, adapt);
+        scheduler = new Scheduler(Problem.of(workflow, platform), plan, Inheritance.of(inputs), keepGoing, adapt);
         return read(scheduler.begin());
     }
 

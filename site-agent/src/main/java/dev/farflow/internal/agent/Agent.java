@@ -21,9 +21,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Runs tasks and transfers on one node. */
 public final class Agent implements AutoCloseable {
@@ -47,11 +50,15 @@ public final class Agent implements AutoCloseable {
 
     private static final Duration STOP_WAIT = Duration.ofSeconds(8);
 
+    /** Java gives no error number, only the C library's words, which the launcher's locale keeps English. */
+    private static final Pattern NO_ROOM = Pattern.compile("No space left|quota exceeded");
+
     private final Settings settings;
     private final Peers peers;
     private final Listener listener;
     private final Store store;
     private final Shells shells;
+    private final Future<?> heartbeat;
     private final Map<Wire.File, Path> offered = new ConcurrentHashMap<>();
     private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
     private final ThreadFactory threads =
@@ -71,6 +78,32 @@ public final class Agent implements AutoCloseable {
         shells = new Shells(store.scratch(), settings.environment());
         timer.setRemoveOnCancelPolicy(true);
         Files.createDirectories(settings.logs());
+        heartbeat = timer.scheduleWithFixedDelay(this::beat, 0, 1, TimeUnit.SECONDS);
+    }
+
+    /** It touches the store, so that a hung disk falls silent too. */
+    private void beat() {
+        listener.reported(
+                store.exists()
+                        ? Wire.Report.newBuilder().setHeartbeat(true).build()
+                        : Wire.Report.newBuilder()
+                                .setBroken("its store has vanished")
+                                .build());
+    }
+
+    /** Tells of any trouble with the node itself that may lie behind a failure, before the failure. */
+    private void diagnose(Wire.Report report) {
+        boolean fault = report.getAttemptEnded().getOutcome() == Wire.AttemptOutcome.NODE_FAULT
+                || report.getTransferEnded().getOutcome() == Wire.TransferOutcome.CANNOT_WRITE;
+        if (fault) {
+            beat();
+        }
+        if (fault
+                && NO_ROOM.matcher(report.getAttemptEnded().getCause()
+                                + report.getTransferEnded().getCause())
+                        .find()) {
+            listener.reported(Wire.Report.newBuilder().setDiskFull(true).build());
+        }
     }
 
     /** What peers call. */
@@ -115,6 +148,7 @@ public final class Agent implements AutoCloseable {
             try {
                 Wire.Report report = work.get().build();
                 stoppers.remove(id);
+                diagnose(report);
                 listener.reported(report);
             } catch (RuntimeException | Error e) {
                 listener.crashed(e);
@@ -123,9 +157,9 @@ public final class Agent implements AutoCloseable {
     }
 
     /** On the caller's thread, so that it cannot overtake a later order that brings the file back. */
-    private void remove(Wire.File file) {
+    private void remove(String key) {
         try {
-            store.remove(file);
+            store.remove(key);
         } catch (IOException e) {
             // It only takes up room: nothing refers to it, and it is verified before any later use.
         }
@@ -142,6 +176,7 @@ public final class Agent implements AutoCloseable {
         for (ExecutorService executor : List.of(unlimited, nearby)) {
             MoreExecutors.shutdownAndAwaitTermination(executor, STOP_WAIT);
         }
+        heartbeat.cancel(false);
         timer.shutdownNow();
         shells.close();
     }

@@ -36,7 +36,8 @@ public final class Execution {
         try (Sandbox sandbox = new Sandbox(store, start)) {
             runIn(sandbox, timer);
         } catch (Sandbox.Rejection e) {
-            report.setOutcome(e.outcome).setCause(String.valueOf(e.getMessage()));
+            report.setOutcome(store.exists() ? e.outcome : Wire.AttemptOutcome.NODE_FAULT)
+                    .setCause(String.valueOf(e.getMessage()));
         } catch (IOException e) {
             report.setOutcome(Wire.AttemptOutcome.NODE_FAULT).setCause(Trees.describe(e));
         }
@@ -59,6 +60,10 @@ public final class Execution {
             }
             sandbox.returnInputs();
         } catch (Sandbox.Rejection rejection) {
+            if (rejection.outcome != Wire.AttemptOutcome.STOPPED && store.isNearlyFull()) {
+                throw new Sandbox.Rejection(
+                        Wire.AttemptOutcome.NODE_FAULT, "No space left on device; " + rejection.getMessage());
+            }
             report.setLogTail(log.tail());
             throw rejection;
         }

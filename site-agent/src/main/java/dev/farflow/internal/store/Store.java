@@ -1,26 +1,30 @@
 package dev.farflow.internal.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The replicas on one node. Safe for use by many threads. */
 public final class Store {
-    private static final String FORMAT = "1";
+    /** The format is in a name, not in a file's content, so that no crash can leave it half written. */
+    private static final String FILES = "files-v1";
+
+    private static final long NEARLY_FULL_BYTES = 64 * 1024;
 
     private final Path files;
     private final Path scratch;
@@ -38,20 +42,42 @@ public final class Store {
         Files.createDirectories(
                 root, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Path real = root.toRealPath();
-        // The version is in a name, not in a file's content, so that no crash can leave it half written.
-        files = real.resolve("files-v" + FORMAT);
+        files = real.resolve(FILES);
         Files.createDirectories(files);
         Path scratches = real.resolve("tmp");
         Trees.tidyAway(scratches);
         scratch = Files.createTempDirectory(Files.createDirectories(scratches), "");
     }
 
-    /** The name under which any node keeps this version of this file. */
-    public static String key(Wire.File file) {
-        return Hashing.sha256()
-                .hashString(file.getPath() + '\0' + file.getDigest() + '\0' + file.getMode(), UTF_8)
-                .toString()
-                .substring(0, 32);
+    /** Where a store keeps the replica with this key, if it has it. */
+    public static Path locate(Path root, String key) {
+        return pathOf(root.resolve(FILES), key);
+    }
+
+    /** The keys of a store's replicas; none if there is no store. */
+    public static Set<String> keys(Path root) throws IOException {
+        Set<String> keys = new HashSet<>();
+        if (Files.isDirectory(root.resolve(FILES))) {
+            try (DirectoryStream<Path> folders = Files.newDirectoryStream(root.resolve(FILES), Files::isDirectory)) {
+                for (Path folder : folders) {
+                    try (DirectoryStream<Path> replicas = Files.newDirectoryStream(folder, "[0-9a-f][0-9a-f]*")) {
+                        replicas.forEach(
+                                replica -> keys.add(replica.getFileName().toString()));
+                    }
+                }
+            }
+        }
+        return keys;
+    }
+
+    /** Whether the store is still there. */
+    public boolean exists() {
+        return Files.isDirectory(files) && Files.isDirectory(scratch);
+    }
+
+    /** Whether its disk has next to no room left, so that it may be why a command failed. */
+    public boolean isNearlyFull() {
+        return exists() && scratch.toFile().getUsableSpace() < NEARLY_FULL_BYTES;
     }
 
     /** A folder on the store's file system, new at each start. Its path has no links. */
@@ -66,7 +92,7 @@ public final class Store {
 
     /** Moves in a tree whose version the caller has just worked out. */
     public void put(Wire.File file, Path tree) throws IOException {
-        String key = key(file);
+        String key = ReplicaKey.of(file);
         Path path = pathOf(key);
         synchronized (this) {
             if (!checked.containsKey(key)) {
@@ -105,10 +131,9 @@ public final class Store {
         return Optional.ofNullable(loan);
     }
 
-    public void remove(Wire.File file) throws IOException {
+    public void remove(String key) throws IOException {
         Path removed = newScratchPath();
         synchronized (this) {
-            String key = key(file);
             checked.remove(key);
             if (Files.exists(pathOf(key))) {
                 Files.move(pathOf(key), removed, StandardCopyOption.ATOMIC_MOVE);
@@ -119,14 +144,14 @@ public final class Store {
 
     /** Drops a bad replica, unless a good one has taken its place. */
     synchronized void discard(Wire.File file, @Nullable Replica bad) throws IOException {
-        if (Objects.equals(checked.get(key(file)), bad)) {
-            remove(file);
+        if (Objects.equals(checked.get(ReplicaKey.of(file)), bad)) {
+            remove(ReplicaKey.of(file));
             onLost.accept(file);
         }
     }
 
     private synchronized @Nullable Replica replicaOf(Wire.File file) throws IOException {
-        String key = key(file);
+        String key = ReplicaKey.of(file);
         if (!checked.containsKey(key) && Files.exists(pathOf(key))) {
             checked.put(key, new Replica(file, pathOf(key), false));
         }
@@ -134,6 +159,10 @@ public final class Store {
     }
 
     private Path pathOf(String key) {
+        return pathOf(files, key);
+    }
+
+    private static Path pathOf(Path files, String key) {
         return files.resolve(key.substring(0, 2)).resolve(key);
     }
 }

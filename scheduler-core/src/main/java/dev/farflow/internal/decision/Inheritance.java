@@ -1,0 +1,36 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.content.Version;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run finds when it begins. Tasks, files and nodes go by number.
+ *
+ * @param inputs the version of each file that no task makes
+ * @param memories the last success of each task whose recipe is unchanged, and which is not forced to run
+ * @param results what lies at each result's path in the workflow's folder
+ * @param stores the keys of the replicas in each node's store, with their sizes where the store has a cap
+ */
+public record Inheritance(
+        Map<Integer, Version> inputs,
+        Map<Integer, Memory> memories,
+        Map<Integer, InFolder> results,
+        Map<Integer, Map<String, Long>> stores) {
+    /** The ingredients are a {@link Fingerprint}. */
+    public record Memory(String ingredients, List<Version> outputs, String site, String node) {}
+
+    /** The digest of what is there now, and of what was last delivered there, if anything was. */
+    public record InFolder(String digest, @Nullable String deliveredDigest) {
+        /** Whether this version needs no delivery: it is there, or it was and the user has edited it since. */
+        public boolean standsFor(Version version) {
+            return version.digest().equals(digest) || version.digest().equals(deliveredDigest);
+        }
+    }
+
+    /** For a first run. */
+    public static Inheritance of(Map<Integer, Version> inputs) {
+        return new Inheritance(inputs, Map.of(), Map.of(), Map.of());
+    }
+}

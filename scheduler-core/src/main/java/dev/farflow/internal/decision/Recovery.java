@@ -1,0 +1,149 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Keeps a run going when nodes fall silent or fill up. A node that is given up stays so for the rest of the run. */
+final class Recovery {
+    static final double SILENCE_SECONDS = 30;
+
+    /** A longer gap between ticks means that the coordinator itself was asleep, which is no node's fault. */
+    private static final double LONGEST_TICK_SECONDS = 1;
+
+    private final Problem problem;
+    private final Jobs jobs;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Lifecycle lifecycle;
+    private final Space space;
+
+    /** The seconds since each node's last heartbeat. A node is watched from its first. */
+    private final Map<Integer, Double> silences = new TreeMap<>();
+
+    Recovery(Problem problem, Jobs jobs, Whereabouts files, Agenda agenda, Lifecycle lifecycle, Space space) {
+        this.problem = problem;
+        this.jobs = jobs;
+        this.files = files;
+        this.agenda = agenda;
+        this.lifecycle = lifecycle;
+        this.space = space;
+    }
+
+    void heard(int node) {
+        if (!files.isLost(node)) {
+            silences.put(node, 0.0);
+        }
+    }
+
+    void passed(double seconds) {
+        silences.replaceAll((node, silence) -> silence + Math.min(seconds, LONGEST_TICK_SECONDS));
+        silences.entrySet().stream()
+                .filter(silence -> silence.getValue() > SILENCE_SECONDS)
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(node -> lose(node, "no heartbeat for " + (int) SILENCE_SECONDS + " s"));
+    }
+
+    /** Looks at every job and file, which is affordable once for each node. */
+    void lose(int index, String cause) {
+        if (files.isLost(index)) {
+            return;
+        }
+        Node node = files.node(index);
+        silences.remove(index);
+        agenda.tell("node " + node.name() + " is lost: " + cause);
+        List<Integer> affected = files.lose(node);
+        lifecycle.dispatcher().setClosed(node, true);
+        Platform platform = problem.platform();
+        if (node.site() == platform.home() && files.aliveNear(node) == null && platform.resultsComeHome()) {
+            agenda.fail(Failure.of(
+                    Failure.Kind.SYSTEM, "the home site has no node left, so no result can be delivered: " + cause));
+            lifecycle.halt();
+            lifecycle.logistics().withdrawAll();
+        }
+        restart(job -> job.node.index() == index && job.isUnfinished());
+        lifecycle.forgetAttemptsOn(node);
+        lifecycle.logistics().forsake(index);
+        affected.forEach(lifecycle::fileLost);
+    }
+
+    void diskFull(int index) {
+        if (files.isLost(index)) {
+            return;
+        }
+        Node node = files.node(index);
+        agenda.tell("the disk of node " + node.name() + " is full; evicting what is no longer needed");
+        space.diskFull(index);
+        lifecycle.fetchLateAt(node.site());
+        restart(job -> job.site() == node.site()
+                && (job.state == Job.State.BLOCKED
+                        || job.state == Job.State.GATHERING
+                        || job.state == Job.State.STAGING));
+    }
+
+    private void restart(Predicate<Job> which) {
+        jobs.all().filter(which).sorted(Job.MOST_URGENT_FIRST).toList().forEach(job -> lifecycle.move(job, job.node));
+    }
+
+    /**
+     * For when nothing is under way, yet jobs are queued at full nodes. One that frees room there may run; failing
+     * that, they go to other sites. Says whether it found a way on.
+     */
+    boolean unjam() {
+        List<Node> full = space.fullNodes();
+        if (full.isEmpty() || lifecycle.isHalted() || lifecycle.dispatcher().isEmpty()) {
+            return false;
+        }
+        if (full.stream().anyMatch(this::drain) || evacuate()) {
+            return true;
+        }
+        agenda.fail(
+                Failure.of(
+                        Failure.Kind.SYSTEM,
+                        "no node has room for the remaining tasks: the store of "
+                                + full.stream().map(Node::name).collect(Collectors.joining(", "))
+                                + " is full of files that are still needed; give it more room, and the same command carries on"));
+        lifecycle.halt();
+        return true;
+    }
+
+    private boolean drain(Node node) {
+        Optional<Job> lastReader = files.filesOn(node.index())
+                .filter(file ->
+                        jobs.unfinishedReaders(file) == 1 && problem.workflow().producer(file) != Workflow.NO_TASK)
+                .flatMap(file -> Arrays.stream(problem.workflow().readers(file)))
+                .mapToObj(task -> jobs.at(task, node.site()))
+                .filter(job -> job != null && job.state == Job.State.QUEUED)
+                .findFirst();
+        lastReader.ifPresent(job -> lifecycle.seat(job, node));
+        return lastReader.isPresent();
+    }
+
+    private boolean evacuate() {
+        List<Node> open = problem.platform().nodes().stream()
+                .filter(lifecycle.dispatcher()::isOpen)
+                .toList();
+        boolean moved = false;
+        for (Job job :
+                jobs.all().filter(queued -> queued.state == Job.State.QUEUED).toList()) {
+            List<Node> allowed = open.stream()
+                    .filter(node -> SiteSets.contains(problem.allowedSites(job.task), node.site()))
+                    .toList();
+            if (!allowed.isEmpty()) {
+                lifecycle.move(job, allowed.get(job.number % allowed.size()));
+                moved = true;
+            }
+        }
+        return moved;
+    }
+}

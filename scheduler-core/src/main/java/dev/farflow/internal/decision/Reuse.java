@@ -1,0 +1,87 @@
+package dev.farflow.internal.decision;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Settles a task without running it, when it has succeeded before with the same recipe and ingredients. */
+final class Reuse {
+    private final Problem problem;
+    private final Workflow workflow;
+    private final Inheritance past;
+    private final Jobs jobs;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Ledger ledger;
+
+    /** A memory is tried once: after that, the outputs that it names may have been removed. */
+    private final BitSet tried = new BitSet();
+
+    Reuse(Problem problem, Inheritance past, Jobs jobs, Whereabouts files, Agenda agenda, Ledger ledger) {
+        this.problem = problem;
+        this.workflow = problem.workflow();
+        this.past = past;
+        this.jobs = jobs;
+        this.files = files;
+        this.agenda = agenda;
+        this.ledger = ledger;
+    }
+
+    /** Whether the task may yet turn out not to need running. */
+    boolean isPossible(int task) {
+        return !tried.get(task) && past.memories().containsKey(task);
+    }
+
+    /** Call it once the task's parents have settled. Its outputs need not exist: they are made again if wanted. */
+    boolean trySettling(int task) {
+        if (!isPossible(task)) {
+            return false;
+        }
+        tried.set(task);
+        Inheritance.Memory memory = requireNonNull(past.memories().get(task));
+        if (!memory.ingredients()
+                .equals(Fingerprint.ingredients(workflow, task, files.versions(workflow.reads(task))))) {
+            return false;
+        }
+        int[] writes = workflow.writes(task);
+        for (int i = 0; i < writes.length; i++) {
+            int file = writes[i];
+            files.setVersion(file, memory.outputs().get(i));
+            problem.platform().findSite(memory.site()).ifPresent(site -> ledger.madeAt(file, site.index()));
+            findInFolder(file);
+        }
+        jobs.of(task).forEach(job -> job.enter(Job.State.DONE));
+        jobs.setSettled(task, true);
+        return true;
+    }
+
+    private void findInFolder(int file) {
+        Inheritance.InFolder found = past.results().get(file);
+        Version version = files.version(file);
+        if (found == null || !found.standsFor(version)) {
+            return;
+        }
+        files.setDelivered(file);
+        if (found.digest().equals(version.digest())) {
+            files.setOriginal(file, problem.platform().home(), true);
+            if (!found.digest().equals(found.deliveredDigest())) {
+                agenda.emit(new Action.RecordDelivery(file, version));
+            }
+        } else {
+            agenda.tell(workflow.path(file)
+                    + " has been edited since it was made, and is left so; delete it to get the task's own back");
+        }
+    }
+
+    /** Where a task ran in an earlier run. */
+    Optional<Outcome.Placement> placement(int task) {
+        return Optional.ofNullable(past.memories().get(task))
+                .map(memory ->
+                        new Outcome.Placement(workflow.task(task).id(), memory.site(), memory.node(), List.of()));
+    }
+}

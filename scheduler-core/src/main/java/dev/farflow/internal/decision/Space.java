@@ -1,0 +1,128 @@
+package dev.farflow.internal.decision;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.protocol.ReplicaKey;
+import dev.farflow.internal.site.Node;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps each store under its cap by evicting what nothing needs, and closes a node to new work while it cannot. */
+final class Space {
+    /** Eviction stops at this share of the cap, which leaves room for what the running tasks will write. */
+    private static final double LOW_WATER = 0.8;
+
+    private final Problem problem;
+    private final Jobs jobs;
+    private final Whereabouts files;
+    private final Agenda agenda;
+    private final Logistics logistics;
+    private final Dispatcher dispatcher;
+    private final BitSet results = new BitSet();
+
+    /** By node that has a cap. */
+    private final Map<Integer, Long> caps = new LinkedHashMap<>();
+
+    /** By node that has a cap: files that were of no more use when last looked at, those of longest ago first. */
+    private final Map<Integer, Set<Integer>> spare = new HashMap<>();
+
+    private final BitSet full = new BitSet();
+    private final BitSet changed = new BitSet();
+
+    Space(Problem problem, Jobs jobs, Whereabouts files, Agenda agenda, Lifecycle lifecycle) {
+        this.problem = problem;
+        this.jobs = jobs;
+        this.files = files;
+        this.agenda = agenda;
+        this.logistics = lifecycle.logistics();
+        this.dispatcher = lifecycle.dispatcher();
+        Arrays.stream(problem.workflow().results()).forEach(results::set);
+        problem.platform().nodes().stream()
+                .filter(Node::hasStoreCap)
+                .forEach(node -> setCap(node.index(), node.storeBytes()));
+    }
+
+    private void setCap(int node, long bytes) {
+        caps.put(node, bytes);
+        spare.computeIfAbsent(node, unused -> new LinkedHashSet<>());
+        changed.set(node);
+    }
+
+    /** What the node holds now is evidently all that it can. */
+    void diskFull(int node) {
+        setCap(node, Math.min(caps.getOrDefault(node, Long.MAX_VALUE), files.bytesOn(node)));
+        files.filesOn(node).forEach(this::reconsider);
+        evict(node, -1);
+    }
+
+    private void reconsider(int file) {
+        boolean needed = isNeeded(file);
+        files.holders(file).filter(caps::containsKey).forEach(node -> {
+            changed.set(node);
+            if (!needed) {
+                requireNonNull(spare.get(node)).add(file);
+            }
+        });
+    }
+
+    /** A pending transfer counts as a reader, and so does the user, until a result is delivered. */
+    private boolean isNeeded(int file) {
+        return jobs.unfinishedReaders(file) > 0
+                || logistics.isMoving(file)
+                || (results.get(file) && !files.isDelivered(file));
+    }
+
+    /** Looks at the files and nodes that the last steps touched. */
+    void settle() {
+        for (Integer file = agenda.nextTouchedFile(); file != null; file = agenda.nextTouchedFile()) {
+            if (!caps.isEmpty()) {
+                reconsider(file);
+            }
+        }
+        changed.or(full);
+        changed.stream().filter(node -> !files.isLost(node)).forEach(node -> {
+            long cap = requireNonNull(caps.get(node));
+            evict(node, (long) (LOW_WATER * (double) cap));
+            full.set(node, files.bytesOn(node) >= cap);
+            dispatcher.setClosed(files.node(node), full.get(node));
+        });
+        changed.clear();
+    }
+
+    private void evict(int node, long downTo) {
+        Iterator<Integer> candidates = requireNonNull(spare.get(node)).iterator();
+        while (files.bytesOn(node) > downTo) {
+            Optional<String> leftover = files.leftovers().abandonOne(node);
+            if (leftover.isPresent()) {
+                agenda.emit(new Action.Remove(node, leftover.get()));
+            } else if (candidates.hasNext()) {
+                int file = candidates.next();
+                candidates.remove();
+                if (files.isOnNode(file, node) && !isNeeded(file)) {
+                    files.setReplica(file, node, false);
+                    agenda.emit(new Action.Remove(
+                            node, ReplicaKey.of(problem.workflow().path(file), files.version(file))));
+                }
+            } else {
+                return;
+            }
+        }
+    }
+
+    /** The nodes that take no work for want of room. */
+    List<Node> fullNodes() {
+        return full.stream()
+                .filter(node -> !files.isLost(node))
+                .mapToObj(files::node)
+                .toList();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.farflow.internal.state;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.decision.Waits;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The coordinator's end of an {@link Enquiry}. */
+public final class Desk {
+    private final Path folder;
+    private final Journal journal;
+
+    public Desk(StateFolder state, Journal journal) throws IOException {
+        this.folder = Files.createDirectories(state.enquiries());
+        this.journal = journal;
+        try (DirectoryStream<Path> abandoned = Files.newDirectoryStream(folder, "*" + Enquiry.ANSWER + "*")) {
+            abandoned.forEach(Trees::tidyAway);
+        }
+    }
+
+    /** Hands a copy of the journal to each command that waits for one. */
+    public void answer(Supplier<List<Waits.Wait>> waits) throws IOException {
+        try (DirectoryStream<Path> requests = Files.newDirectoryStream(folder, "*" + Enquiry.REQUEST)) {
+            for (Path request : requests) {
+                Files.deleteIfExists(request);
+                Path answer = Enquiry.answerTo(request);
+                Path draft = Path.of(answer + ".new");
+                try {
+                    write(draft, waits.get());
+                    Files.move(draft, answer, StandardCopyOption.ATOMIC_MOVE);
+                } catch (IOException e) {
+                    // The command gives up in time. A run is not to fail because someone asked after it.
+                    Trees.tidyAway(draft);
+                }
+            }
+        }
+    }
+
+    private void write(Path path, List<Waits.Wait> waits) throws IOException {
+        try (Journal copy = journal.copyTo(path)) {
+            for (Waits.Wait wait : waits) {
+                copy.update("INSERT INTO waits VALUES (?, ?, ?)", wait.task(), wait.state(), wait.reason());
+            }
+            copy.commit();
+        }
+    }
+}
