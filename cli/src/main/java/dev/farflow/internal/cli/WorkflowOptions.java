@@ -10,7 +10,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
-import dev.farflow.internal.state.History;
+import dev.farflow.internal.state.EarlierResults;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.MeasurementTable;
 import dev.farflow.internal.state.StateFolder;
@@ -79,17 +79,13 @@ final class WorkflowOptions {
                 siteData.put(site.name(), FileTree.local(Path.of(site.data())));
             }
         }
-        ReadOptions options = new ReadOptions(
-                params,
-                targets,
-                siteData,
-                Journal.consult(state(invocation), History::deliveries)
-                        .orElse(Map.of())
-                        .keySet(),
-                platform.sites().stream().anyMatch(Site::remote));
-        Workflow workflow = format == null
-                ? WorkflowFile.read(invocation.resolve(file), options)
-                : WorkflowFile.read(invocation.resolve(file), options, format);
+        boolean remote = platform.sites().stream().anyMatch(Site::remote);
+        Workflow workflow = EarlierResults.readWithout(state(invocation), delivered -> {
+            ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote);
+            return format == null
+                    ? WorkflowFile.read(invocation.resolve(file), options)
+                    : WorkflowFile.read(invocation.resolve(file), options, format);
+        });
         return Problem.of(
                 workflow,
                 platform,

@@ -18,6 +18,8 @@ public final class Fingerprint {
     private static final Pattern INDIRECTION =
             Pattern.compile("\\b(source|eval|declare|typeset|local|set|compgen)\\b|(^|[\\s;&|({])\\.\\s|\\$\\{!");
 
+    private static final int EXECUTABLE = 0100;
+
     private Fingerprint() {}
 
     /** Of the command, the variables that it can see, and the names of its files. */
@@ -59,6 +61,7 @@ public final class Fingerprint {
                 i -> workflow.path(workflow.reads(task)[i])
                         + '\0'
                         + reads.get(i).digest()
+                        + ((reads.get(i).mode() & EXECUTABLE) == 0 ? "" : "x")
                         + '\0');
         Arrays.sort(lines);
         return shorten(Hashing.sha256().newHasher().putUnencodedChars(String.join("", lines)));

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the version of each file that no task makes
  * @param memories the last success of each task whose recipe is unchanged, and which is not forced to run
  * @param results what lies at each result's path in the workflow's folder
- * @param stores the keys of the replicas in each node's store, with their sizes where the store has a cap
+ * @param stores the keys of the replicas in each node's store, with their sizes
  */
 public record Inheritance(
         Map<Integer, Version> inputs,

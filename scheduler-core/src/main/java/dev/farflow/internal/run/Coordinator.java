@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
@@ -31,7 +32,8 @@ public final class Coordinator {
     private static final Duration TICK = Duration.ofMillis(100);
 
     /** Where actions go while the run lasts. */
-    private record Outlets(Orders orders, Journal journal, Recorder recorder, Desk desk, Replanner replanner) {}
+    private record Outlets(
+            Stocktake stocktake, Orders orders, Journal journal, Recorder recorder, Desk desk, Replanner replanner) {}
 
     private final Problem problem;
     private final Function<Problem, Plan> planner;
@@ -79,21 +81,24 @@ public final class Coordinator {
                 Journal journal = Journal.open(settings.state());
                 Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor);
                 Replanner replanner = new Replanner(problem, inbox)) {
-            Survey survey = new Survey(problem, settings, journal, () -> cancelled);
-            survey.digests.save(journal);
+            Stocktake stocktake = new Stocktake(problem, settings, journal, () -> cancelled);
+            stocktake.digests.save(journal);
+            journal.commit();
             if (cancelled) {
                 throw new CancellationException();
             }
             long planningBegan = System.nanoTime();
-            Outlook.Planned planned = new Outlook(problem, survey).plan(planner);
+            Outlook.Planned planned = new Outlook(problem, stocktake).plan(planner);
             began += System.nanoTime() - planningBegan;
             Plan plan = planned.plan();
             Scheduler scheduler = new Scheduler(
-                    problem, plan, survey.inheritance, settings.keepGoing(), settings.replanning() != null);
+                    problem, plan, stocktake.inheritance, settings.keepGoing(), settings.replanning() != null);
             Recorder recorder = new Recorder(journal, workflow, plan.strategy());
             recorder.stores(settings.state(), problem.platform());
-            Orders orders = new Orders(problem, survey.originals, fleet);
-            drive(scheduler, new Outlets(orders, journal, recorder, new Desk(settings.state(), journal), replanner));
+            Orders orders = new Orders(problem, stocktake.originals, fleet);
+            drive(
+                    scheduler,
+                    new Outlets(stocktake, orders, journal, recorder, new Desk(settings.state(), journal), replanner));
             Outcome outcome = scheduler.outcome();
             recorder.end(outcome, scheduler.measurements());
             RunReport report = new RunReport(
@@ -137,10 +142,11 @@ public final class Coordinator {
             } else if (action instanceof Action.RecordDelivery delivery) {
                 outlets.recorder.delivery(delivery);
             } else if (action instanceof Action.RecordExecution success) {
-                Node node = nodes.get(success.node());
-                outlets.recorder.execution(
-                        success, problem.platform().site(node.site()).name(), node.name());
-            } else if (action instanceof Action.Remove) {
+                record(success, outlets);
+            } else if (action instanceof Action.Remove
+                    || (action instanceof Action.Deliver deliver
+                            && outlets.stocktake.originals.wasDelivered(deliver.file()))) {
+                // Both destroy something, so the journal must first know why.
                 outlets.journal.commit();
                 outlets.orders.send(action);
             } else if (action instanceof Action.Notify notice) {
@@ -150,6 +156,18 @@ public final class Coordinator {
             } else {
                 outlets.orders.send(action);
             }
+        }
+    }
+
+    private void record(Action.RecordExecution success, Outlets outlets) throws IOException {
+        Optional<String> changed = outlets.stocktake.changedInPlace(problem.workflow(), success.task());
+        if (changed.isPresent()) {
+            listener.noticed(changed.get() + " changed during the run, so "
+                    + problem.workflow().task(success.task()).id() + " will not be reused");
+        } else {
+            Node node = nodes.get(success.node());
+            outlets.recorder.execution(
+                    success, problem.platform().site(node.site()).name(), node.name());
         }
     }
 

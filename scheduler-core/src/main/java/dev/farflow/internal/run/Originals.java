@@ -63,6 +63,10 @@ final class Originals {
                 .setSetAside(setAside.resolve(path).toString());
     }
 
+    boolean wasDelivered(int file) {
+        return deliveredDigests.containsKey(workflow.path(file));
+    }
+
     /** The copy that says what an input holds; another counts only if it proves to be the same. */
     private Path reference(int file) {
         InputFile input = workflow.input(file);

@@ -43,7 +43,7 @@ public final class Outlook {
 
     private final Problem problem;
     private final Workflow workflow;
-    private final Survey survey;
+    private final Stocktake stocktake;
     private final Inheritance past;
     private final Map<Integer, Version> versions;
     private final BitSet reusable = new BitSet();
@@ -52,11 +52,11 @@ public final class Outlook {
     /** By task that could be reused, an output that is wanted and exists nowhere. */
     private final Map<Integer, Integer> lostOutputs = new HashMap<>();
 
-    Outlook(Problem problem, Survey survey) {
+    Outlook(Problem problem, Stocktake stocktake) {
         this.problem = problem;
         this.workflow = problem.workflow();
-        this.survey = survey;
-        this.past = survey.inheritance;
+        this.stocktake = stocktake;
+        this.past = stocktake.inheritance;
         versions = new HashMap<>(past.inputs());
         Arrays.stream(workflow.topologicalOrder()).forEach(this::judge);
         findLostOutputs();
@@ -70,7 +70,7 @@ public final class Outlook {
 
     private static List<Rerun> preview(Problem problem, RunSettings settings, @Nullable Journal journal)
             throws IOException {
-        Outlook outlook = new Outlook(problem, new Survey(problem, settings, journal, () -> false));
+        Outlook outlook = new Outlook(problem, new Stocktake(problem, settings, journal, () -> false));
         List<Rerun> reruns = new ArrayList<>();
         for (int task : problem.workflow().topologicalOrder()) {
             if (!outlook.reusable.get(task)) {
@@ -146,16 +146,16 @@ public final class Outlook {
 
     private Rerun explain(int number) throws IOException {
         Task task = workflow.task(number);
-        History.Entry entry = survey.history.of(number).orElse(null);
+        History.Entry entry = stocktake.history.of(number).orElse(null);
         Integer lost = lostOutputs.get(number);
         if (entry == null) {
             return new Rerun(task.id(), true, "it has not succeeded before");
         } else if (lost != null) {
             return new Rerun(task.id(), true, "its output " + workflow.path(lost) + " is needed and no copy is left");
         } else if (!past.memories().containsKey(number)) {
-            return new Rerun(task.id(), true, survey.history.recipeChange(task, entry));
+            return new Rerun(task.id(), true, stocktake.history.recipeChange(task, entry));
         }
-        Map<String, String> before = survey.history.reads(entry);
+        Map<String, String> before = stocktake.history.reads(entry);
         for (int file : workflow.reads(number)) {
             Version now = versions.get(file);
             if (now != null && !now.digest().equals(before.get(workflow.path(file)))) {
@@ -166,7 +166,8 @@ public final class Outlook {
                 .filter(file -> !versions.containsKey(file))
                 .mapToObj(file -> new Rerun(task.id(), false, "if " + workflow.path(file) + " comes out different"))
                 .findFirst()
-                .orElse(new Rerun(task.id(), true, "its list of files changed"));
+                .orElse(new Rerun(
+                        task.id(), true, "it reads other files, or one is executable that was not, or the reverse"));
     }
 
     /** A plan for the whole workflow, and the bytes that it is predicted to move. */

@@ -53,7 +53,7 @@ public final class Digests {
                         .putLong(each.modifiedNanos())
                         .putLong(each.changedNanos()));
         String stamp = hasher.hash().toString();
-        Known before = known.get(file.toString());
+        Known before = learnt.getOrDefault(file.toString(), known.get(file.toString()));
         if (before != null && before.stamp().equals(stamp)) {
             return before.version();
         }

@@ -38,7 +38,8 @@ public final class History {
                 "SELECT id, task, scope, recipe, ingredients, site, node FROM executions WHERE current", row -> {
                     OptionalInt task = workflow.findTask(row.getString(2));
                     if (task.isPresent()
-                            && Recorder.scope(workflow.task(task.getAsInt())).equals(row.getString(3))) {
+                            && Recorder.scope(workflow, workflow.task(task.getAsInt()))
+                                    .equals(row.getString(3))) {
                         List<Version> written = new ArrayList<>(1);
                         outputs.put(row.getLong(1), written);
                         entries.put(
@@ -86,6 +87,12 @@ public final class History {
                         },
                         entry.id())
                 .get(0);
+    }
+
+    /** Whether any execution wrote this content to this path. */
+    public boolean wasWritten(String path, String digest) throws IOException {
+        return journal != null
+                && journal.number("SELECT count(*) FROM writes WHERE path = ? AND digest = ?", path, digest) > 0;
     }
 
     /** The digest of each file that an entry read, by path. */

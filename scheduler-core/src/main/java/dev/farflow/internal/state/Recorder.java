@@ -42,8 +42,8 @@ public final class Recorder {
     }
 
     /** What tells a task from one of the same name in another workflow of the folder. */
-    public static String scope(Task task) {
-        return task.outputs().isEmpty() ? "" : task.outputs().get(0);
+    public static String scope(Workflow workflow, Task task) {
+        return task.outputs().isEmpty() ? workflow.name() : task.outputs().get(0);
     }
 
     public void stores(StateFolder state, Platform platform) throws IOException {
@@ -70,7 +70,7 @@ public final class Recorder {
                 id,
                 run,
                 task.id(),
-                scope(task),
+                scope(workflow, task),
                 task.kind(),
                 task.command().script(),
                 String.join("\n", Fingerprint.variables(task)),
@@ -105,7 +105,7 @@ public final class Recorder {
                 "SELECT id, recipe || ingredients FROM executions WHERE task = ? AND scope = ?",
                 row -> Map.entry(row.getLong(1), row.getString(2)),
                 task.id(),
-                scope(task))) {
+                scope(workflow, task))) {
             long id = earlier.getKey();
             if (earlier.getValue().equals(fingerprint)
                     && journal.list(

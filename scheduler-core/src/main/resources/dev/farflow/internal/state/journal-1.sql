@@ -16,7 +16,7 @@ CREATE TABLE executions (
     id INTEGER PRIMARY KEY,
     run INTEGER NOT NULL,
     task TEXT NOT NULL,
-    -- Tells apart tasks of one name in two workflows that share a folder: the first output's path, or ''.
+    -- Tells apart tasks of one name in two workflows that share a folder: the first output's path, else the workflow's name.
     scope TEXT NOT NULL,
     -- 0 once the task has succeeded again with other inputs or outputs.
     current INTEGER NOT NULL,

@@ -25,6 +25,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
@@ -59,6 +60,7 @@ public final class Agent implements AutoCloseable {
     private final Store store;
     private final Shells shells;
     private final Future<?> heartbeat;
+    private final AtomicLong fullDisks = new AtomicLong();
     private final Map<Wire.File, Path> offered = new ConcurrentHashMap<>();
     private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
     private final ThreadFactory threads =
@@ -92,7 +94,7 @@ public final class Agent implements AutoCloseable {
     }
 
     /** Tells of any trouble with the node itself that may lie behind a failure, before the failure. */
-    private void diagnose(Wire.Report report) {
+    private void diagnose(Wire.Report report, long fullDisksBefore) {
         boolean fault = report.getAttemptEnded().getOutcome() == Wire.AttemptOutcome.NODE_FAULT
                 || report.getTransferEnded().getOutcome() == Wire.TransferOutcome.CANNOT_WRITE;
         if (fault) {
@@ -101,7 +103,9 @@ public final class Agent implements AutoCloseable {
         if (fault
                 && NO_ROOM.matcher(report.getAttemptEnded().getCause()
                                 + report.getTransferEnded().getCause())
-                        .find()) {
+                        .find()
+                // Of all the work that one full disk fails, the first tells.
+                && fullDisks.compareAndSet(fullDisksBefore, fullDisksBefore + 1)) {
             listener.reported(Wire.Report.newBuilder().setDiskFull(true).build());
         }
     }
@@ -129,6 +133,7 @@ public final class Agent implements AutoCloseable {
         launch(
                 unlimited,
                 start.getId(),
+                true,
                 execution::stop,
                 () -> Wire.Report.newBuilder().setAttemptEnded(execution.run(timer)));
     }
@@ -138,17 +143,20 @@ public final class Agent implements AutoCloseable {
         launch(
                 transfer.getWideArea() ? unlimited : nearby,
                 transfer.getId(),
+                !transfer.hasDestination(),
                 shipment::stop,
                 () -> Wire.Report.newBuilder().setTransferEnded(shipment.run()));
     }
 
-    private void launch(Executor executor, long id, Runnable stopper, Supplier<Wire.Report.Builder> work) {
+    private void launch(
+            Executor executor, long id, boolean fillsStore, Runnable stopper, Supplier<Wire.Report.Builder> work) {
         stoppers.put(id, stopper);
+        long fullDisksBefore = fillsStore ? fullDisks.get() : -1;
         executor.execute(() -> {
             try {
                 Wire.Report report = work.get().build();
                 stoppers.remove(id);
-                diagnose(report);
+                diagnose(report, fullDisksBefore);
                 listener.reported(report);
             } catch (RuntimeException | Error e) {
                 listener.crashed(e);

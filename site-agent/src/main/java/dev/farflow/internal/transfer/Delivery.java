@@ -5,9 +5,12 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -39,6 +42,7 @@ final class Delivery {
 
     /** Returns where it put something of the user's that was in the way, if anything was. */
     Optional<Path> complete(Path partial) throws IOException {
+        sync(partial);
         Optional<Path> setAside = Optional.empty();
         if (Files.exists(destination, NOFOLLOW_LINKS) && !isDisposable()) {
             setAside = Optional.of(Path.of(order.getSetAside()));
@@ -55,6 +59,17 @@ final class Delivery {
             Files.move(partial, destination, StandardCopyOption.ATOMIC_MOVE);
         }
         return setAside;
+    }
+
+    /** A result that a power cut tore would later pass for one that the user had edited. */
+    private static void sync(Path tree) throws IOException {
+        for (TreeEntry entry : Listing.of(tree).entries()) {
+            if (entry.kind() == TreeEntry.Kind.FILE) {
+                try (FileChannel file = FileChannel.open(tree.resolve(entry.path()))) {
+                    file.force(false);
+                }
+            }
+        }
     }
 
     private boolean isDisposable() {

@@ -13,20 +13,24 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.store.Store;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out what a run begins with, from the journal, the user's files and the stores. It changes none of them. */
-final class Survey {
+final class Stocktake {
     final History history;
     final Digests digests;
     final Originals originals;
     final Inheritance inheritance;
 
-    Survey(Problem problem, RunSettings settings, @Nullable Journal journal, BooleanSupplier cancelled)
+    Stocktake(Problem problem, RunSettings settings, @Nullable Journal journal, BooleanSupplier cancelled)
             throws IOException {
         Workflow workflow = problem.workflow();
         history = new History(journal, workflow);
@@ -41,11 +45,37 @@ final class Survey {
                 memories.put(task, entry.memory());
             }
         }
+        Map<Integer, Inheritance.InFolder> results =
+                originals.identifyResults(digests, file -> memories.containsKey(workflow.producer(file)));
+        for (Map.Entry<Integer, Inheritance.InFolder> result : results.entrySet()) {
+            String digest = result.getValue().digest();
+            // A version of ours whose delivery a crash kept from the journal is no edit of the user's.
+            if (!digest.equals(result.getValue().deliveredDigest())
+                    && history.wasWritten(workflow.path(result.getKey()), digest)) {
+                result.setValue(new Inheritance.InFolder(digest, null));
+            }
+        }
         inheritance = new Inheritance(
                 originals.identifyInputs(digests, cancelled),
                 memories,
-                originals.identifyResults(digests, file -> memories.containsKey(workflow.producer(file))),
+                results,
                 stores(problem.platform(), settings.state()));
+    }
+
+    /** An input that is read in place and no longer holds what it held at the start, if the task has one. */
+    Optional<String> changedInPlace(Workflow workflow, int task) {
+        return Arrays.stream(workflow.reads(task))
+                .filter(workflow::isReadInPlace)
+                .filter(file -> {
+                    try {
+                        return !digests.identify(Path.of(workflow.path(file)))
+                                .equals(inheritance.inputs().get(file));
+                    } catch (IOException e) {
+                        return true;
+                    }
+                })
+                .mapToObj(workflow::path)
+                .findFirst();
     }
 
     private static Map<Integer, Map<String, Long>> stores(Platform platform, StateFolder state) throws IOException {
@@ -54,11 +84,9 @@ final class Survey {
             Path store = state.store(platform.site(node.site()), node);
             Map<String, Long> sizes = new HashMap<>();
             for (String key : Store.keys(store)) {
-                sizes.put(
-                        key,
-                        node.hasStoreCap()
-                                ? Listing.of(Store.locate(store, key)).bytes()
-                                : 0);
+                Path replica = Store.locate(store, key);
+                BasicFileAttributes attributes = Files.readAttributes(replica, BasicFileAttributes.class);
+                sizes.put(key, attributes.isDirectory() ? Listing.of(replica).bytes() : attributes.size());
             }
             stores.put(node.index(), sizes);
         }

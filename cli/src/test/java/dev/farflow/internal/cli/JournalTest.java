@@ -1,0 +1,74 @@
+package dev.farflow.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.content.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class JournalTest extends WorkspaceTest {
+    /** What a run of format 1 left. It is never regenerated: every later version must carry on from it. */
+    private static final Path FORMAT_1 = Workspace.CHECKOUT.resolve("cli/src/test/fixtures/format-1");
+
+    private Workspace old;
+
+    @BeforeEach
+    void copyFixture() throws IOException {
+        Trees.copy(FORMAT_1, here.path("old"));
+        old = new Workspace(here.path("old"));
+        // Git keeps no modes, and a replica's is part of its version.
+        try (Stream<Path> replicas = Files.walk(old.path("state/nodes"))) {
+            for (Path replica : replicas.filter(Files::isRegularFile).toList()) {
+                Files.setAttribute(replica, "unix:mode", 0644);
+            }
+        }
+    }
+
+    private Workspace.Result run(String... options) {
+        return old.run(
+                Stream.concat(Stream.of("--state", "state"), Stream.of(options)).toArray(String[]::new));
+    }
+
+    @Test
+    void aJournalAndAStoreOfFormatOneAreCarriedOnFrom() throws Exception {
+        assertThat(run("--json").succeeded().json().at("/tasks/reused").asInt()).isEqualTo(3);
+        assertThat(old.read("joined.txt")).isEqualTo("hello ONE\nhello TWO\n");
+    }
+
+    @Test
+    void aNewerJournalIsRefusedAndLeftAsItIs() throws Exception {
+        try (Connection journal = DriverManager.getConnection("jdbc:sqlite:" + old.path("state/journal.sqlite"))) {
+            journal.createStatement().execute("PRAGMA user_version = 99");
+        }
+        assertRefused("format 99");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 4096})
+    void aDamagedJournalIsRefusedAndLeftAsItIs(int intactBytes) throws Exception {
+        byte[] bytes = Files.readAllBytes(old.path("state/journal.sqlite"));
+        Arrays.fill(bytes, intactBytes, bytes.length, (byte) 'x');
+        Files.write(old.path("state/journal.sqlite"), bytes);
+
+        assertRefused("is damaged");
+    }
+
+    private void assertRefused(String cause) throws IOException {
+        byte[] before = Files.readAllBytes(old.path("state/journal.sqlite"));
+
+        var result = run();
+
+        assertThat(result.exit()).isEqualTo(2);
+        assertThat(result.err()).contains("journal.sqlite", cause);
+        assertThat(old.path("state/journal.sqlite")).hasBinaryContent(before);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.farflow.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.content.Listing;
+import org.junit.jupiter.api.Test;
+
+class StoresTest extends WorkspaceTest {
+    @Test
+    void aChainLargerThanItsStoreRunsByEvictingWhatIsNoLongerNeeded() throws Exception {
+        here.sites("sites: {a: {slots: 1, store: 350kB}}");
+        StringBuilder chain = new StringBuilder("t0: {outputs: [f0], run: head -c 100000 /dev/zero > f0}\n");
+        for (int i = 1; i <= 12; i++) {
+            chain.append("t%d: {inputs: [f%d], outputs: [f%d], run: 'cp $input $output'}\n".formatted(i, i - 1, i));
+        }
+        here.workflow(chain.toString());
+
+        assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
+                .isEqualTo(13);
+
+        assertThat(Listing.of(here.path(".farflow/nodes")).bytes()).isLessThanOrEqualTo(350_000);
+        assertThat(here.run("--json").succeeded().json().at("/tasks/reused").asInt())
+                .isEqualTo(13);
+    }
+
+    @Test
+    void aStoreFullOfNeededFilesFailsTheRunAndWithMoreRoomItCarriesOn() throws Exception {
+        here.sites("sites: {a: {slots: 1, store: 250kB}}");
+        here.workflow("""
+                part: {foreach: {n: [1, 2, 3, 4, 5]}, outputs: [parts/$n], run: 'head -c 100000 /dev/zero > $output'}
+                join: {inputs: [parts/*], outputs: [all], run: cat parts/* > all}
+                """);
+
+        assertThat(here.run().err()).contains("a-1", "full of files that are still needed");
+
+        here.sites("sites: {a: {slots: 1, store: 2MB}}");
+        assertThat(here.run("--json").succeeded().json().at("/tasks/reused").asInt())
+                .isEqualTo(3);
+    }
+
+    @Test
+    void whenANodesStoreVanishesItsFilesAreMadeAgainElsewhere() throws Exception {
+        here.sites("sites: {a: {slots: 1, nodes: 2}}");
+        here.workflow("""
+                make: {outputs: [x], run: echo made > x}
+                use:
+                  inputs: [x]
+                  outputs: [y]
+                  run: |
+                    if mkdir "$here/once"; then rm -r "${PWD%/tmp/*/*}"; fi
+                    cp x y
+                """);
+
+        var result = here.run().succeeded();
+
+        assertThat(result.err()).contains("is lost", "x was lost; running make again");
+        assertThat(here.read("y")).isEqualTo("made\n");
+    }
+}
