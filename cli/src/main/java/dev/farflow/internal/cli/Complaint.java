@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
 import picocli.CommandLine;
 
 /** What to tell the user about an exception. */
@@ -26,8 +27,8 @@ record Complaint(int exitCode, String kind, String message) {
                             + "\nSee " + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
         } else if (cause instanceof BadInputException) {
             return new Complaint(Main.BAD_INPUT, "input", String.valueOf(cause.getMessage()));
-        } else if (cause instanceof UncheckedIOException unchecked) {
-            return about(requireNonNull(unchecked.getCause()));
+        } else if (cause instanceof UncheckedIOException || cause instanceof CompletionException) {
+            return about(requireNonNull(cause.getCause()));
         } else if (cause instanceof IOException io) {
             return new Complaint(Main.FAILED, "system", Trees.describe(io));
         } else if (cause instanceof MetisException) {

@@ -63,7 +63,11 @@ final class WorkflowOptions {
     StateOption stateOption;
 
     StateFolder state(Invocation invocation) {
-        return stateOption.state(invocation.resolve(file).toAbsolutePath().resolveSibling(""), invocation);
+        return stateOption.state(folder(invocation), invocation);
+    }
+
+    private Path folder(Invocation invocation) {
+        return invocation.resolve(file).toAbsolutePath().resolveSibling("");
     }
 
     Problem problem(Invocation invocation) throws IOException {
@@ -80,7 +84,7 @@ final class WorkflowOptions {
             }
         }
         boolean remote = platform.sites().stream().anyMatch(Site::remote);
-        Workflow workflow = EarlierResults.readWithout(state(invocation), delivered -> {
+        Workflow workflow = EarlierResults.readWithout(state(invocation), folder(invocation), delivered -> {
             ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote);
             return format == null
                     ? WorkflowFile.read(invocation.resolve(file), options)

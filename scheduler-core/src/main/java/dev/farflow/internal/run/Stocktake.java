@@ -13,13 +13,16 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.store.Store;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,13 @@ final class Stocktake {
     Stocktake(Problem problem, RunSettings settings, @Nullable Journal journal, BooleanSupplier cancelled)
             throws IOException {
         Workflow workflow = problem.workflow();
+        CompletableFuture<Map<Integer, Map<String, Long>>> stores = CompletableFuture.supplyAsync(() -> {
+            try {
+                return stores(problem.platform(), settings.state());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
         history = new History(journal, workflow);
         digests = new Digests(journal);
         originals = new Originals(problem, settings.results(), History.deliveries(journal));
@@ -55,11 +65,7 @@ final class Stocktake {
                 result.setValue(new Inheritance.InFolder(digest, null));
             }
         }
-        inheritance = new Inheritance(
-                originals.identifyInputs(digests, cancelled),
-                memories,
-                results,
-                stores(problem.platform(), settings.state()));
+        inheritance = new Inheritance(originals.identifyInputs(digests, cancelled), memories, results, stores.join());
     }
 
     /** An input that is read in place and no longer holds what it held at the start, if the task has one. */
@@ -85,8 +91,13 @@ final class Stocktake {
             Map<String, Long> sizes = new HashMap<>();
             for (String key : Store.keys(store)) {
                 Path replica = Store.locate(store, key);
-                BasicFileAttributes attributes = Files.readAttributes(replica, BasicFileAttributes.class);
-                sizes.put(key, attributes.isDirectory() ? Listing.of(replica).bytes() : attributes.size());
+                try {
+                    BasicFileAttributes attributes = Files.readAttributes(replica, BasicFileAttributes.class);
+                    sizes.put(
+                            key, attributes.isDirectory() ? Listing.of(replica).bytes() : attributes.size());
+                } catch (NoSuchFileException e) {
+                    // A dry run may look while a real one evicts.
+                }
             }
             stores.put(node.index(), sizes);
         }

@@ -1,38 +1,57 @@
 package dev.farflow.internal.state;
 
+import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The results that earlier runs put in a workflow's folder, which patterns are not to take for the user's files. */
 public final class EarlierResults {
     private EarlierResults() {}
 
-    /** Reads a workflow, given the paths to keep from its patterns. */
-    public static Workflow readWithout(StateFolder state, Function<Set<String>, Workflow> reader) throws IOException {
+    /** Reads a workflow, given the paths to keep from its patterns. What the user has put in a result's place is not kept. */
+    public static Workflow readWithout(StateFolder state, Path folder, Function<Set<String>, Workflow> reader)
+            throws IOException {
         Map<String, String> delivered =
                 Journal.consult(state, History::deliveries).orElse(Map.of());
-        Workflow workflow = reader.apply(delivered.keySet());
-        List<String> orphans = delivered.keySet().stream()
-                .filter(path -> workflow.findFile(path).isEmpty()
-                        && Files.exists(workflow.folder().resolve(path)))
-                .toList();
-        if (orphans.isEmpty()) {
-            return workflow;
+        // Results can be large, so only those that could make a difference are read.
+        Workflow workflow;
+        try {
+            workflow = reader.apply(delivered.keySet());
+        } catch (BadInputException e) {
+            Set<String> untouched = untouched(state, folder, delivered, path -> true);
+            if (untouched.size() == delivered.size()) {
+                throw e;
+            }
+            return reader.apply(untouched);
         }
-        // What the user has put in place of a result is the user's.
-        Digests digests = Journal.consult(state, Digests::new).orElse(new Digests(null));
+        Set<String> untouched = untouched(
+                state, folder, delivered, path -> workflow.findFile(path).isEmpty());
+        return untouched.size() == delivered.size() ? workflow : reader.apply(untouched);
+    }
+
+    private static Set<String> untouched(
+            StateFolder state, Path folder, Map<String, String> delivered, Predicate<String> inDoubt)
+            throws IOException {
         Set<String> untouched = new HashSet<>(delivered.keySet());
-        for (String path : orphans) {
-            if (!digests.identify(workflow.folder().resolve(path)).digest().equals(delivered.get(path))) {
-                untouched.remove(path);
+        List<String> doubtful = untouched.stream()
+                .filter(path -> inDoubt.test(path) && Files.exists(folder.resolve(path)))
+                .toList();
+        if (!doubtful.isEmpty()) {
+            Digests digests = Journal.consult(state, Digests::new).orElse(new Digests(null));
+            for (String path : doubtful) {
+                if (!digests.identify(folder.resolve(path)).digest().equals(delivered.get(path))) {
+                    untouched.remove(path);
+                }
             }
         }
-        return untouched.size() == delivered.size() ? workflow : reader.apply(untouched);
+        return untouched;
     }
 }
