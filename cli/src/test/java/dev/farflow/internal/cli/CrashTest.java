@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Kills the real program at seeded moments. {@code -Dfarflow.kills=50} makes it more. */
 class CrashTest extends WorkspaceTest {
@@ -43,6 +45,7 @@ class CrashTest extends WorkspaceTest {
     }
 
     @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void afterAKillTheSameCommandEndsInTheSameResultsAndRunsNoRecordedTaskAgain() throws Exception {
         writeMesh(here);
         here.run(OPTIONS).succeeded();

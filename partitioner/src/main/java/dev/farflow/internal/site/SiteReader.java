@@ -55,6 +55,9 @@ final class SiteReader {
 
     Site read(Value entry, int index) {
         String name = checkName(entry.key(), entry);
+        entry.mappingOrEmpty().find("cores").ifPresent(cores -> {
+            throw cores.error("a site gives the cores of each node as slots; did you mean 'slots'?");
+        });
         Mapping site = entry.mappingOrEmpty().allowOnly(KEYS);
         Optional<Mapping> slurm = site.findEvenIfNull("slurm").map(SiteReader::checkSlurm);
         Optional<Value> ssh = site.findEvenIfNull("ssh");

@@ -19,11 +19,10 @@ import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.Recorder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
@@ -31,13 +30,9 @@ import java.util.function.Function;
 public final class Coordinator {
     private static final Duration TICK = Duration.ofMillis(100);
 
-    /** Where actions go while the run lasts. */
-    private record Outlets(
-            Stocktake stocktake, Orders orders, Journal journal, Recorder recorder, Desk desk, Replanner replanner) {}
-
     private final Problem problem;
     private final Function<Problem, Plan> planner;
-    private final List<Node> nodes;
+
     private final RunSettings settings;
     private final RunListener listener;
     private final Inbox inbox;
@@ -48,7 +43,7 @@ public final class Coordinator {
     public Coordinator(Problem problem, Function<Problem, Plan> planner, RunSettings settings, RunListener listener) {
         this.problem = problem;
         this.planner = planner;
-        this.nodes = problem.platform().nodes();
+
         this.settings = settings;
         this.listener = listener;
         this.inbox = new Inbox(problem.workflow());
@@ -81,24 +76,30 @@ public final class Coordinator {
                 Journal journal = Journal.open(settings.state());
                 Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor);
                 Replanner replanner = new Replanner(problem, inbox)) {
-            Stocktake stocktake = new Stocktake(problem, settings, journal, () -> cancelled);
-            stocktake.digests.save(journal);
-            journal.commit();
-            if (cancelled) {
-                throw new CancellationException();
+            Desk desk = new Desk(settings.state(), journal);
+            Stocktake stocktake;
+            Outlook.Planned planned;
+            try (Closeable attended = desk.attendInBackground(TICK)) {
+                stocktake = new Stocktake(problem, settings, journal, () -> cancelled);
+                stocktake.digests.save(journal);
+                journal.commit();
+                planned = plan(stocktake);
             }
-            long planningBegan = System.nanoTime();
-            Outlook.Planned planned = new Outlook(problem, stocktake).plan(planner);
-            began += System.nanoTime() - planningBegan;
             Plan plan = planned.plan();
             Scheduler scheduler = new Scheduler(
                     problem, plan, stocktake.inheritance, settings.keepGoing(), settings.replanning() != null);
             Recorder recorder = new Recorder(journal, workflow, plan.strategy());
             recorder.stores(settings.state(), problem.platform());
             Orders orders = new Orders(problem, stocktake.originals, fleet);
-            drive(
-                    scheduler,
-                    new Outlets(stocktake, orders, journal, recorder, new Desk(settings.state(), journal), replanner));
+            Effects effects = new Effects(
+                    problem,
+                    stocktake,
+                    recorder,
+                    orders,
+                    inbox,
+                    listener,
+                    standing -> replanner.request(standing, requireNonNull(settings.replanning())));
+            drive(scheduler, effects, journal, desk);
             Outcome outcome = scheduler.outcome();
             recorder.end(outcome, scheduler.measurements());
             RunReport report = new RunReport(
@@ -117,57 +118,33 @@ public final class Coordinator {
         }
     }
 
-    private void drive(Scheduler scheduler, Outlets outlets) throws IOException, InterruptedException {
-        carryOut(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin(), outlets);
+    /** The time that it takes is not the run's. */
+    private Outlook.Planned plan(Stocktake stocktake) {
+        if (cancelled) {
+            throw new CancellationException();
+        }
+        long planningBegan = System.nanoTime();
+        Outlook.Planned planned = new Outlook(problem, stocktake).plan(planner);
+        began += System.nanoTime() - planningBegan;
+        return planned;
+    }
+
+    private void drive(Scheduler scheduler, Effects effects, Journal journal, Desk desk)
+            throws IOException, InterruptedException {
+        effects.carryOut(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin());
         long nextTick = System.nanoTime();
         while (!scheduler.isFinished()) {
             if (System.nanoTime() - nextTick >= 0) {
-                outlets.journal.commit();
-                outlets.desk.answer(scheduler::waits);
-                carryOut(scheduler.handle(new Event.Tick(elapsedSeconds())), outlets);
+                journal.commit();
+                desk.answer(scheduler::waits);
+                effects.carryOut(scheduler.handle(new Event.Tick(elapsedSeconds())));
                 listener.progressed(scheduler.progress(), elapsedSeconds());
                 nextTick = System.nanoTime() + TICK.toNanos();
             }
-            Event event = inbox.poll(TICK);
+            Event event = inbox.poll(Duration.ofNanos(nextTick - System.nanoTime()));
             if (event != null) {
-                carryOut(scheduler.handle(event), outlets);
+                effects.carryOut(scheduler.handle(event));
             }
-        }
-    }
-
-    private void carryOut(List<Action> actions, Outlets outlets) throws IOException {
-        for (Action action : actions) {
-            if (action instanceof Action.SetTimer timer) {
-                inbox.setTimer(timer.id(), timer.seconds());
-            } else if (action instanceof Action.RecordDelivery delivery) {
-                outlets.recorder.delivery(delivery);
-            } else if (action instanceof Action.RecordExecution success) {
-                record(success, outlets);
-            } else if (action instanceof Action.Remove
-                    || (action instanceof Action.Deliver deliver
-                            && outlets.stocktake.originals.wasDelivered(deliver.file()))) {
-                // Both destroy something, so the journal must first know why.
-                outlets.journal.commit();
-                outlets.orders.send(action);
-            } else if (action instanceof Action.Notify notice) {
-                listener.noticed(notice.message());
-            } else if (action instanceof Action.Replan replan) {
-                outlets.replanner.request(replan.standing(), requireNonNull(settings.replanning()));
-            } else {
-                outlets.orders.send(action);
-            }
-        }
-    }
-
-    private void record(Action.RecordExecution success, Outlets outlets) throws IOException {
-        Optional<String> changed = outlets.stocktake.changedInPlace(problem.workflow(), success.task());
-        if (changed.isPresent()) {
-            listener.noticed(changed.get() + " changed during the run, so "
-                    + problem.workflow().task(success.task()).id() + " will not be reused");
-        } else {
-            Node node = nodes.get(success.node());
-            outlets.recorder.execution(
-                    success, problem.platform().site(node.site()).name(), node.name());
         }
     }
 

@@ -1,13 +1,17 @@
 package dev.farflow.internal.state;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.decision.Waits;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 
 /** The coordinator's end of an {@link Enquiry}. */
@@ -21,6 +25,27 @@ public final class Desk {
         try (DirectoryStream<Path> abandoned = Files.newDirectoryStream(folder, "*" + Enquiry.ANSWER + "*")) {
             abandoned.forEach(Trees::tidyAway);
         }
+    }
+
+    /** Answers from a thread of its own until closed, for while the coordinator is hashing or planning. */
+    public Closeable attendInBackground(Duration interval) {
+        CountDownLatch closed = new CountDownLatch(1);
+        Thread clerk = new Thread(
+                () -> {
+                    try {
+                        while (!Uninterruptibles.awaitUninterruptibly(closed, interval)) {
+                            answer(List::of);
+                        }
+                    } catch (IOException e) {
+                        // The run meets the same fault when it next looks, and reports it.
+                    }
+                },
+                "desk");
+        clerk.start();
+        return () -> {
+            closed.countDown();
+            Uninterruptibles.joinUninterruptibly(clerk);
+        };
     }
 
     /** Hands a copy of the journal to each command that waits for one. */

@@ -130,7 +130,7 @@ public final class Journal implements Closeable {
     }
 
     /** The visitor may not run the same query again. */
-    public void forEach(String sql, RowVisitor visitor, Object... arguments) throws IOException {
+    public synchronized void forEach(String sql, RowVisitor visitor, Object... arguments) throws IOException {
         try (ResultSet rows = bind(sql, arguments).executeQuery()) {
             while (rows.next()) {
                 visitor.visit(rows);
@@ -140,7 +140,7 @@ public final class Journal implements Closeable {
         }
     }
 
-    public void update(String sql, @Nullable Object... arguments) throws IOException {
+    public synchronized void update(String sql, @Nullable Object... arguments) throws IOException {
         if (!changed) {
             execute("BEGIN");
             changed = true;
@@ -164,7 +164,7 @@ public final class Journal implements Closeable {
         return statement;
     }
 
-    public void commit() throws IOException {
+    public synchronized void commit() throws IOException {
         if (changed) {
             execute("COMMIT");
             changed = false;
@@ -172,7 +172,7 @@ public final class Journal implements Closeable {
     }
 
     /** Commits, and opens a copy at a new path. */
-    Journal copyTo(Path copy) throws IOException {
+    synchronized Journal copyTo(Path copy) throws IOException {
         commit();
         try {
             bind("VACUUM INTO ?", copy.toString()).executeUpdate();

@@ -129,6 +129,10 @@ public final class Recorder {
                 delivery.version().digest());
     }
 
+    public void commit() throws IOException {
+        journal.commit();
+    }
+
     public void end(Outcome outcome, Measurements measurements) throws IOException {
         for (Failure failure : outcome.failures()) {
             journal.update("INSERT INTO failures VALUES (?, ?, ?)", run, failure.task(), failure.message());

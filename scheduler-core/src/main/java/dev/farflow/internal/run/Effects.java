@@ -1,0 +1,79 @@
+package dev.farflow.internal.run;
+
+import dev.farflow.internal.decision.Action;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.Standing;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.state.Recorder;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Carries out the core's actions: each is an order to an agent, a timer, a journal entry or a word to the user. */
+final class Effects {
+    private final Problem problem;
+    private final List<Node> nodes;
+    private final Stocktake stocktake;
+    private final Recorder recorder;
+    private final Orders orders;
+    private final Inbox inbox;
+    private final RunListener listener;
+    private final Consumer<Standing> replanner;
+
+    Effects(
+            Problem problem,
+            Stocktake stocktake,
+            Recorder recorder,
+            Orders orders,
+            Inbox inbox,
+            RunListener listener,
+            Consumer<Standing> replanner) {
+        this.problem = problem;
+        this.nodes = problem.platform().nodes();
+        this.stocktake = stocktake;
+        this.recorder = recorder;
+        this.orders = orders;
+        this.inbox = inbox;
+        this.listener = listener;
+        this.replanner = replanner;
+    }
+
+    void carryOut(List<Action> actions) throws IOException {
+        for (Action action : actions) {
+            if (action instanceof Action.SetTimer timer) {
+                inbox.setTimer(timer.id(), timer.seconds());
+            } else if (action instanceof Action.RecordDelivery delivery) {
+                recorder.delivery(delivery);
+            } else if (action instanceof Action.RecordExecution success) {
+                record(success);
+            } else if (action instanceof Action.Notify notice) {
+                listener.noticed(notice.message());
+            } else if (action instanceof Action.Replan replan) {
+                replanner.accept(replan.standing());
+            } else {
+                if (destroysSomething(action)) {
+                    recorder.commit();
+                }
+                orders.send(action);
+            }
+        }
+    }
+
+    /** Before such an action the journal must know why, or a restart would look for what is gone. */
+    private boolean destroysSomething(Action action) {
+        return action instanceof Action.Remove
+                || (action instanceof Action.Deliver deliver && stocktake.originals.wasDelivered(deliver.file()));
+    }
+
+    private void record(Action.RecordExecution success) throws IOException {
+        Optional<String> changed = stocktake.changedInPlace(problem.workflow(), success.task());
+        if (changed.isPresent()) {
+            listener.noticed(changed.get() + " changed during the run, so "
+                    + problem.workflow().task(success.task()).id() + " will not be reused");
+        } else {
+            Node node = nodes.get(success.node());
+            recorder.execution(success, problem.platform().site(node.site()).name(), node.name());
+        }
+    }
+}
