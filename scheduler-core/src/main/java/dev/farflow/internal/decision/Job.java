@@ -50,6 +50,7 @@ final class Job {
     long attempt;
     int commandFailures;
     int systemFaults;
+    int spoiledInputs;
     boolean isolated;
     boolean started;
     double startedAt;

@@ -52,6 +52,7 @@ final class Verdicts {
             case COMMAND_FAILED -> blameCommand(job, end, Failure.Kind.COMMAND);
             case BAD_OUTPUT, CHANGED_INPUT -> blameCommand(job, end, Failure.Kind.TASK);
             case TIMED_OUT -> blameCommand(job, end, Failure.Kind.TIMEOUT);
+            case SPOILED_INPUT -> blameInput(job, end);
             default -> blameSystem(job, end);
         }
     }
@@ -66,11 +67,26 @@ final class Verdicts {
         }
     }
 
+    /** An attempt finds out only one bad replica, so it may take as many attempts as its inputs can have replicas. */
+    private void blameInput(Job job, Event.AttemptEnded end) {
+        long replicas = (long) workflow.reads(job.task).length
+                * problem.platform().nodes().size();
+        if (job.spoiledInputs++ < replicas) {
+            tryAgain(job, end);
+        } else {
+            blameSystem(job, end);
+        }
+    }
+
     private void blameSystem(Job job, Event.AttemptEnded end) {
         if (++job.systemFaults >= MOST_SYSTEM_FAULTS) {
             fail(job, Failure.Kind.SYSTEM, end.cause(), end.logTail());
-            return;
+        } else {
+            tryAgain(job, end);
         }
+    }
+
+    private void tryAgain(Job job, Event.AttemptEnded end) {
         agenda.tell(describe(job, end.cause()) + "; trying again");
         job.enter(Job.State.BACKING_OFF);
         int epoch = job.epoch;
@@ -153,8 +169,10 @@ final class Verdicts {
             jobs.of(task).stream().filter(job -> job.state != Job.State.FAILED).forEach(lifecycle::withdraw);
             if (jobs.isSettled(task)) {
                 jobs.setSettled(task, false);
-                Arrays.stream(workflow.writes(task)).forEach(output -> replace(output, null));
-                Arrays.stream(workflow.children(task)).forEach(stale::add);
+                for (int output : workflow.writes(task)) {
+                    replace(output, null);
+                    Arrays.stream(workflow.readers(output)).forEach(stale::add);
+                }
             }
         }
     }

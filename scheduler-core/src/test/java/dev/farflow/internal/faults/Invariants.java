@@ -1,0 +1,209 @@
+package dev.farflow.internal.faults;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.decision.Action;
+import dev.farflow.internal.decision.Event;
+import dev.farflow.internal.decision.Outcome;
+import dev.farflow.internal.decision.Progress;
+import dev.farflow.internal.decision.Traffic;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What must hold in one run, judged by the simulated world and never by the core's own beliefs. */
+final class Invariants {
+    private static final int MOST_EVENTS = 50_000;
+
+    private final Scenario scenario;
+    private final Workflow workflow;
+    private final List<Node> nodes;
+    private final Disks disks;
+    private final Records records;
+    private final SimulatedAgents agents;
+    private final Plan plan;
+    private final boolean calm;
+    private final Map<String, Traffic.Flow> moved = new TreeMap<>();
+    private final BitSet brokenNodes = new BitSet();
+    private final BitSet lostFiles = new BitSet();
+    private final BitSet startedTasks = new BitSet();
+    private int events;
+
+    Invariants(Scenario scenario, Disks disks, Records records, SimulatedAgents agents, Plan plan, boolean calm) {
+        this.scenario = scenario;
+        this.workflow = scenario.workflow;
+        this.nodes = scenario.platform.nodes();
+        this.disks = disks;
+        this.records = records;
+        this.agents = agents;
+        this.plan = plan;
+        this.calm = calm;
+    }
+
+    static void require(boolean holds, String invariant, Object evidence) {
+        if (!holds) {
+            throw new AssertionError(invariant + ": " + evidence);
+        }
+    }
+
+    /** Notes what the core is about to be told, and so is answerable for. */
+    void beforeEvent(Event event) {
+        require(++events < MOST_EVENTS, "every schedule ends", "too many events");
+        if (event instanceof Event.TransferEnded end) {
+            Traffic.Flow flow = agents.unreportedCrossings().remove(end.id());
+            if (flow != null && flow.wireBytes() > 0) {
+                moved.merge(
+                        flow.from() + flow.to(),
+                        flow,
+                        (a, b) -> new Traffic.Flow(
+                                a.from(), a.to(), a.bytes() + b.bytes(), a.wireBytes() + b.wireBytes()));
+            }
+        } else if (event instanceof Event.ReplicaLost lost) {
+            agents.unreportedLosses().remove(lost);
+            lostFiles.set(lost.file());
+        } else if (event instanceof Event.NodeLost lost) {
+            brokenNodes.set(lost.node());
+        }
+    }
+
+    void afterEvent(Progress progress) {
+        long bytes = moved.values().stream().mapToLong(Traffic.Flow::bytes).sum();
+        require(progress.crossSiteBytes() == bytes, "bytes reported equal bytes moved", progress);
+    }
+
+    void beforeAction(Action action, Progress progress) {
+        if (action instanceof Action.Start start) {
+            inputsAreVerified(start);
+            nodeHasRoom(start);
+            recordedWorkIsKept(start);
+        } else if (action instanceof Action.Remove remove) {
+            Disks.Copy copy = disks.store(remove.node()).get(remove.key());
+            if (copy != null && !copy.damaged() && copy.version().equals(records.current(copy.file()))) {
+                require(!isBeingRead(remove.node(), copy), "no needed file is deleted", copy + " is being read");
+                // Once something has failed, the tasks that were left may never run.
+                require(progress.failures() > 0 || !isLastNeeded(copy), "no needed file is deleted", copy);
+            }
+        } else if (action instanceof Action.RecordExecution success) {
+            require(
+                    success.reads().equals(records.currentReads(success.task())) && !brokenNodes.get(success.node()),
+                    "no stale work is published",
+                    success);
+        }
+    }
+
+    private void inputsAreVerified(Action.Start start) {
+        String invariant = "no task starts without verified inputs";
+        require(start.reads().equals(records.currentReads(start.task())), invariant, start);
+        int[] reads = workflow.reads(start.task());
+        for (int i = 0; i < reads.length; i++) {
+            Version version = start.reads().get(i);
+            require(
+                    disks.store(start.node()).containsKey(disks.key(reads[i], version))
+                            || agents.unreportedLosses()
+                                    .contains(new Event.ReplicaLost(start.node(), reads[i], version)),
+                    invariant,
+                    version + " is absent for " + start);
+        }
+    }
+
+    private void nodeHasRoom(Action.Start start) {
+        List<Demand> demands = Stream.concat(agents.underWay().values().stream(), Stream.of(start))
+                .filter(order -> order instanceof Action.Start other && other.node() == start.node())
+                .map(order -> workflow.task(((Action.Start) order).task()).demand())
+                .toList();
+        Node node = nodes.get(start.node());
+        require(
+                demands.stream().mapToInt(Demand::cores).sum() <= node.slots()
+                        && demands.stream().mapToLong(Demand::memoryBytes).sum() <= node.memoryBytes(),
+                "no node is oversubscribed",
+                start);
+        String pin = workflow.task(start.task()).policy().site();
+        require(
+                !brokenNodes.get(start.node())
+                        && (pin == null
+                                || pin.equals(
+                                        scenario.platform.site(node.site()).name())),
+                "tasks start only where they may",
+                start);
+    }
+
+    /** Only in a calm run: amid faults the core may rightly give up on a replica that is still there. */
+    private void recordedWorkIsKept(Action.Start start) {
+        int task = start.task();
+        boolean isRepeat = plan.repeats().containsKey(task) && startedTasks.get(task);
+        startedTasks.set(task);
+        if (calm && records.isUpToDate(task) && !isRepeat && hasUpToDateAncestors(task)) {
+            require(
+                    Arrays.stream(workflow.writes(task))
+                            .anyMatch(file -> lostFiles.get(file) || !disks.exists(file, records.current(file))),
+                    "no recorded task runs again",
+                    start);
+        }
+    }
+
+    private boolean hasUpToDateAncestors(int task) {
+        return Arrays.stream(workflow.parents(task))
+                .allMatch(parent -> records.isUpToDate(parent) && hasUpToDateAncestors(parent));
+    }
+
+    private boolean isBeingRead(int node, Disks.Copy copy) {
+        return agents.underWay().values().stream()
+                .anyMatch(order -> (order instanceof Action.Fetch fetch
+                                && fetch.from() == node
+                                && !fetch.original()
+                                && fetch.version().equals(copy.version())
+                                && !agents.isStopped(fetch.id()))
+                        || (order instanceof Action.Deliver deliver
+                                && deliver.node() == node
+                                && deliver.version().equals(copy.version())
+                                && !agents.isStopped(deliver.id())));
+    }
+
+    private boolean isLastNeeded(Disks.Copy copy) {
+        int file = copy.file();
+        return disks.replicaCount(file, copy.version()) == 1
+                && !disks.hasOriginal(scenario.platform.home(), file, copy.version())
+                && hasUpToDateAncestors(workflow.producer(file))
+                && (Arrays.stream(workflow.results()).anyMatch(result -> result == file)
+                        || !Arrays.stream(workflow.readers(file)).allMatch(records::isUpToDate));
+    }
+
+    void atEnd(Outcome outcome) {
+        require(
+                outcome.traffic().links().equals(List.copyOf(moved.values())),
+                "bytes reported equal bytes moved",
+                outcome.traffic() + " against " + moved);
+        require(
+                !calm || agents.unreportedCrossings().isEmpty(),
+                "bytes reported equal bytes moved",
+                "a transfer was not awaited");
+        if (outcome.status() != Outcome.Status.SUCCEEDED) {
+            return;
+        }
+        String invariant = "results are right";
+        IntStream.range(0, workflow.taskCount())
+                .forEach(task -> require(records.isUpToDate(task), invariant, "t" + task + " is stale"));
+        Map<Integer, Version> undisturbed = scenario.undisturbedVersions();
+        for (int file : workflow.results()) {
+            Version version = records.current(file);
+            require(undisturbed.getOrDefault(file, version).equals(version), invariant, version + " differs");
+            require(
+                    scenario.platform.resultsComeHome()
+                            ? version.equals(disks.folder.get(file))
+                            : disks.exists(file, version) || isLossUnreported(file),
+                    invariant,
+                    version + " is not in place");
+        }
+    }
+
+    private boolean isLossUnreported(int file) {
+        return agents.unreportedLosses().stream().anyMatch(loss -> loss.file() == file);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.farflow.internal.faults;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.decision.Action;
+import dev.farflow.internal.decision.Fingerprint;
+import dev.farflow.internal.decision.Inheritance;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+
+/** The journal: what the core has had recorded, of which a crash keeps only what was committed. */
+final class Records {
+    private final Scenario scenario;
+    private final Workflow workflow;
+    private final List<Action> written = new ArrayList<>();
+    private final Map<Integer, Action.RecordExecution> executions = new HashMap<>();
+    private final Map<Integer, String> deliveredDigests = new HashMap<>();
+    private final Map<Integer, Version> current = new HashMap<>();
+    private final BitSet upToDate = new BitSet();
+    private int committed;
+
+    Records(Scenario scenario) {
+        this.scenario = scenario;
+        this.workflow = scenario.workflow;
+    }
+
+    void write(Action record) {
+        written.add(record);
+        if (record instanceof Action.RecordExecution) {
+            derive();
+        }
+    }
+
+    void commit() {
+        committed = written.size();
+    }
+
+    void crash() {
+        written.subList(committed, written.size()).clear();
+    }
+
+    private void derive() {
+        executions.clear();
+        deliveredDigests.clear();
+        for (Action record : written) {
+            if (record instanceof Action.RecordExecution execution) {
+                executions.put(execution.task(), execution);
+            } else if (record instanceof Action.RecordDelivery delivery) {
+                deliveredDigests.put(delivery.file(), delivery.version().digest());
+            }
+        }
+        current.clear();
+        current.putAll(scenario.inputs());
+        upToDate.clear();
+        for (int task : workflow.topologicalOrder()) {
+            Action.RecordExecution execution = executions.get(task);
+            if (execution != null && execution.reads().equals(currentReads(task))) {
+                upToDate.set(task);
+                Iterator<Version> outputs = execution.outputs().iterator();
+                Arrays.stream(workflow.writes(task)).forEach(file -> current.put(file, outputs.next()));
+            }
+        }
+    }
+
+    /** The version that descends from the current version of every ancestor, or null if none has been made. */
+    Version current(int file) {
+        return current.get(file);
+    }
+
+    List<Version> currentReads(int task) {
+        return Arrays.stream(workflow.reads(task)).mapToObj(this::current).toList();
+    }
+
+    /** Whether the task's last success read the current versions. */
+    boolean isUpToDate(int task) {
+        return upToDate.get(task);
+    }
+
+    Inheritance inheritance(Disks disks, Platform platform) {
+        derive();
+        Map<Integer, Inheritance.Memory> memories = new HashMap<>();
+        executions.forEach((task, execution) -> {
+            Node node = platform.nodes().get(execution.node());
+            memories.put(
+                    task,
+                    new Inheritance.Memory(
+                            Fingerprint.ingredients(workflow, task, execution.reads()),
+                            execution.outputs(),
+                            platform.site(node.site()).name(),
+                            node.name()));
+        });
+        Map<Integer, Inheritance.InFolder> results = new HashMap<>();
+        disks.folder.forEach((file, version) -> {
+            if (memories.containsKey(workflow.producer(file))) {
+                results.put(file, new Inheritance.InFolder(version.digest(), deliveredDigests.get(file)));
+            }
+        });
+        return new Inheritance(scenario.inputs(), memories, results, disks.listStores(platform));
+    }
+}
