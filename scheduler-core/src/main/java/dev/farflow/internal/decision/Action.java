@@ -36,7 +36,12 @@ public sealed interface Action {
     record SetTimer(long id, double seconds) implements Action {}
 
     /** Remembers that a result now lies in the workflow's folder. */
-    record RecordDelivery(int file, Version version) implements Action {}
+    record RecordDelivery(int file, Version version) implements Action {
+        /** Takes back the last such record, by naming a digest that no file has. */
+        static RecordDelivery withdrawn(int file) {
+            return new RecordDelivery(file, new Version("", 0, 0));
+        }
+    }
 
     /** Asks for a new plan, which is answered by {@link Event.Replanned} or {@link Event.ReplanFailed}. */
     record Replan(Standing standing) implements Action {}

@@ -17,6 +17,7 @@ final class Agenda {
     private final Map<Long, Runnable> timers = new HashMap<>();
     private final List<Failure> failures = new ArrayList<>();
     private final Queue<Integer> touchedFiles = new ArrayDeque<>();
+    private final List<Runnable> awaitingCommit = new ArrayList<>();
     private List<Action> actions = new ArrayList<>();
     private long lastId;
     private double now;
@@ -62,6 +63,20 @@ final class Agenda {
 
     void next(Runnable step) {
         steps.add(step);
+    }
+
+    /** Runs the step once all that has been recorded so far is sure to outlast a crash. */
+    void afterCommit(Runnable step) {
+        awaitingCommit.add(step);
+    }
+
+    void committed() {
+        steps.addAll(awaitingCommit);
+        awaitingCommit.clear();
+    }
+
+    boolean awaitsCommit() {
+        return !awaitingCommit.isEmpty();
     }
 
     /** Runs the step after a delay that doubles with the count of faults, up to half a minute. */

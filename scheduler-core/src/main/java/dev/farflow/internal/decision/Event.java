@@ -25,7 +25,7 @@ public sealed interface Event {
 
     record TimerFired(long id) implements Event {}
 
-    /** Comes a few times a second, and is all that the core knows of the time. */
+    /** Comes a few times a second, once the records so far are committed. It is all that the core knows of the time. */
     record Tick(double elapsedSeconds) implements Event {}
 
     record Replanned(Revision revision) implements Event {}

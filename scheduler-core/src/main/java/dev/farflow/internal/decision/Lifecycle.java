@@ -4,16 +4,11 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.site.Node;
-import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Takes each job from blocked to running, and back when what it needs is lost.
@@ -30,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * {@link Verdicts} decides what follows RUNNING.
  */
 final class Lifecycle implements Logistics.Customer {
-    /** A running command. It keeps its slots until it has ended, even if its job no longer cares. */
-    record Attempt(long id, Job job, Node node) {}
-
     private final Problem problem;
     private final Workflow workflow;
     private final boolean onDemand;
@@ -42,8 +34,8 @@ final class Lifecycle implements Logistics.Customer {
     private final Logistics logistics;
     private final Dispatcher dispatcher;
     private final Reuse reuse;
-    private final Map<Long, Attempt> attempts = new LinkedHashMap<>();
-    private final int[] attemptCounts;
+    private final Attempts attempts;
+    private final Siting siting;
     private final BitSet results = new BitSet();
     private final BitSet vanishedInputs = new BitSet();
     private boolean halted;
@@ -62,7 +54,8 @@ final class Lifecycle implements Logistics.Customer {
         this.agenda = agenda;
         this.logistics = new Logistics(problem, files, agenda, carrier, this);
         this.dispatcher = new Dispatcher(problem.platform());
-        this.attemptCounts = new int[workflow.taskCount()];
+        this.attempts = new Attempts(workflow, files, agenda, dispatcher);
+        this.siting = new Siting(problem, files, dispatcher, onDemand);
         Arrays.stream(workflow.results()).forEach(results::set);
     }
 
@@ -166,7 +159,7 @@ final class Lifecycle implements Logistics.Customer {
             job.enter(Job.State.BLOCKED);
             return;
         }
-        Node node = onDemand || files.aliveNear(job.node) == null ? nodeAtRichestSite(job) : files.aliveNear(job.node);
+        Node node = siting.nodeFor(job);
         if (node == null) {
             job.enter(Job.State.FAILED);
             String id = workflow.task(job.task).id();
@@ -183,52 +176,15 @@ final class Lifecycle implements Logistics.Customer {
         }
     }
 
-    /** A live node of the allowed site with most of the input, if possible with room. The job's own site wins a tie. */
-    private @Nullable Node nodeAtRichestSite(Job job) {
-        List<Site> sites = problem.platform().sites();
-        Node best = null;
-        long most = -2;
-        for (int step = -1; step < sites.size(); step++) {
-            Site site = sites.get(step < 0 ? job.site() : (job.number + step) % sites.size());
-            Node node = files.aliveNear(
-                    step < 0
-                            ? job.node
-                            : site.nodes().get(job.number % site.nodes().size()));
-            if (node != null && SiteSets.contains(problem.allowedSites(job.task), site.index())) {
-                long bytes = dispatcher.isOpen(node) ? files.bytesAt(job.task, site.index()) : -1;
-                if (bytes > most) {
-                    most = bytes;
-                    best = node;
-                }
-            }
-        }
-        return best;
-    }
-
     /** Starts a queued job on a node that is closed to others. */
     void seat(Job job, Node node) {
         dispatcher.seat(job, node);
         stage(job);
     }
 
-    void forgetAttemptsOn(Node node) {
-        attempts.values().removeIf(attempt -> attempt.node().index() == node.index());
-    }
-
     private void stage(Job job) {
         if (await(job, Job.State.STAGING)) {
-            job.enter(Job.State.RUNNING);
-            job.started = true;
-            job.startedAt = agenda.now();
-            job.attempt = agenda.newId();
-            attempts.put(job.attempt, new Attempt(job.attempt, job, job.node));
-            agenda.emit(new Action.Start(
-                    job.attempt,
-                    job.node.index(),
-                    job.task,
-                    ++attemptCounts[job.task],
-                    files.versions(workflow.reads(job.task)),
-                    job.isolated));
+            attempts.start(job);
         }
     }
 
@@ -319,18 +275,6 @@ final class Lifecycle implements Logistics.Customer {
         dispatcher.dispatch().forEach(this::stage);
     }
 
-    /** Frees an attempt's slots. Returns it if its job still waits for it. */
-    @Nullable
-    Attempt ended(long id) {
-        Attempt attempt = attempts.remove(id);
-        if (attempt == null) {
-            return null;
-        }
-        Job job = attempt.job();
-        dispatcher.release(attempt.node(), job.demand);
-        return job.state == Job.State.RUNNING && job.attempt == id ? attempt : null;
-    }
-
     /** Takes a job out of whatever it is doing, and leaves it blocked. */
     void withdraw(Job job) {
         switch (job.state) {
@@ -349,9 +293,7 @@ final class Lifecycle implements Logistics.Customer {
             jobs.all()
                     .filter(job -> job.isUnfinished() && job.state != Job.State.RUNNING)
                     .forEach(this::withdraw);
-            attempts.values()
-                    .forEach(attempt -> agenda.emit(
-                            new Action.Stop(attempt.id(), attempt.node().index())));
+            attempts.stopAll();
         }
     }
 
@@ -359,11 +301,7 @@ final class Lifecycle implements Logistics.Customer {
         return halted;
     }
 
-    List<Job> running() {
-        return attempts.values().stream().map(Attempt::job).toList();
-    }
-
-    int runningCount() {
-        return attempts.size();
+    Attempts attempts() {
+        return attempts;
     }
 }

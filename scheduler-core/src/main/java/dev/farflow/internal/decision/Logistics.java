@@ -105,9 +105,19 @@ final class Logistics {
             Transfer transfer = new Transfer(kind, file, files.version(file), fromSite, want.node());
             pending.put(route, transfer);
             moving.add(file);
-            carrier.add(transfer);
+            enqueue(transfer);
         } else if (existing.givenUp) {
             agenda.next(() -> customer.refused(want));
+        }
+    }
+
+    /** Were an old delivery still on record after a crash, the result that replaced it would pass for a user's edit. */
+    private void enqueue(Transfer transfer) {
+        if (transfer.kind == Transfer.Kind.DELIVERY && files.wasEverDelivered(transfer.file)) {
+            agenda.emit(Action.RecordDelivery.withdrawn(transfer.file));
+            agenda.afterCommit(() -> carrier.add(transfer));
+        } else {
+            carrier.add(transfer);
         }
     }
 

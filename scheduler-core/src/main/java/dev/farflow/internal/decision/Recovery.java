@@ -72,7 +72,7 @@ final class Recovery {
             lifecycle.logistics().withdrawAll();
         }
         restart(job -> job.node.index() == index && job.isUnfinished());
-        lifecycle.forgetAttemptsOn(node);
+        lifecycle.attempts().forgetOn(node);
         lifecycle.logistics().forsake(index);
         affected.forEach(lifecycle::fileLost);
     }

@@ -76,9 +76,9 @@ public final class Scheduler {
     /** An event about something that has already ended is ignored, so messages may come late or twice. */
     public List<Action> handle(Event event) {
         if (event instanceof Event.AttemptEnded end) {
-            Lifecycle.Attempt attempt = lifecycle.ended(end.id());
-            if (attempt != null) {
-                judge(attempt.job(), end);
+            Job job = lifecycle.attempts().ended(end.id());
+            if (job != null) {
+                judge(job, end);
             }
         } else if (event instanceof Event.TransferEnded end) {
             logistics.ended(end);
@@ -95,6 +95,7 @@ public final class Scheduler {
         } else if (event instanceof Event.Tick tick) {
             recovery.passed(tick.elapsedSeconds() - agenda.now());
             agenda.advanceTo(tick.elapsedSeconds());
+            agenda.committed();
             if (adapts && !replanning.isWaiting()) {
                 stealing.look(replanning.assumed(), agenda.now());
             }
@@ -164,8 +165,9 @@ public final class Scheduler {
 
     /** Whether nothing is under way, so that no further event can matter. */
     public boolean isFinished() {
-        return lifecycle.runningCount() == 0
+        return lifecycle.attempts().count() == 0
                 && !carrier.isBusy()
+                && !agenda.awaitsCommit()
                 && !replanning.isHolding()
                 && (lifecycle.isHalted() || !agenda.hasTimers());
     }
@@ -174,7 +176,7 @@ public final class Scheduler {
         return new Progress(
                 problem.workflow().taskCount(),
                 jobs.settledCount(),
-                lifecycle.runningCount(),
+                lifecycle.attempts().count(),
                 agenda.failures().size(),
                 ledger.crossSiteBytes(),
                 totalSeconds == 0 ? 0 : jobs.settledSeconds() / totalSeconds);

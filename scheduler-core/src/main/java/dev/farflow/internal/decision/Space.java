@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.site.Node;
+import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -27,6 +28,7 @@ final class Space {
     private final Agenda agenda;
     private final Logistics logistics;
     private final Dispatcher dispatcher;
+    private final Attempts attempts;
     private final BitSet results = new BitSet();
 
     /** By node that has a cap. */
@@ -35,6 +37,7 @@ final class Space {
     /** By node that has a cap: files that were of no more use when last looked at, those of longest ago first. */
     private final Map<Integer, Set<Integer>> spare = new HashMap<>();
 
+    private final BitSet overflowed = new BitSet();
     private final BitSet full = new BitSet();
     private final BitSet changed = new BitSet();
 
@@ -45,6 +48,7 @@ final class Space {
         this.agenda = agenda;
         this.logistics = lifecycle.logistics();
         this.dispatcher = lifecycle.dispatcher();
+        this.attempts = lifecycle.attempts();
         Arrays.stream(problem.workflow().results()).forEach(results::set);
         problem.platform().nodes().stream()
                 .filter(Node::hasStoreCap)
@@ -59,6 +63,7 @@ final class Space {
 
     /** What the node holds now is evidently all that it can. */
     void diskFull(int node) {
+        overflowed.set(node);
         setCap(node, Math.min(caps.getOrDefault(node, Long.MAX_VALUE), files.bytesOn(node)));
         files.filesOn(node).forEach(this::reconsider);
         evict(node, -1);
@@ -78,7 +83,15 @@ final class Space {
     private boolean isNeeded(int file) {
         return jobs.unfinishedReaders(file) > 0
                 || logistics.isMoving(file)
+                || isBeingWritten(file)
                 || (results.get(file) && !files.isDelivered(file));
+    }
+
+    /** An order to remove the old replica could arrive just after the new one has taken its place. */
+    private boolean isBeingWritten(int file) {
+        int producer = problem.workflow().producer(file);
+        return producer != Workflow.NO_TASK
+                && jobs.of(producer).stream().anyMatch(job -> job.state == Job.State.RUNNING);
     }
 
     /** Looks at the files and nodes that the last steps touched. */
@@ -89,6 +102,7 @@ final class Space {
             }
         }
         changed.or(full);
+        changed.or(overflowed);
         changed.stream().filter(node -> !files.isLost(node)).forEach(node -> {
             long cap = requireNonNull(caps.get(node));
             evict(node, (long) (LOW_WATER * (double) cap));
@@ -99,22 +113,29 @@ final class Space {
     }
 
     private void evict(int node, long downTo) {
+        // A running task may be writing the very file that a leftover holds, and an order to remove it would hit both.
+        if (!attempts.anyOn(node)) {
+            evictLeftovers(node, overflowed.get(node) ? -1 : downTo);
+        }
         Iterator<Integer> candidates = requireNonNull(spare.get(node)).iterator();
+        while (files.bytesOn(node) > downTo && candidates.hasNext()) {
+            int file = candidates.next();
+            candidates.remove();
+            if (files.isOnNode(file, node) && !isNeeded(file)) {
+                files.setReplica(file, node, false);
+                agenda.emit(
+                        new Action.Remove(node, ReplicaKey.of(problem.workflow().path(file), files.version(file))));
+            }
+        }
+    }
+
+    private void evictLeftovers(int node, long downTo) {
         while (files.bytesOn(node) > downTo) {
-            Optional<String> leftover = files.leftovers().abandonOne(node);
-            if (leftover.isPresent()) {
-                agenda.emit(new Action.Remove(node, leftover.get()));
-            } else if (candidates.hasNext()) {
-                int file = candidates.next();
-                candidates.remove();
-                if (files.isOnNode(file, node) && !isNeeded(file)) {
-                    files.setReplica(file, node, false);
-                    agenda.emit(new Action.Remove(
-                            node, ReplicaKey.of(problem.workflow().path(file), files.version(file))));
-                }
-            } else {
+            Optional<String> key = files.leftovers().abandonOne(node);
+            if (key.isEmpty()) {
                 return;
             }
+            agenda.emit(new Action.Remove(node, key.get()));
         }
     }
 

@@ -95,7 +95,7 @@ final class Stealing {
             arriving.forEach(job -> backlog[job.site()] += transferSeconds(job, job.takenFrom, job.site()));
             leastLead = Math.max(LEAST_LEAD_SECONDS, LEAST_LEAD_SHARE * now);
             Arrays.fill(nextSlot, Double.NaN);
-            for (Job job : lifecycle.running()) {
+            for (Job job : lifecycle.attempts().jobs()) {
                 int site = job.site();
                 double left = secondsAt(job, platform.site(site)) - (now - job.startedAt);
                 overdue[site] += job.demand.cores() * Math.max(0, -left);

@@ -24,6 +24,7 @@ final class Whereabouts {
     private final long[] originals;
 
     private final BitSet delivered = new BitSet();
+    private final BitSet everDelivered = new BitSet();
     private final BitSet lostNodes = new BitSet();
     private final Leftovers leftovers;
     private final long[] storedBytes;
@@ -38,6 +39,7 @@ final class Whereabouts {
         Arrays.setAll(holders, file -> new BitSet(0));
         originals = new long[files];
         storedBytes = new long[nodes.size()];
+        past.results().keySet().forEach(everDelivered::set);
         past.inputs().forEach((file, version) -> {
             setVersion(file, version);
             originals[file] = problem.holders(file);
@@ -84,6 +86,12 @@ final class Whereabouts {
 
     void setDelivered(int file) {
         delivered.set(file);
+        everDelivered.set(file);
+    }
+
+    /** Whether some version of a result has been in the workflow's folder. */
+    boolean wasEverDelivered(int file) {
+        return everDelivered.get(file);
     }
 
     /** Whether a result has reached the workflow's folder, whatever the user has done with it since. */

@@ -9,6 +9,10 @@
  *
  * <p>A plan is corrected by moving jobs that have not started: all of them by {@code Replanning}, when
  * {@code Surprises} finds that the plan assumed wrongly, and one at a time by {@code Stealing}.
+ *
+ * <p>A run begins with an {@code Inheritance}. {@code Reuse} settles a task that has succeeded before on the same
+ * inputs, whether or not its outputs still exist. {@code Space} evicts what nothing needs and closes a node that is
+ * full. {@code Recovery} gives up lost nodes, and finds a way on when only full ones are left.
  */
 @NullMarked
 package dev.farflow.internal.decision;

@@ -5,6 +5,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Remainder;
 import dev.farflow.internal.plan.Standing;
+import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
@@ -37,12 +38,14 @@ final class Story {
     private final List<String> nodeNames = new ArrayList<>();
     private final Map<Integer, List<Integer>> repeats = new HashMap<>();
     private final Map<String, Long> ids = new HashMap<>();
-    private final Platform platform;
+    private final Map<Integer, Map<String, Long>> stores = new HashMap<>();
+    private Platform platform;
     private Workflow workflow;
     private boolean keepGoing;
     private boolean adapt;
     private Standing standing;
     private Plan.Following following = Plan.Following.FIXED;
+    final List<String> removedKeys = new ArrayList<>();
     Scheduler scheduler;
 
     /** Sites a and b have two nodes of one slot, and c has one. Inputs are at a, and results stay. */
@@ -82,6 +85,36 @@ final class Story {
         return this;
     }
 
+    /** Has the last task wait for another, with no file between. */
+    Story after(String id) {
+        Task last = tasks.remove(tasks.size() - 1);
+        tasks.add(new Task(
+                last.id(),
+                last.kind(),
+                last.command(),
+                last.inputs(),
+                last.helpers(),
+                last.outputs(),
+                List.of(id),
+                last.demand(),
+                last.policy(),
+                last.estimate(),
+                last.location()));
+        return this;
+    }
+
+    Story withLeftover(String file, String content, String node) {
+        stores.put(
+                node(node).index(),
+                Map.of(ReplicaKey.of(file, version(content)), version(content).bytes()));
+        return this;
+    }
+
+    Story withResultsComingHome() {
+        platform = new Platform(platform.sites(), platform.network(), 0, false, true);
+        return this;
+    }
+
     Story keepGoing() {
         keepGoing = true;
         return this;
@@ -110,7 +143,12 @@ final class Story {
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
                 .collect(Collectors.toMap(file -> file, file -> version("input")));
-        scheduler = new Scheduler(Problem.of(workflow, platform), plan, Inheritance.of(inputs), keepGoing, adapt);
+        scheduler = new Scheduler(
+                Problem.of(workflow, platform),
+                plan,
+                new Inheritance(inputs, Map.of(), Map.of(), stores),
+                keepGoing,
+                adapt);
         return read(scheduler.begin());
     }
 
@@ -188,6 +226,10 @@ final class Story {
                         fetch.id());
             } else if (action instanceof Action.Load load) {
                 say.accept("load " + workflow.path(load.file()) + " on " + name(load.node()), load.id());
+            } else if (action instanceof Action.Deliver deliver) {
+                say.accept("deliver " + workflow.path(deliver.file()), deliver.id());
+            } else if (action instanceof Action.Remove remove) {
+                removedKeys.add(remove.key());
             } else if (action instanceof Action.SetTimer timer) {
                 say.accept("wait", timer.id());
             } else if (action instanceof Action.Replan replan) {

@@ -67,14 +67,13 @@ final class Disks {
         return hasOriginal(scenario.platform.home(), file, version) || replicaCount(file, version) > 0;
     }
 
-    /** As a new run finds them, with sizes only where there is a cap. */
+    /** As a new run finds them. */
     Map<Integer, Map<String, Long>> listStores(Platform platform) {
         Map<Integer, Map<String, Long>> listing = new HashMap<>();
         for (Node node : platform.nodes()) {
             Map<String, Long> sizes = new LinkedHashMap<>();
             store(node.index())
-                    .forEach((key, copy) ->
-                            sizes.put(key, node.hasStoreCap() ? copy.version().bytes() : 0));
+                    .forEach((key, copy) -> sizes.put(key, copy.version().bytes()));
             listing.put(node.index(), sizes);
         }
         return listing;
