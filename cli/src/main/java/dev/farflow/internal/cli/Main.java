@@ -21,7 +21,11 @@ import picocli.CommandLine;
             PlanCommand.class,
             CompareCommand.class,
             ReplayCommand.class,
+            StatusCommand.class,
             LogsCommand.class,
+            GetCommand.class,
+            LineageCommand.class,
+            CleanCommand.class,
             BenchCommand.class
         })
 public final class Main {

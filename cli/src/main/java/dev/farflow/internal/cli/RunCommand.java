@@ -1,13 +1,17 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.DryRun;
+import dev.farflow.internal.output.ProfileSummary;
 import dev.farflow.internal.output.RunJson;
 import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.review.RunProfile;
 import dev.farflow.internal.run.Outlook;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.run.RunSettings;
+import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import picocli.CommandLine;
@@ -52,11 +56,23 @@ final class RunCommand implements Subcommand {
         }
         RunReport report = invocation.run(problem, workflow.strategy, workflow::plan, settings, workflow.planning);
         RunText.failures(report).forEach(console::error);
+        ProfileSummary profile = new ProfileSummary(profile(settings, report));
         if (workflow.planning.json) {
-            console.printJson(json -> RunJson.write(json, report));
+            console.printJson(json -> {
+                RunJson.write(json, report);
+                profile.writeJson(json);
+            });
         } else {
             console.print(RunText.summary(problem, report));
+            profile.lines().forEach(console::print);
         }
         return Invocation.exitCode(report);
+    }
+
+    private static RunProfile profile(RunSettings settings, RunReport report) throws IOException {
+        return report.outcome().tasks().ran() == 0 || report.outcome().status() == Outcome.Status.CANCELLED
+                ? RunProfile.EMPTY
+                : Journal.consult(settings.state(), journal -> RunProfile.read(journal, report.run()))
+                        .orElse(RunProfile.EMPTY);
     }
 }

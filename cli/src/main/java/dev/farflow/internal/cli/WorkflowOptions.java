@@ -56,6 +56,9 @@ final class WorkflowOptions {
     @Nullable
     String format;
 
+    @Option(names = "--exclude", paramLabel = "INPUT", description = "Expand patterns as if this input were absent.")
+    List<String> excluded = new ArrayList<>();
+
     @Mixin
     PlanningOptions planning;
 
@@ -85,7 +88,7 @@ final class WorkflowOptions {
         }
         boolean remote = platform.sites().stream().anyMatch(Site::remote);
         Workflow workflow = EarlierResults.readWithout(state(invocation), folder(invocation), delivered -> {
-            ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote);
+            ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote, excluded);
             return format == null
                     ? WorkflowFile.read(invocation.resolve(file), options)
                     : WorkflowFile.read(invocation.resolve(file), options, format);

@@ -59,7 +59,7 @@ public record PlanGraph(Problem problem, Plan plan) {
         return String.format(Locale.ROOT, "\"%.3f 0.35 1\"", (site + 1) * HUE_STEP % 1);
     }
 
-    private static String label(String... lines) {
+    static String label(String... lines) {
         return Arrays.stream(lines).map(PlanGraph::escape).collect(Collectors.joining("\\n", "\"", "\""));
     }
 

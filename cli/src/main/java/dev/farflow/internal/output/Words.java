@@ -1,6 +1,11 @@
 package dev.farflow.internal.output;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Figures as they appear in a sentence. */
 final class Words {
@@ -12,5 +17,15 @@ final class Words {
 
     static String percent(double part, double whole) {
         return String.format(Locale.ROOT, "%.1f%%", whole == 0 ? 0 : 100 * part / whole);
+    }
+
+    /** The first few of a list, and how many more there are. */
+    static <T> String abridged(List<T> items, int most, Function<T, String> show) {
+        return items.stream().limit(most).map(show).collect(Collectors.joining(", "))
+                + (items.size() > most ? " and " + (items.size() - most) + " more" : "");
+    }
+
+    static String moment(Instant instant) {
+        return instant.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

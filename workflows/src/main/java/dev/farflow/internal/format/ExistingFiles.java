@@ -20,11 +20,13 @@ import java.util.function.BiConsumer;
 final class ExistingFiles {
     private final FileTree home;
     private final Map<String, FileTree> sites;
+    private final Exclusions exclusions;
     private final Set<String> delivered;
     private final Set<String> deliveredInto = new HashSet<>();
     private final Map<String, Collection<String>> listings = new HashMap<>();
 
-    ExistingFiles(Path folder, ReadOptions options) {
+    ExistingFiles(Path folder, ReadOptions options, Exclusions exclusions) {
+        this.exclusions = exclusions;
         home = FileTree.local(folder);
         sites = new TreeMap<>(options.siteData());
         delivered = options.delivered();
@@ -36,10 +38,10 @@ final class ExistingFiles {
         }
     }
 
-    /** Reports each pattern with each path that it matches. What earlier runs left is not among them. */
+    /** Reports each pattern with each path that it matches. What is excluded or left by runs is not among them. */
     void match(PatternSet patterns, BiConsumer<String, String> matched) {
         patterns.walk(this::list, (pattern, path) -> {
-            if (!isLeftByRuns(path)) {
+            if (!isLeftByRuns(path) && !exclusions.hides(path)) {
                 matched.accept(pattern, path);
             }
         });
@@ -78,6 +80,7 @@ final class ExistingFiles {
 
     /** Where the file lies. A site's copy counts only if it is as large as the one at home. */
     Optional<InputFile> find(String path) {
+        exclusions.checkReadable(path);
         OptionalLong atHome = home.size(path);
         OptionalLong bytes = atHome;
         List<String> holders = new ArrayList<>();

@@ -12,12 +12,24 @@ import java.util.Set;
  * @param siteData each site's {@code data}, by the site's name
  * @param delivered paths that earlier runs delivered; patterns match them only while a task makes them
  * @param remoteSites some site is on another machine, which may have an absolute input that this one lacks
+ * @param excluded inputs that patterns pass over, and that no task may name
  */
 public record ReadOptions(
         Map<String, String> params,
         List<String> targets,
         Map<String, FileTree> siteData,
         Set<String> delivered,
-        boolean remoteSites) {
+        boolean remoteSites,
+        List<String> excluded) {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
+
+    /** With nothing excluded. */
+    public ReadOptions(
+            Map<String, String> params,
+            List<String> targets,
+            Map<String, FileTree> siteData,
+            Set<String> delivered,
+            boolean remoteSites) {
+        this(params, targets, siteData, delivered, remoteSites, List.of());
+    }
 }

@@ -53,10 +53,12 @@ public final class WorkflowFile {
     }
 
     private static Workflow readTrace(Path file, Mapping root, ReadOptions options) {
-        if (!options.targets().isEmpty() || !options.params().isEmpty()) {
+        if (!options.targets().isEmpty()
+                || !options.params().isEmpty()
+                || !options.excluded().isEmpty()) {
             throw new BadInputException(
                     new Location(file.toString(), 0),
-                    "a trace is taken whole, as it was recorded; leave out the targets and --param");
+                    "a trace is taken whole, as it was recorded; leave out the targets and --param, and exclude nothing");
         }
         return TraceReader.read(root, withoutExtension(file.getFileName().toString()), folderOf(file));
     }
@@ -73,7 +75,8 @@ public final class WorkflowFile {
         // The last use of the tree, which is the largest thing here and can now be freed.
         List<Rule> rules = rules(root, params);
 
-        ExistingFiles existing = new ExistingFiles(folder, options);
+        Exclusions exclusions = new Exclusions(folder, options.excluded());
+        ExistingFiles existing = new ExistingFiles(folder, options, exclusions);
         Expansion expansion = Expansion.of(rules, existing);
         List<Draft> drafts = expansion.drafts();
         DeclaredOutputs outputs = new DeclaredOutputs(drafts, fileName);
@@ -89,6 +92,7 @@ public final class WorkflowFile {
         }
         InputMatches matches = new InputMatches(drafts, outputs, existing);
         List<Task> tasks = selection.tasks(drafts, new Linker(outputs, matches, sources, names, expansion.quota()));
+        exclusions.checkAllUsed(existing, outputs);
 
         return new Workflow(name, folder, tasks, selection.results(), sources::find);
     }

@@ -1,0 +1,50 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.inventory.Sweep;
+import dev.farflow.internal.output.SweepSummary;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import picocli.CommandLine;
+
+@CommandLine.Command(name = "clean", description = "Frees the space of superseded files and of copies of inputs.")
+final class CleanCommand implements Subcommand {
+    @CommandLine.Option(names = "--all", description = "Remove intermediates and logs too. The journal stays.")
+    boolean all;
+
+    @CommandLine.Option(names = "--force", description = "With --all, remove even a result's only copy.")
+    boolean force;
+
+    @CommandLine.Option(
+            names = {"-n", "--dry-run"},
+            description = "Say how much would be freed, and remove nothing.")
+    boolean dryRun;
+
+    @CommandLine.Mixin
+    RecordOptions records;
+
+    @Override
+    @SuppressWarnings("try")
+    public int execute(Invocation invocation) throws IOException {
+        StateFolder state = records.state(invocation);
+        if (force && !all) {
+            throw new BadInputException("--force has a meaning only with --all");
+        } else if (!Files.exists(state.journal())) {
+            throw records.nothingRecorded(invocation);
+        }
+        Sweep.Reach reach = force ? Sweep.Reach.EVERYTHING : all ? Sweep.Reach.REPLACEABLE : Sweep.Reach.STALE;
+        try (FolderLock lock = FolderLock.takeForRun(state, "farflow clean");
+                Journal journal = Journal.open(state)) {
+            Sweep sweep = new Sweep(journal, state, invocation.folder(), reach);
+            if (!dryRun) {
+                sweep.carryOut();
+            }
+            SweepSummary summary = new SweepSummary(sweep, dryRun);
+            records.print(invocation, summary::text, summary::writeJson);
+        }
+        return Main.SUCCEEDED;
+    }
+}

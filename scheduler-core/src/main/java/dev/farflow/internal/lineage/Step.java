@@ -1,0 +1,29 @@
+package dev.farflow.internal.lineage;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A successful execution of a task.
+ *
+ * @param current it is the task's latest, and other tasks have not since written all its outputs
+ * @param variables {@code NAME=VALUE} lines
+ */
+public record Step(
+        long id,
+        long run,
+        String task,
+        String kind,
+        boolean current,
+        String script,
+        String variables,
+        String site,
+        String node,
+        Instant ended,
+        double seconds,
+        List<RecordedFile> reads,
+        List<RecordedFile> writes) {
+    public Instant started() {
+        return ended.minusMillis(Math.round(seconds * 1000));
+    }
+}
