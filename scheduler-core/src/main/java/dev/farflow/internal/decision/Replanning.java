@@ -31,6 +31,9 @@ final class Replanning {
     private final Lifecycle lifecycle;
     private final Carrier carrier;
     private final List<Surprises.Finding> unanswered = new ArrayList<>();
+    /** The tasks that the last request left out of the plan, having settled. One may be taken back meanwhile. */
+    private BitSet finished = new BitSet();
+
     private Problem assumed;
     private int requestsLeft;
     private int adopted;
@@ -87,7 +90,7 @@ final class Replanning {
     private Standing standing() {
         Workflow workflow = assumed.workflow();
         int[] sites = new int[workflow.taskCount()];
-        BitSet finished = new BitSet();
+        finished = new BitSet();
         Map<Integer, Double> committed = new HashMap<>();
         for (int task = 0; task < sites.length; task++) {
             Job job = jobs.first(task);
@@ -124,7 +127,9 @@ final class Replanning {
         }
         assumed = revision.problem();
         adopted++;
-        List<Job> movable = jobs.all().filter(jobs::isMovable).collect(Collectors.toCollection(ArrayList::new));
+        List<Job> movable = jobs.all()
+                .filter(job -> jobs.isMovable(job) && !finished.get(job.task))
+                .collect(Collectors.toCollection(ArrayList::new));
         movable.forEach(lifecycle::withdraw);
         jobs.all().filter(job -> job.state != Job.State.QUEUED).forEach(job -> job.expect(assumed));
         movable.sort(Job.MOST_URGENT_FIRST);
