@@ -45,7 +45,10 @@ public record LineageText(Lineage lineage) {
         Map<String, Integer> kinds = new LinkedHashMap<>();
         steps.forEach(step -> kinds.merge(step.kind(), 1, Integer::sum));
         return "And " + Words.count(steps.size(), "more task") + ", which --json lists: "
-                + Words.abridged(List.copyOf(kinds.keySet()), MOST_FILES, kind -> kinds.get(kind) + " of " + kind);
+                + Words.abridged(
+                        List.copyOf(kinds.keySet()),
+                        MOST_FILES,
+                        kind -> kind + (kinds.getOrDefault(kind, 1) == 1 ? "" : " (" + kinds.get(kind) + ")"));
     }
 
     private static String describe(Step step) {

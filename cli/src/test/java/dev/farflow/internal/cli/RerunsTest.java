@@ -207,4 +207,12 @@ class RerunsTest extends WorkspaceTest {
 
         assertThat(here.read("listed")).isEqualTo("my own data");
     }
+
+    @Test
+    void aFileDeliveredEarlierIsSaidToBeOutOfDateOnceItIs() throws Exception {
+        ran("copy");
+        here.write("b", "new");
+
+        assertThat(here.run().succeeded().err()).contains("the copy that an earlier run delivered is now out of date");
+    }
 }

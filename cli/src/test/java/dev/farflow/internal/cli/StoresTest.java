@@ -56,4 +56,19 @@ class StoresTest extends WorkspaceTest {
         assertThat(result.err()).contains("is lost", "x was lost; running make again");
         assertThat(here.read("y")).isEqualTo("made\n");
     }
+
+    @Test
+    void inputsThatAreReadAgainLaterDoNotJamACappedStore() throws Exception {
+        here.sites("sites: {a: {slots: 1, store: 250kB}}");
+        for (int i = 0; i < 6; i++) {
+            here.write("in/" + i, "x".repeat(100_000));
+        }
+        here.workflow("""
+        check: {foreach: in/$n, inputs: [in/$n], outputs: [ok/$n], run: touch $output}
+        use: {foreach: in/$n, inputs: [in/$n, ok/*], outputs: [out/$n], run: touch $output}
+        """);
+
+        assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
+                .isEqualTo(12);
+    }
 }

@@ -96,15 +96,15 @@ final class Recovery {
     }
 
     /**
-     * For when nothing is under way, yet jobs are queued at full nodes. One that frees room there may run; failing
-     * that, they go to other sites. Says whether it found a way on.
+     * For when nothing is under way, yet jobs are queued at full nodes. Copies of inputs are dropped; or a job that
+     * frees room there may run; or else the jobs go to other sites. Says whether it found a way on.
      */
     boolean unjam() {
         List<Node> full = space.fullNodes();
         if (full.isEmpty() || lifecycle.isHalted() || lifecycle.dispatcher().isEmpty()) {
             return false;
         }
-        if (full.stream().anyMatch(this::drain) || evacuate()) {
+        if (full.stream().anyMatch(space::dropCopiesOfInputs) || full.stream().anyMatch(this::drain) || evacuate()) {
             return true;
         }
         agenda.fail(

@@ -122,9 +122,7 @@ final class Space {
             int file = candidates.next();
             candidates.remove();
             if (files.isOnNode(file, node) && !isNeeded(file)) {
-                files.setReplica(file, node, false);
-                agenda.emit(
-                        new Action.Remove(node, ReplicaKey.of(problem.workflow().path(file), files.version(file))));
+                remove(file, node);
             }
         }
     }
@@ -137,6 +135,22 @@ final class Space {
             }
             agenda.emit(new Action.Remove(node, key.get()));
         }
+    }
+
+    /** For a node on which nothing runs: an input can be loaded again for its next reader. Says whether any went. */
+    boolean dropCopiesOfInputs(Node node) {
+        int[] copies = files.filesOn(node.index())
+                .filter(file -> problem.workflow().producer(file) == Workflow.NO_TASK
+                        && files.hasOriginalAnywhere(file)
+                        && !logistics.isMoving(file))
+                .toArray();
+        Arrays.stream(copies).forEach(file -> remove(file, node.index()));
+        return copies.length > 0;
+    }
+
+    private void remove(int file, int node) {
+        files.setReplica(file, node, false);
+        agenda.emit(new Action.Remove(node, ReplicaKey.of(problem.workflow().path(file), files.version(file))));
     }
 
     /** The nodes that take no work for want of room. */

@@ -155,6 +155,10 @@ final class Whereabouts {
         return originals[file] != 0 || !holders[file].isEmpty();
     }
 
+    boolean hasOriginalAnywhere(int file) {
+        return originals[file] != 0;
+    }
+
     boolean hasOriginal(int file, int site) {
         return (originals[file] >>> site & 1) != 0;
     }

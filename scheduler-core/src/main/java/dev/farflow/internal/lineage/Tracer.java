@@ -44,7 +44,7 @@ public final class Tracer {
 
     private static final String STEPS = """
             SELECT e.id, run, task, kind,
-                current AND (scope = '' OR EXISTS (
+                current AND (NOT EXISTS (SELECT 1 FROM writes WHERE execution = e.id) OR EXISTS (
                     SELECT 1 FROM writes own WHERE own.execution = e.id
                     AND NOT EXISTS (SELECT 1 FROM writes WHERE path = own.path AND execution > e.id))),
                 script, variables, site, node, ended, seconds

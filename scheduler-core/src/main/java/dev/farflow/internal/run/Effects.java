@@ -1,10 +1,12 @@
 package dev.farflow.internal.run;
 
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.decision.Action;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Standing;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.state.Recorder;
+import dev.farflow.internal.unit.Units;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -47,6 +49,7 @@ final class Effects {
                 recorder.delivery(delivery);
             } else if (action instanceof Action.RecordExecution success) {
                 record(success);
+                remarkOn(success);
             } else if (action instanceof Action.Notify notice) {
                 listener.noticed(notice.message());
             } else if (action instanceof Action.Replan replan) {
@@ -64,6 +67,23 @@ final class Effects {
     private boolean destroysSomething(Action action) {
         return action instanceof Action.Remove
                 || (action instanceof Action.Deliver deliver && stocktake.originals.wasDelivered(deliver.file()));
+    }
+
+    private void remarkOn(Action.RecordExecution success) {
+        Node node = nodes.get(success.node());
+        int[] writes = problem.workflow().writes(success.task());
+        for (int i = 0; i < writes.length; i++) {
+            String path = problem.workflow().path(writes[i]);
+            Version version = success.outputs().get(i);
+            if (!problem.comesHome(writes[i]) && stocktake.originals.isOutdatedBy(writes[i], version)) {
+                listener.noticed("the " + path
+                        + " that an earlier run delivered is now out of date; name it as a target to get the new one");
+            }
+            if (version.bytes() > node.storeBytes()) {
+                listener.noticed(path + " (" + Units.formatBytes(version.bytes())
+                        + ") is alone larger than the cap on the store of " + node.name());
+            }
+        }
     }
 
     private void record(Action.RecordExecution success) throws IOException {

@@ -16,6 +16,7 @@ import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -65,6 +66,14 @@ final class Originals {
 
     boolean wasDelivered(int file) {
         return deliveredDigests.containsKey(workflow.path(file));
+    }
+
+    /** Whether the folder still has an earlier delivery of a file that now has this version. */
+    boolean isOutdatedBy(int file, Version version) {
+        String path = workflow.path(file);
+        return wasDelivered(file)
+                && !version.digest().equals(deliveredDigests.get(path))
+                && Files.exists(results.resolve(path));
     }
 
     /** The copy that says what an input holds; another counts only if it proves to be the same. */

@@ -57,7 +57,8 @@ public final class Shipment {
             }
             return delivery.complete(partial)
                     .map(aside -> order.getFile().getPath()
-                            + " was not as an earlier run left it; what was there is now " + aside)
+                            + " had been edited, or was never delivered by a recorded run; what was there is now "
+                            + aside)
                     .orElse("");
         } finally {
             Trees.delete(partial);
