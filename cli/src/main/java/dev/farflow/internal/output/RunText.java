@@ -117,7 +117,6 @@ public final class RunText {
     }
 
     private static String abridged(List<String> items, int most) {
-        return String.join(", ", items.subList(0, Math.min(most, items.size())))
-                + (items.size() > most ? " and " + (items.size() - most) + " more" : "");
+        return Words.abridged(items, most, item -> item);
     }
 }

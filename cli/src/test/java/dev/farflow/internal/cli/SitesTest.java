@@ -163,7 +163,7 @@ class SitesTest extends WorkspaceTest {
                 .succeeded();
 
         here.sites(TWO_SITES);
-        var result = here.start(noMetis, here.runArguments("--strategy", "strip-metis"))
+        var result = here.start(noMetis, here.runArguments("--strategy", "strip-metis", "--state", "afresh"))
                 .finish();
 
         assertThat(result.exit()).isEqualTo(2);

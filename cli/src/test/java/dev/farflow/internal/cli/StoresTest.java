@@ -3,6 +3,7 @@ package dev.farflow.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.Trees;
 import org.junit.jupiter.api.Test;
 
 class StoresTest extends WorkspaceTest {
@@ -70,5 +71,23 @@ class StoresTest extends WorkspaceTest {
 
         assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
                 .isEqualTo(12);
+    }
+
+    @Test
+    void cleaningACopyOfAProjectLeavesTheOriginalsScratchAlone() throws Exception {
+        Workspace original = new Workspace(here.path("original"));
+        original.sites("sites: {a: {scratch: ../scratch}}");
+        original.workflow("t: {outputs: [x], run: echo made > x}");
+        original.run().succeeded();
+        Trees.copy(original.folder, here.path("copy"));
+
+        new Workspace(here.path("copy")).farflow("clean", "--all", "--force").succeeded();
+
+        assertThat(original.farflow("get", "x").succeeded().out()).isEqualTo("made\n");
+        assertThat(original.farflow("clean", "--all", "--json")
+                        .json()
+                        .get("replicas")
+                        .asInt())
+                .isEqualTo(1);
     }
 }

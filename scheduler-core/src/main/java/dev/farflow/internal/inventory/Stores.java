@@ -11,6 +11,8 @@ final class Stores {
     private Stores() {}
 
     static List<Path> roots(Journal journal, StateFolder state) throws IOException {
-        return journal.list("SELECT path FROM stores", row -> state.path().resolve(row.getString(1)));
+        return journal.list("SELECT path FROM stores", row -> state.path().resolve(row.getString(1))).stream()
+                .filter(state::owns)
+                .toList();
     }
 }

@@ -32,15 +32,17 @@ public record StateFolder(Path path) {
 
     /** Where a local node keeps its store. A scratch folder may serve many workflows, so each gets its own part. */
     public Path store(Site site, Node node) {
-        Path base = site.scratch() == null
-                ? path.resolve("nodes")
-                : Path.of(
-                        site.scratch(),
-                        "farflow-"
-                                + Hashing.sha256()
-                                        .hashString(path.toString(), UTF_8)
-                                        .toString()
-                                        .substring(0, 12));
+        Path base = site.scratch() == null ? path.resolve("nodes") : Path.of(site.scratch(), scratchName());
         return base.resolve(site.name()).resolve(node.name());
+    }
+
+    /** A journal that was copied with its project also lists the original's stores, which are not this folder's. */
+    public boolean owns(Path store) {
+        return store.startsWith(path) || store.resolve("../..").normalize().endsWith(scratchName());
+    }
+
+    private String scratchName() {
+        return "farflow-"
+                + Hashing.sha256().hashString(path.toString(), UTF_8).toString().substring(0, 12);
     }
 }
