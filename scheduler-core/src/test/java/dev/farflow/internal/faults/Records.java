@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The journal: what the core has had recorded, of which a crash keeps only what was committed. */
 final class Records {
@@ -24,6 +25,7 @@ final class Records {
     private final Map<Integer, String> deliveredDigests = new HashMap<>();
     private final Map<Integer, Version> current = new HashMap<>();
     private final BitSet upToDate = new BitSet();
+    private Set<Integer> deliveredEarlier = Set.of();
     private int committed;
 
     Records(Scenario scenario) {
@@ -85,6 +87,7 @@ final class Records {
 
     Inheritance inheritance(Disks disks, Platform platform) {
         derive();
+        deliveredEarlier = Set.copyOf(deliveredDigests.keySet());
         Map<Integer, Inheritance.Memory> memories = new HashMap<>();
         executions.forEach((task, execution) -> {
             Node node = platform.nodes().get(execution.node());
@@ -99,9 +102,21 @@ final class Records {
         Map<Integer, Inheritance.InFolder> results = new HashMap<>();
         disks.folder.forEach((file, version) -> {
             if (memories.containsKey(workflow.producer(file))) {
-                results.put(file, new Inheritance.InFolder(version.digest(), deliveredDigests.get(file)));
+                String delivered = deliveredDigests.get(file);
+                boolean oursButUnrecorded = !version.digest().equals(delivered) && wasWritten(version);
+                results.put(file, new Inheritance.InFolder(version.digest(), oursButUnrecorded ? null : delivered));
             }
         });
         return new Inheritance(scenario.inputs(), memories, results, disks.listStores(platform));
+    }
+
+    boolean wasDeliveredEarlier(int file) {
+        return deliveredEarlier.contains(file);
+    }
+
+    private boolean wasWritten(Version version) {
+        return written.stream()
+                .anyMatch(record -> record instanceof Action.RecordExecution execution
+                        && execution.outputs().contains(version));
     }
 }

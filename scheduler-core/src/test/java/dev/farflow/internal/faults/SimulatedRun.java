@@ -121,7 +121,9 @@ final class SimulatedRun {
                     .plan((rest, sites) -> scenario.drawPlan(rest, Plan.Following.FIXED, false)));
             timeline.after(random.nextDouble(2), () -> handle(answer));
         } else {
-            if (action instanceof Action.Remove) {
+            // As the real driver does.
+            if (action instanceof Action.Remove
+                    || (action instanceof Action.Deliver deliver && records.wasDeliveredEarlier(deliver.file()))) {
                 records.commit();
             }
             agents.carryOut(action);
