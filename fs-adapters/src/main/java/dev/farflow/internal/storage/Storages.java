@@ -1,0 +1,38 @@
+package dev.farflow.internal.storage;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+
+/** The adapters on the class path. */
+public final class Storages {
+    private static final Map<String, FileSystemAdapter> BY_SCHEME = load();
+
+    private Storages() {}
+
+    private static Map<String, FileSystemAdapter> load() {
+        Map<String, FileSystemAdapter> adapters = new TreeMap<>();
+        for (FileSystemAdapter adapter : ServiceLoader.load(FileSystemAdapter.class, Storages.class.getClassLoader())) {
+            adapter.schemes().forEach(scheme -> adapters.putIfAbsent(scheme, adapter));
+        }
+        return adapters;
+    }
+
+    /** The adapter for an address. Fails if none knows the scheme, or if a library that it needs is missing. */
+    public static FileSystemAdapter of(Address address) throws IOException {
+        FileSystemAdapter adapter = BY_SCHEME.get(address.scheme());
+        if (adapter == null) {
+            throw new IOException("%s: unknown scheme '%s'; use one of %s"
+                    .formatted(address, address.scheme(), String.join(", ", BY_SCHEME.keySet())));
+        }
+        for (String library : adapter.libraries()) {
+            try {
+                Class.forName(library, false, adapter.getClass().getClassLoader());
+            } catch (ClassNotFoundException e) {
+                throw new IOException(address + ": the jar that holds " + library + " is not on the class path", e);
+            }
+        }
+        return adapter;
+    }
+}
