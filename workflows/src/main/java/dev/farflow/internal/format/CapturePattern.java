@@ -2,6 +2,7 @@ package dev.farflow.internal.format;
 
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,11 @@ final class CapturePattern implements Foreach {
     CapturePattern(Value source, Map<String, String> params) {
         template = PathTemplate.parse(source);
         pattern = template.path(params);
+        if (Uris.isWeb(pattern)) {
+            throw source.error(
+                    "the foreach pattern " + template + " needs a listing, but http and https cannot list files;"
+                            + " give the values, as in foreach: {name: [a, b]}");
+        }
         literals = pattern.split(String.valueOf(PathText.HOLE), -1);
         holes = template.gaps().stream().filter(gap -> !params.containsKey(gap)).toList();
         names = holes.stream()

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.workflow.Uris;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -39,6 +40,8 @@ final class DeclaredOutputs {
         String fault = null;
         if (output.isEmpty()) {
             fault = "is the workflow's folder itself; name a file or directory in it";
+        } else if (Uris.isUri(output)) {
+            fault = UriRules.NOT_AN_OUTPUT;
         } else if (PathText.leavesFolder(output) || output.startsWith("~/")) {
             fault = "is outside the workflow's folder; write a relative path that stays inside it";
         } else if (PathText.isState(output)) {

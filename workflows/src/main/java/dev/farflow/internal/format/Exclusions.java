@@ -2,6 +2,7 @@ package dev.farflow.internal.format;
 
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Uris;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -13,7 +14,7 @@ import java.util.Set;
 final class Exclusions {
     private final String folder;
 
-    /** What the user typed, by the absolute path, which has no slash at its end. */
+    /** What the user typed, by the absolute path or URI, which has no slash at its end. */
     private final Map<String, String> typed = new LinkedHashMap<>();
 
     private final Set<String> used = new HashSet<>();
@@ -26,7 +27,9 @@ final class Exclusions {
     /** Whether a pattern must pass over this path. The exclusion then counts as used. */
     boolean hides(String path) {
         if (!typed.isEmpty()) {
-            for (String place = absolute(path); !place.isEmpty(); place = place.substring(0, place.lastIndexOf('/'))) {
+            for (String place = absolute(path);
+                    !place.isEmpty();
+                    place = place.substring(0, Math.max(0, place.lastIndexOf('/')))) {
                 if (typed.containsKey(place)) {
                     used.add(place);
                     return true;
@@ -59,6 +62,8 @@ final class Exclusions {
             String start = "--exclude names " + Spelling.quote(name);
             if (outputs.producer(path) != null || outputs.producer(path + "/") != null) {
                 throw new BadInputException(start + ", which a task makes; exclude the input that it comes from");
+            } else if (!used.contains(place) && Uris.isUri(name)) {
+                throw new BadInputException(start + ", which no pattern of the workflow matches");
             } else if (!used.contains(place)) {
                 List<String> siblings = existing.siblings(path);
                 throw new BadInputException(
@@ -71,6 +76,9 @@ final class Exclusions {
     }
 
     private String absolute(String path) {
+        if (Uris.isUri(path)) {
+            return path.endsWith("/") ? PathText.otherKind(path) : path;
+        }
         String directory = PathText.normalize((path.startsWith("/") ? "" : folder) + path + "/");
         return directory.substring(0, directory.length() - 1);
     }

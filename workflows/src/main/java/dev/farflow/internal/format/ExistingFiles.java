@@ -2,6 +2,7 @@ package dev.farflow.internal.format;
 
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Uris;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,17 +16,20 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
-/** The files that exist before a run, in the workflow's folder and under each site's {@code data}. */
+/** The files that exist before a run, in the workflow's folder, under each site's {@code data}, and at URIs. */
 final class ExistingFiles {
     private final FileTree home;
     private final Map<String, FileTree> sites;
+    private final UriInputs uris;
     private final Exclusions exclusions;
     private final Set<String> delivered;
     private final Set<String> deliveredInto = new HashSet<>();
     private final Map<String, Collection<String>> listings = new HashMap<>();
 
-    ExistingFiles(Path folder, ReadOptions options, Exclusions exclusions) {
+    ExistingFiles(Path folder, ReadOptions options, UriInputs uris, Exclusions exclusions) {
+        this.uris = uris;
         this.exclusions = exclusions;
         home = FileTree.local(folder);
         sites = new TreeMap<>(options.siteData());
@@ -38,13 +42,19 @@ final class ExistingFiles {
         }
     }
 
-    /** Reports each pattern with each path that it matches. What is excluded or left by runs is not among them. */
-    void match(PatternSet patterns, BiConsumer<String, String> matched) {
-        patterns.walk(this::list, (pattern, path) -> {
-            if (!isLeftByRuns(path) && !exclusions.hides(path)) {
-                matched.accept(pattern, path);
-            }
-        });
+    /**
+     * Reports each pattern with each path that it matches. What is excluded or left by runs is not among them.
+     *
+     * @param written how at least the patterns that are URIs were written, for the line of an error
+     */
+    void match(PatternSet patterns, Map<String, PathTemplate> written, BiConsumer<String, String> matched) {
+        patterns.walk(
+                directory -> Uris.isUri(directory) ? uris.list(directory, written) : list(directory),
+                (pattern, path) -> {
+                    if (!isLeftByRuns(path) && !exclusions.hides(path)) {
+                        matched.accept(pattern, path);
+                    }
+                });
     }
 
     private Collection<String> list(String directory) {
@@ -100,6 +110,12 @@ final class ExistingFiles {
         return bytes.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new InputFile(bytes.getAsLong(), atHome.isPresent(), Set.copyOf(holders)));
+    }
+
+    /** Notes a URI that must exist, to be looked up with all the others. */
+    void want(String uri, Function<String, BadInputException> blame) {
+        exclusions.checkReadable(uri);
+        uris.want(uri, blame);
     }
 
     /** The paths beside this one, among which a misspelt one may be. */

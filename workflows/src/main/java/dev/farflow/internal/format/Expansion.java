@@ -90,7 +90,11 @@ final class Expansion {
 
     private void matchPatterns(ExistingFiles existing, Set<String> hidden) {
         PatternSet patterns = new PatternSet(seekersByPattern.keySet());
-        existing.match(patterns, (pattern, path) -> {
+        Map<String, PathTemplate> written = new LinkedHashMap<>();
+        seekersByKey
+                .values()
+                .forEach(seeker -> written.putIfAbsent(seeker.pattern.pattern(), seeker.pattern.template()));
+        existing.match(patterns, written, (pattern, path) -> {
             if (!hidden.contains(path)) {
                 for (Seeker seeker : requireNonNull(seekersByPattern.get(pattern))) {
                     seeker.existing.add(path);

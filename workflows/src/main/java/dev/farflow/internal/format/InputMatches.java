@@ -2,10 +2,12 @@ package dev.farflow.internal.format;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,6 +16,7 @@ import java.util.function.BiConsumer;
 /** What each input pattern of the workflow matches, among existing files and declared outputs. */
 final class InputMatches {
     private final Map<String, List<String>> matches = new HashMap<>();
+    private final Map<String, PathTemplate> uriPatterns = new LinkedHashMap<>();
 
     InputMatches(List<Draft> drafts, DeclaredOutputs outputs, ExistingFiles existing) {
         Map<String, Rule> askers = new HashMap<>();
@@ -30,7 +33,7 @@ final class InputMatches {
             matches.computeIfAbsent(pattern, unused -> new ArrayList<>(2)).add(path);
         };
         PatternSet patterns = new PatternSet(askers.keySet());
-        existing.match(patterns, (pattern, path) -> {
+        existing.match(patterns, uriPatterns, (pattern, path) -> {
             if (outputs.producer(path) == null && outputs.directoryAround(path).isEmpty()) {
                 add.accept(pattern, path);
             }
@@ -44,10 +47,15 @@ final class InputMatches {
         });
     }
 
-    private static void collect(List<PathTemplate> templates, Draft draft, Map<String, Rule> askers) {
+    private void collect(List<PathTemplate> templates, Draft draft, Map<String, Rule> askers) {
         for (PathTemplate template : templates) {
             if (template.hasStar()) {
-                askers.putIfAbsent(template.path(draft.variables()), draft.rule());
+                String pattern = template.path(draft.variables());
+                if (PathText.isPattern(pattern)
+                        && askers.putIfAbsent(pattern, draft.rule()) == null
+                        && Uris.isUri(pattern)) {
+                    uriPatterns.put(pattern, template);
+                }
             }
         }
     }

@@ -48,7 +48,7 @@ final class Linker {
 
     private List<String> reads(PathTemplate template, Draft reader) {
         String path = template.path(reader.variables());
-        if (!template.hasStar()) {
+        if (!PathText.isPattern(path)) {
             sources.require(path, reader, template);
             return List.of(path);
         }

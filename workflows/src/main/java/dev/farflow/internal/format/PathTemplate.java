@@ -3,6 +3,7 @@ package dev.farflow.internal.format;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -32,13 +33,16 @@ final class PathTemplate {
     /** Parses a path in which any name may stand. */
     static PathTemplate parse(Value source) {
         String text = source.text();
+        if (Uris.isUri(text)) {
+            UriRules.refusePassword(text, source);
+        }
         if (text.isEmpty() || text.length() > MAX_PATH_LENGTH) {
             throw source.mismatch("a path of 1 to " + MAX_PATH_LENGTH + " characters");
         }
         if (text.indexOf('$') < 0 && text.indexOf('*') < 0) {
             return new PathTemplate(source, List.of(text), List.of());
         }
-        if (text.contains("**")) {
+        if (text.contains("**") && !Uris.isWeb(text)) {
             throw source.error(text + " has **, but * is the only wildcard; write */ for each level of directories");
         }
         List<String> literals = new ArrayList<>();
@@ -107,11 +111,18 @@ final class PathTemplate {
         return gaps.contains(STAR);
     }
 
-    /** The normalised path, with a {@link PathText#HOLE} for each star and each name that has no value. */
+    /**
+     * The normalised path or the URI, with a {@link PathText#HOLE} for each star and each name that has no value.
+     * A web address has no holes: its stars are literal.
+     */
     String path(Map<String, String> variables) {
         String filled = gaps.isEmpty() ? literals.get(0) : fill(variables, UnaryOperator.identity());
         if (filled.length() > MAX_PATH_LENGTH) {
             throw error(this + " becomes longer than the limit of " + MAX_PATH_LENGTH + " characters");
+        }
+        if (Uris.isUri(filled)) {
+            UriRules.check(filled, source);
+            return Uris.isWeb(filled) ? PathText.show(filled) : filled;
         }
         String path = PathText.normalize(filled);
         if (path.length() < filled.length() && holes(path) != holes(filled)) {

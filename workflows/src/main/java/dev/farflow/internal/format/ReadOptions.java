@@ -13,6 +13,7 @@ import java.util.Set;
  * @param delivered paths that earlier runs delivered; patterns match them only while a task makes them
  * @param remoteSites some site is on another machine, which may have an absolute input that this one lacks
  * @param excluded inputs that patterns pass over, and that no task may name
+ * @param uris the files that URIs name
  */
 public record ReadOptions(
         Map<String, String> params,
@@ -20,7 +21,8 @@ public record ReadOptions(
         Map<String, FileTree> siteData,
         Set<String> delivered,
         boolean remoteSites,
-        List<String> excluded) {
+        List<String> excluded,
+        UriFiles uris) {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
 
     /** With nothing excluded. */
@@ -31,5 +33,20 @@ public record ReadOptions(
             Set<String> delivered,
             boolean remoteSites) {
         this(params, targets, siteData, delivered, remoteSites, List.of());
+    }
+
+    /** With URIs refused. */
+    public ReadOptions(
+            Map<String, String> params,
+            List<String> targets,
+            Map<String, FileTree> siteData,
+            Set<String> delivered,
+            boolean remoteSites,
+            List<String> excluded) {
+        this(params, targets, siteData, delivered, remoteSites, excluded, UriFiles.NONE);
+    }
+
+    public ReadOptions withUris(UriFiles files) {
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, files);
     }
 }

@@ -8,6 +8,7 @@ import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Estimate;
 import dev.farflow.internal.workflow.Policy;
+import dev.farflow.internal.workflow.Uris;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -55,7 +56,8 @@ final class RuleReader {
         Set<String> names = namesWith(foreach);
         List<PathTemplate> outputs = paths(task, "outputs", names);
         for (PathTemplate output : outputs) {
-            if (output.hasStar()) {
+            // A URI is refused later, with its own way out.
+            if (output.hasStar() && !Uris.isUri(output.toString())) {
                 throw output.error("the output " + output + " has a *, but outputs must be known before the run;"
                         + " list them, or make a directory the output by ending its path in /");
             }

@@ -5,6 +5,7 @@ import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -45,7 +46,9 @@ final class Selection {
         for (Value entry : entries) {
             PathTemplate template = PathTemplate.parse(entry, params.keySet());
             String path = template.path(params);
-            if (template.hasStar()) {
+            if (Uris.isUri(path)) {
+                throw entry.error("the result " + template + " " + UriRules.NOT_AN_OUTPUT);
+            } else if (template.hasStar()) {
                 patterns.put(path, template);
             } else if (!addPath(path) && !addTasks(template.fill(params, Draft::escape))) {
                 throw entry.error("the result " + explainUnknown(path));

@@ -3,6 +3,7 @@ package dev.farflow.internal.format;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Uris;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,9 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Finds the inputs that no task makes, and explains why one cannot be read. */
 final class SourceFiles {
+    static final String MISSING = "that does not exist and no task makes it";
+
     private static final InputFile ONLY_ELSEWHERE = new InputFile(0, false, Set.of());
 
     private final String folder;
@@ -28,21 +32,26 @@ final class SourceFiles {
         this.outputs = outputs;
     }
 
-    /** Makes sure that the path is an output or can be read from the start. */
+    /** Makes sure that the path is an output or can be read from the start. A URI is only noted for later. */
     void require(String path, Draft reader, PathTemplate template) {
         if (outputs.producer(path) != null || found.containsKey(path)) {
             return;
         }
+        Function<String, BadInputException> blame = fault -> template.error(
+                "task " + reader.id() + " reads " + (path.isEmpty() ? template : path) + ", but " + fault);
         try {
-            checkPlace(path);
-            found.put(path, locate(path));
+            if (Uris.isUri(path)) {
+                existing.want(path, blame);
+            } else {
+                checkPlace(path);
+                found.put(path, locate(path));
+            }
         } catch (BadInputException e) {
-            throw template.error(
-                    "task " + reader.id() + " reads " + (path.isEmpty() ? template : path) + ", but " + e.getMessage());
+            throw blame.apply(String.valueOf(e.getMessage()));
         }
     }
 
-    /** Where a path that was {@linkplain #require required} lies. */
+    /** Where a path that was {@linkplain #require required} lies, unless it is a URI. */
     Optional<InputFile> find(String path) {
         return Optional.ofNullable(found.get(path));
     }
@@ -68,7 +77,7 @@ final class SourceFiles {
             throw new BadInputException("a task makes that file; write it as " + inner);
         }
         if (outputs.producer(PathText.otherKind(inner)) != null) {
-            throw otherKind(inner);
+            throw new BadInputException(explainOtherKind(inner));
         }
         Optional<String> directory = outputs.directoryAround(inner);
         if (directory.isPresent()) {
@@ -91,18 +100,16 @@ final class SourceFiles {
         }
         List<String> candidates = new ArrayList<>(existing.siblings(path));
         if (candidates.contains(PathText.otherKind(path))) {
-            throw otherKind(path);
+            throw new BadInputException(explainOtherKind(path));
         }
         if (candidates.contains(path)) {
             throw new BadInputException("that is a broken link, or its name is not valid in this locale");
         }
         candidates.addAll(outputs.paths());
-        throw new BadInputException(
-                "that does not exist and no task makes it" + Spelling.suggestNearest(path, candidates));
+        throw new BadInputException(MISSING + Spelling.suggestNearest(path, candidates));
     }
 
-    private static BadInputException otherKind(String path) {
-        return new BadInputException(
-                "that is a " + (path.endsWith("/") ? "file" : "directory") + "; write " + PathText.otherKind(path));
+    static String explainOtherKind(String path) {
+        return "that is a " + (path.endsWith("/") ? "file" : "directory") + "; write " + PathText.otherKind(path);
     }
 }

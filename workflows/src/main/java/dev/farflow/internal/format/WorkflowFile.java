@@ -9,6 +9,7 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.trace.TraceReader;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads a workflow file, in YAML or JSON, or a trace. */
 public final class WorkflowFile {
@@ -76,7 +78,8 @@ public final class WorkflowFile {
         List<Rule> rules = rules(root, params);
 
         Exclusions exclusions = new Exclusions(folder, options.excluded());
-        ExistingFiles existing = new ExistingFiles(folder, options, exclusions);
+        UriInputs uris = new UriInputs(options.uris());
+        ExistingFiles existing = new ExistingFiles(folder, options, uris, exclusions);
         Expansion expansion = Expansion.of(rules, existing);
         List<Draft> drafts = expansion.drafts();
         DeclaredOutputs outputs = new DeclaredOutputs(drafts, fileName);
@@ -94,7 +97,13 @@ public final class WorkflowFile {
         List<Task> tasks = selection.tasks(drafts, new Linker(outputs, matches, sources, names, expansion.quota()));
         exclusions.checkAllUsed(existing, outputs);
 
-        return new Workflow(name, folder, tasks, selection.results(), sources::find);
+        Map<String, InputFile> atUris = uris.findWanted();
+        return new Workflow(
+                name,
+                folder,
+                tasks,
+                selection.results(),
+                path -> sources.find(path).or(() -> Optional.ofNullable(atUris.get(path))));
     }
 
     private static Map<String, String> params(Mapping root, Map<String, String> overrides, Location whole) {

@@ -9,7 +9,8 @@
  * </ol>
  *
  * <p>Patterns are matched all at once, by a {@code PatternSet}, so that the work grows with the number of patterns
- * plus the number of files, and not with their product.
+ * plus the number of files, and not with their product. Nothing here touches the network: {@code UriInputs} puts its
+ * questions to the {@link dev.farflow.internal.format.UriFiles} that the caller supplies.
  */
 @NullMarked
 package dev.farflow.internal.format;

@@ -5,7 +5,14 @@ import java.util.Set;
 /**
  * Where a file that no task makes was found.
  *
- * @param atHome it lies in the workflow's folder or, for an absolute path, on this machine
- * @param sites the sites that have it under their {@code data}
+ * @param atHome it lies in the workflow's folder or, for an absolute path, on this machine; for a URI, the coordinator
+ *     fetches it to the home site
+ * @param sites the sites that have it under their {@code data} or, for a URI, in their {@code storage}
+ * @param nodes the nodes that hold a replica, each as {@code site/node}; empty when that is unknown
  */
-public record InputFile(long bytes, boolean atHome, Set<String> sites) {}
+public record InputFile(long bytes, boolean atHome, Set<String> sites, Set<String> nodes) {
+    /** With no node known to hold it. */
+    public InputFile(long bytes, boolean atHome, Set<String> sites) {
+        this(bytes, atHome, sites, Set.of());
+    }
+}

@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * One command with its files. Paths are normalised and relative to the workflow's folder, but for inputs that are
- * read in place; a path that ends in a slash is a directory.
+ * read in place or are URIs; a path that ends in a slash is a directory.
  *
  * @param kind shared by the tasks that one rule expands to, which are expected to behave alike
  * @param helpers staged like inputs, but not listed in the command's {@code inputs}

@@ -147,6 +147,19 @@ public final class Workflow {
         return !trace && path(file).startsWith("/");
     }
 
+    /** Whether the file is an input whose path is a URI. */
+    public boolean isUri(int file) {
+        return !trace && Uris.isUri(path(file));
+    }
+
+    /**
+     * Where a task sees the file. For a URI this is a relative path in a hidden folder, which no other URI has and which
+     * ends in the file's own name. Any other path is returned as it is.
+     */
+    public static String stagedPath(String path) {
+        return Uris.isUri(path) ? Uris.stagedPath(path) : path;
+    }
+
     /** The task's inputs and helpers, each once. */
     public int[] reads(int task) {
         return files.reads(task);

@@ -17,18 +17,22 @@ class MutatedWorkflowTest extends WorkflowFolder {
     private static final String YAML = WorkflowFileTest.WORDS + """
               a: &a {run: x, cores: 2, memory: 1GB, after: [count], env: {A: "\\u00e9"}, timeout: 1h30m}
               b: {<<: *a, inputs: [texts/], outputs: [d/], estimate: {time: 1e1, size: [1MB]}}
-            results: [top.txt, grid/*, b]
+              c: {foreach: "gfarm:///r/$n.fits", inputs: ["gfarm:///r/$n.*", "https://h/a?x=*"], run: x}
+            results: [c, top.txt, grid/*, b]
             """;
     private static final String JSON = """
             {"params": {"p": 1.10}, "tasks": {
               "a": {"foreach": "texts/$b.txt", "inputs": ["texts/$b.*"], "outputs": ["o/${b}_$p"], "run": "x"},
-              "b": {"foreach": {"n": [1, 2]}, "inputs": ["o/*"], "after": ["a"], "retries": 1, "run": "x"}}}
+              "b": {"foreach": {"n": [1, 2]}, "inputs": ["o/*"], "files": ["sftp://me@h:22/*/", "gfarm:///r/"],
+                    "after": ["a"], "retries": 1, "run": "x"}}}
             """;
     private static final List<String> SPLINTERS = List.of(
             "$",
             "*",
             "/",
             "..",
+            "://",
+            "@",
             "../",
             ".",
             "{",
@@ -74,13 +78,16 @@ class MutatedWorkflowTest extends WorkflowFolder {
     void aDamagedFileGivesAWorkflowOrAnErrorThatNamesIt(String name) throws IOException {
         create("texts/moby.txt", "texts/emma.txt");
         Path file = folder().resolve(name);
+        ReadOptions options = ReadOptions.DEFAULT.withUris(
+                new ListedUris("gfarm:///r/a.fits", "https://h/a?x=*", "sftp://me@h:22/d/x"));
+        WorkflowFile.read(Files.writeString(file, name.endsWith(".json") ? JSON : YAML), options);
         Random random = new Random(2012);
         int accepted = 0;
         int refused = 0;
         for (int round = 0; round < 3000; round++) {
             byte[] damaged = damage(name.endsWith(".json") ? JSON : YAML, random);
             try {
-                WorkflowFile.read(Files.write(file, damaged), ReadOptions.DEFAULT);
+                WorkflowFile.read(Files.write(file, damaged), options);
                 accepted++;
             } catch (BadInputException e) {
                 assertThat(e.getMessage())
