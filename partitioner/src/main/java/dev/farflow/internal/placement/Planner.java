@@ -33,13 +33,14 @@ public final class Planner {
      */
     public static Plan plan(Problem problem, PlanOptions options) {
         String name = options.strategy();
-        return STRATEGIES.stream()
+        Plan plan = STRATEGIES.stream()
                 .filter(strategy -> strategy.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException(
                         "unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
                 .planning()
                 .apply(problem, options);
+        return ReplicaPull.apply(problem, plan);
     }
 
     /**
@@ -48,7 +49,7 @@ public final class Planner {
      */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {
         PlanOptions lenient = new PlanOptions(options.strategy(), options.seed(), options.slack() + MEASUREMENT_ERROR);
-        return Auto.plan(problem, lenient, List.of(currentSites));
+        return ReplicaPull.apply(problem, Auto.plan(problem, lenient, List.of(currentSites)));
     }
 
     public static boolean canReplan(String strategy) {

@@ -1,5 +1,6 @@
 package dev.farflow.internal.plan;
 
+import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.BadInputException;
@@ -8,13 +9,16 @@ import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** A workflow and a platform, with a number for all that a planner asks about. Sets of sites are {@link SiteSets}. */
 public final class Problem {
     private static final double DEFAULT_SECONDS = 1;
     private static final long DEFAULT_BYTES = 1_000_000;
+    private static final int[] NO_NODES = {};
 
     private final Workflow workflow;
     private final Platform platform;
@@ -23,6 +27,7 @@ public final class Problem {
     private final long[] allowedSites;
     private final long[] bytes;
     private final long[] holders;
+    private final Map<Integer, int[]> holdingNodes = new HashMap<>();
     private final boolean[] comesHome;
 
     private final BitSet guessed = new BitSet();
@@ -41,6 +46,7 @@ public final class Problem {
         comesHome = new boolean[workflow.fileCount()];
         findAllowedSites();
         locateInputs();
+        locateReplicas();
         for (int task : workflow.topologicalOrder()) {
             estimate(task, known);
         }
@@ -130,8 +136,29 @@ public final class Problem {
         }
     }
 
+    /** A file system may also keep replicas on nodes that take no part in the run. */
+    private void locateReplicas() {
+        Map<String, Integer> numbers = new HashMap<>();
+        for (Node node : platform.nodes()) {
+            numbers.put(platform.site(node.site()).name() + "/" + node.name(), node.index());
+        }
+        for (int file = 0; file < workflow.fileCount(); file++) {
+            if (workflow.producer(file) == Workflow.NO_TASK
+                    && !workflow.input(file).nodes().isEmpty()) {
+                holdingNodes.put(
+                        file,
+                        workflow.input(file).nodes().stream()
+                                .map(numbers::get)
+                                .filter(Objects::nonNull)
+                                .mapToInt(Integer::intValue)
+                                .sorted()
+                                .toArray());
+            }
+        }
+    }
+
     private long findHolders(int file) {
-        if (platform.inputsEverywhere() || workflow.isReadInPlace(file)) {
+        if ((platform.inputsEverywhere() && !workflow.isUri(file)) || workflow.isReadInPlace(file)) {
             return SiteSets.all(siteCount());
         }
         InputFile input = workflow.input(file);
@@ -145,8 +172,10 @@ public final class Problem {
             Task reader = workflow.task(workflow.readers(file)[0]);
             throw new BadInputException(
                     reader.location(),
-                    "task " + reader.id() + " reads " + workflow.path(file)
-                            + ", which none of the sites has; put it in the workflow's folder or under a site's data");
+                    "task " + reader.id() + " reads " + workflow.path(file) + ", which none of the sites has; "
+                            + (workflow.isUri(file)
+                                    ? "name that file system as a site's storage"
+                                    : "put it in the workflow's folder or under a site's data"));
         }
         return found;
     }
@@ -191,6 +220,11 @@ public final class Problem {
     /** The sites that have the file at the start; none if a task makes it. */
     public long holders(int file) {
         return holders[file];
+    }
+
+    /** The numbers of the nodes known to hold a replica at the start, in order. The array must not be written to. */
+    public int[] nodesHolding(int file) {
+        return holdingNodes.getOrDefault(file, NO_NODES);
     }
 
     /** Whether the file is a result that has to be delivered to the home site. */

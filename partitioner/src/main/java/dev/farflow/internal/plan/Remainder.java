@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -105,6 +106,9 @@ public final class Remainder {
                 whole.platform().sites().stream()
                         .filter(site -> SiteSets.contains(held.sites(), site.index()))
                         .map(Site::name)
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                workflow.producer(file) == Workflow.NO_TASK
+                        ? workflow.input(file).nodes()
+                        : Set.of());
     }
 }

@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Builds a workflow for a test. A file that no task writes is an input at home. */
 public final class Sketch {
@@ -92,6 +94,14 @@ public final class Sketch {
 
     public void input(String path, long bytes, boolean atHome, String... sites) {
         inputs.put(path, new InputFile(bytes, atHome, Set.of(sites)));
+    }
+
+    /** An input in the storage of the sites of these nodes, each given as site/node. */
+    public void replicas(String uri, long bytes, String... nodes) {
+        Set<String> sites = Stream.of(nodes)
+                .map(node -> node.substring(0, node.indexOf('/')))
+                .collect(Collectors.toSet());
+        inputs.put(uri, new InputFile(bytes, false, sites, Set.of(nodes)));
     }
 
     public Problem on(Platform platform) {
