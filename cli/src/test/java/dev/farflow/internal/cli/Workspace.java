@@ -105,8 +105,14 @@ final class Workspace {
     }
 
     Running start(Map<String, String> environment, String... arguments) throws IOException {
+        return start(List.of(), environment, arguments);
+    }
+
+    /** Starts the program through a command that becomes it, such as {@link WideArea#atHome}. */
+    Running start(List<String> prefix, Map<String, String> environment, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(prefix);
         // A test run in the background inherits an ignored SIGINT, which a terminal would not pass on.
-        List<String> command = new ArrayList<>(List.of(
+        command.addAll(List.of(
                 "env",
                 "--default-signal=INT",
                 CHECKOUT.resolve("cli/target/farflow/bin/farflow").toString()));

@@ -1,0 +1,93 @@
+package dev.farflow.internal.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** A testbed (docs/testbed.md) that stays up until it is closed. A test that uses one is tagged {@code servers}. */
+final class WideArea implements AutoCloseable {
+    static final Path SCRIPT = Workspace.CHECKOUT.resolve("scripts/testbed");
+
+    /** One direction between two sites, either of which may be {@code home}. */
+    record Direction(String from, String to) {}
+
+    private final Process testbed;
+    private final Path folder;
+
+    /** Takes the options of scripts/testbed. */
+    WideArea(String... options) throws IOException {
+        List<String> command = new ArrayList<>(List.of(SCRIPT.toString()));
+        command.addAll(List.of(options));
+        // It lasts as long as its standard input, and so never outlives this JVM. It waits on the router,
+        // where it is no site's process.
+        command.addAll(List.of("--", "sh", "-c", "echo \"$TESTBED\" && exec nsenter --net --target 1 cat"));
+        testbed = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+        String line = testbed.inputReader().readLine();
+        assertThat(line)
+                .as("the testbed's folder; standard error says why there is none")
+                .isNotNull();
+        folder = Path.of(line);
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    Path sitesFile() {
+        return folder.resolve("sites.yaml");
+    }
+
+    /** What the host has in its scratch folder, as seen from outside. */
+    Path scratchOf(String host) {
+        return folder.resolve("hosts").resolve(host).resolve("scratch");
+    }
+
+    /** Put before a command, this runs it at home. The process that is started is the command's own. */
+    List<String> atHome() {
+        return controlCommand("on", "home");
+    }
+
+    /** Runs testbed-ctl, which must succeed, and returns its standard output. */
+    String control(String... arguments) throws IOException {
+        Process process = new ProcessBuilder(controlCommand(arguments))
+                .redirectError(Redirect.INHERIT)
+                .start();
+        process.getOutputStream().close();
+        String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.onExit().join().exitValue())
+                .as("the exit code of testbed-ctl %s", List.of(arguments))
+                .isZero();
+        return out;
+    }
+
+    /** The bytes that the router has passed since the start or the last {@code reset}, headers included. */
+    Map<Direction, Long> counters() throws IOException {
+        return control("counters")
+                .lines()
+                .map(line -> line.split(" "))
+                .collect(toMap(words -> new Direction(words[0], words[1]), words -> Long.valueOf(words[2])));
+    }
+
+    private List<String> controlCommand(String... arguments) {
+        List<String> command =
+                new ArrayList<>(List.of(folder.resolve("bin/testbed-ctl").toString()));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    @Override
+    public void close() throws IOException {
+        // What a test started at home is this JVM's child, and would not end with the testbed.
+        control("kill", "home");
+        testbed.getOutputStream().close();
+        testbed.onExit().orTimeout(1, TimeUnit.MINUTES).join();
+    }
+}

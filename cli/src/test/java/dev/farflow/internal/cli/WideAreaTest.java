@@ -1,0 +1,150 @@
+package dev.farflow.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.cli.WideArea.Direction;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The testbed itself, on which the tests of remote sites rely. */
+@Tag("servers")
+class WideAreaTest extends WorkspaceTest {
+    @Test
+    void eachHostHasItsOwnNameAndScratchAndEachSiteItsOwnHome() throws Exception {
+        try (WideArea area = new WideArea("--sites", "a,b", "--nodes", "a=2")) {
+            shell(area, "home", "ssh a \"ssh a1 'hostname | tee ~/mark $TESTBED/scratch/mark'\"");
+
+            assertThat(area.scratchOf("a1").resolve("mark")).hasContent("a1");
+            assertThat(shell(area, "a", "ssh a2 'cat ~/mark; ls $TESTBED/scratch'"))
+                    .isEqualTo("a1");
+            assertThat(shell(area, "home", "ssh b 'ls ~; ls $TESTBED/scratch'")).isEmpty();
+        }
+    }
+
+    @Test
+    void nothingConnectsToHomeOrAcrossTheEdgeOfACluster() throws Exception {
+        try (WideArea area = new WideArea("--sites", "a,b", "--nodes", "a=1")) {
+            area.control("on", "home", "bash", "-c", "$(command -v sshd) -f \"$TESTBED/hosts/b/sshd_config\"");
+            Workspace.await("home listens", () -> connects(area, "home", "home"));
+
+            assertThat(connects(area, "a", "home")).isFalse();
+            assertThat(connects(area, "a1", "b")).isFalse();
+            assertThat(connects(area, "b", shell(area, "a1", "hostname -i"))).isFalse();
+            assertThat(connects(area, "a1", "a")).isTrue();
+        }
+    }
+
+    @Test
+    void countsEachByteOnceOnASlowLongLink() throws Exception {
+        try (WideArea area = new WideArea("--sites", "a,b", "--rate", "100mbit", "--delay", "5ms")) {
+            shell(area, "home", "ssh b true");
+            area.control("reset");
+            shell(area, "home", "head -c 10000000 /dev/zero | ssh a 'cat >/dev/null'");
+
+            assertThat(area.counters()).hasSize(6).containsEntry(new Direction("home", "b"), 0L);
+            assertThat(area.counters().get(new Direction("home", "a"))).isBetween(10_000_000L, 10_500_000L);
+        }
+    }
+
+    @Test
+    void mendingUndoesACutButNotABlock() throws Exception {
+        try (WideArea area = new WideArea("--sites", "a,b")) {
+            assertThat(connects(area, "b", "a")).isTrue();
+            area.control("block-sites");
+            area.control("cut", "a");
+            assertThat(connects(area, "home", "a")).isFalse();
+
+            area.control("mend", "a");
+            assertThat(connects(area, "home", "a")).isTrue();
+            assertThat(connects(area, "b", "a")).isFalse();
+        }
+    }
+
+    @Test
+    void killingASiteEndsItsProcessesAndNoOthers() throws Exception {
+        try (WideArea area = new WideArea("--sites", "a,b", "--nodes", "a=1")) {
+            assertThat(area.control("ps", "a")).isEmpty();
+            shell(area, "a1", "setsid --fork sleep 601 &>/dev/null");
+            shell(area, "b", "setsid --fork sleep 602 &>/dev/null");
+            Workspace.await("it is listed", () -> area.control("ps", "a").contains("sleep 601"));
+
+            area.control("kill", "a");
+
+            assertThat(area.control("ps", "a")).isEmpty();
+            assertThat(connects(area, "home", "a")).isFalse();
+            assertThat(area.control("ps", "b")).contains("sleep 602");
+        }
+    }
+
+    @Test
+    void farflowStartsAtHomeAndAcceptsTheSitesFile() throws Exception {
+        here.workflow("one: {outputs: [out], run: touch out}");
+        try (WideArea area = new WideArea("--sites", "far", "--nodes", "far=1")) {
+            Workspace.Running plan = here.start(
+                    area.atHome(),
+                    Map.of(),
+                    "plan",
+                    "flow.yaml",
+                    "--json",
+                    "--sites",
+                    area.sitesFile().toString());
+
+            assertThat(plan.finish().succeeded().json().at("/nodes/one").asText())
+                    .contains("far1");
+        }
+    }
+
+    @Test
+    void aProgramStartedAtHomeKeepsItsProcessIdAndEndsWithTheTestbed() throws Exception {
+        Process program;
+        try (WideArea area = new WideArea("--sites", "a")) {
+            ProcessBuilder builder = new ProcessBuilder(area.atHome());
+            builder.command()
+                    .addAll(List.of("bash", "-c", "read -r id _ </proc/self/stat; echo $$ $id; exec sleep 600"));
+            program = builder.start();
+            assertThat(program.inputReader().readLine()).isEqualTo(program.pid() + " " + program.pid());
+        }
+        assertThat(program.waitFor()).isEqualTo(137);
+    }
+
+    @Test
+    void returnsTheExitCodeAndRemovesItsFolder() throws Exception {
+        Process testbed = testbed("echo $TESTBED; exit 7");
+        Path folder = Path.of(testbed.inputReader().readLine());
+
+        assertThat(testbed.waitFor()).isEqualTo(7);
+        assertThat(folder).doesNotExist();
+    }
+
+    @Test
+    void leavesNothingBehindWhenKilled() throws Exception {
+        Process testbed = testbed("ssh a 'setsid --fork sleep 600 &>/dev/null'; echo $TESTBED; sleep 600");
+        Path folder = Path.of(testbed.inputReader().readLine());
+        List<ProcessHandle> processes = testbed.descendants().toList();
+        assertThat(processes)
+                .anyMatch(process -> process.info().command().orElse("").endsWith("sshd"));
+
+        testbed.destroyForcibly();
+
+        Workspace.await(
+                "all have ended", () -> processes.stream().allMatch(process -> Workspace.isGone("" + process.pid())));
+        assertThat(folder).doesNotExist();
+    }
+
+    private static Process testbed(String script) throws IOException {
+        return new ProcessBuilder(WideArea.SCRIPT.toString(), "--sites", "a", "--", "bash", "-c", script).start();
+    }
+
+    private static String shell(WideArea area, String host, String script) throws IOException {
+        return area.control("on", host, "bash", "-ec", script).strip();
+    }
+
+    private static boolean connects(WideArea area, String from, String to) throws IOException {
+        return shell(area, from, "timeout 1 bash -c '</dev/tcp/" + to + "/22' 2>/dev/null && echo yes || echo no")
+                .equals("yes");
+    }
+}

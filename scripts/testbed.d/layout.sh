@@ -1,0 +1,34 @@
+# shellcheck shell=bash disable=SC2034
+# What the parts know of a running testbed, and how they enter its hosts.
+
+declare -a sites slurm_sites gfarm_sites
+declare -A address site_of nodes
+declare slots rate delay site_path site_java
+# shellcheck source=/dev/null
+source "$TESTBED/layout"
+PATH=$site_path
+
+# The hosts of a site, with the login host first.
+hosts_of() { echo "$1 ${nodes[$1]}"; }
+
+# Each host's namespaces are held open by one idle process.
+holder_of() { echo "$(<"$TESTBED/hosts/$1/holder")"; }
+
+# on HOST COMMAND...
+on() { "$TESTBED/bin/testbed-ctl" on "$@"; }
+
+# serve HOST NAME COMMAND...: starts a server in a session of its own, where Ctrl-C does not reach it.
+serve() { on "$1" setsid --fork "${@:3}" </dev/null &>"$TESTBED/hosts/$1/$2.log"; }
+
+# await WHAT COMMAND...: repeats the command until it succeeds. The logs go with the testbed, so a failure shows them.
+await() {
+  local deadline=$((SECONDS + 60))
+  until "${@:2}" &>"$TESTBED/await.log"; do
+    if ((SECONDS > deadline)); then
+      echo "testbed: gave up waiting for $1" >&2
+      tail "$TESTBED/await.log" "$TESTBED"/hosts/*/*.log >&2
+      exit 2
+    fi
+    sleep 0.02
+  done
+}

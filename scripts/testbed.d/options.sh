@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# Turns the command line into a layout, which the other parts read.
+
+usage='usage: scripts/testbed [--sites a,b,c,d] [--slots N] [--rate 100mbit] [--delay 25ms]
+                       [--nodes SITE=N] [--slurm SITE] [--gfarm SITE] -- COMMAND...'
+
+sites=(a b c d) slots=1 rate='' delay='' slurm_sites=() gfarm_sites=() command=()
+declare -A node_count=()
+
+refuse() {
+  echo "testbed: $1" >&2
+  exit 2
+}
+
+# expect OPTION VALUE PATTERN EXAMPLE
+expect() { [[ $2 =~ ^$3$ ]] || refuse "$1 takes a value like $4, not '$2'"; }
+
+read_options() {
+  local name='[a-z][a-z0-9]{0,30}' site
+  while (($#)) && [[ $1 != -- ]]; do
+    case $1 in
+      --sites) expect "$1" "${2:-}" "$name(,$name){0,63}" a,b,c && IFS=, read -ra sites <<<"$2" ;;
+      --slots) expect "$1" "${2:-}" '[1-9][0-9]{0,3}' 2 && slots=$2 ;;
+      --rate) expect "$1" "${2:-}" '[1-9][0-9]{0,5}[kmg]bit' 100mbit && rate=$2 ;;
+      --delay) expect "$1" "${2:-}" '[1-9][0-9]{0,3}ms' 25ms && delay=$2 ;;
+      --nodes) expect "$1" "${2:-}" "$name=[1-9][0-9]?" a=2 && node_count[${2%=*}]=${2#*=} ;;
+      --slurm) expect "$1" "${2:-}" "$name" a && slurm_sites+=("$2") ;;
+      --gfarm) expect "$1" "${2:-}" "$name" a && gfarm_sites+=("$2") ;;
+      --help) echo "$usage" && exit ;;
+      *) refuse "unknown option '$1'"$'\n'"$usage" ;;
+    esac
+    shift 2
+  done
+  command=("${@:2}")
+  ((${#command[@]})) || refuse "no command after --"$'\n'"$usage"
+  for site in "${slurm_sites[@]}" "${gfarm_sites[@]}"; do : "${node_count[$site]:=2}"; done
+  for site in "${!node_count[@]}"; do
+    [[ " ${sites[*]} " == *" $site "* ]] || refuse "there is no site '$site'; add it to --sites"
+  done
+  name_hosts
+  check_programs
+}
+
+# Home and the login hosts bear their sites' names. Each site has a subnet, in which the login host comes first.
+name_hosts() {
+  declare -gA address=() site_of=() nodes=()
+  local site host subnet=0 n
+  for site in home "${sites[@]}"; do
+    nodes[$site]=''
+    for ((n = 0; n <= ${node_count[$site]:-0}; n++)); do
+      host=$site${n#0}
+      [[ ! -v address[$host] ]] || refuse "two hosts would be named '$host'; rename a site"
+      address[$host]=10.77.$subnet.$((n + 1))
+      site_of[$host]=$site
+      ((n == 0)) || nodes[$site]+=${nodes[$site]:+ }$host
+    done
+    ((++subnet))
+  done
+}
+
+check_programs() {
+  local program
+  for program in ip nft sshd ssh ${delay:+python3} ${slurm_sites:+munged slurmctld slurmd} ${gfarm_sites:+gfmd gfsd gfhost}; do
+    PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || refuse "cannot find $program; run scripts/setup --servers"
+  done
+  ((EUID == 0)) || refuse "only root can make the namespaces; use sudo"
+}
+
+write_layout() {
+  # shellcheck disable=SC2034 # read through the layout
+  local site_path=$TESTBED/bin:$PATH:/usr/sbin site_java=${JAVA_HOME:-}
+  declare -p sites slots rate delay slurm_sites gfarm_sites address site_of nodes site_path site_java
+}
