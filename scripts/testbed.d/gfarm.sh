@@ -21,9 +21,20 @@ END
   for node in ${nodes[$1]}; do
     await "gfmd to accept $node" on "$1" gfhost -c -a "$(uname -m)" -p 10600 -n "$slots" "$node"
     mkdir "$TESTBED/hosts/$node/spool"
-    serve "$node" gfsd gfsd -d -L notice -f "$folder/gfsd.conf" -h "$node" -r "$TESTBED/hosts/$node/spool"
+    serve "$node" gfsd unshare --mount bash -ec "$(declare -f start_apart); start_apart \"\$@\"" - \
+      gfsd -d -L notice -f "$folder/gfsd.conf" -h "$node" -r "$TESTBED/hosts/$node/spool"
   done
   await "Gfarm's nodes at $1" gfarm_is_up "$1"
+  on "$1" gfmkdir /farflow
+}
+
+# gfsd keeps sockets at fixed names in /tmp, where they would outlast this testbed and mislead another's clients.
+# So it gets a /tmp of its own, and clients do without direct_local_access. It would abort as a session's leader.
+start_apart() {
+  cd "$TESTBED" || exit
+  mount -t tmpfs tmp /tmp
+  mount --mkdir --no-canonicalize --rbind . "$TESTBED"
+  "$@" &
 }
 
 gfarm_is_up() { (($(on "$1" gfsched | wc -l) == $(wc -w <<<"${nodes[$1]}"))); }
@@ -34,5 +45,6 @@ metadb_server_host $1
 metadb_server_port 10601
 auth enable sharedsecret *
 shared_key_file "$2/key"
+direct_local_access disable
 END
 }

@@ -24,6 +24,7 @@ make_hosts() {
 become_host() {
   hostname "$1"
   ip link set lo up
+  echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
   mount --bind "$TESTBED/sites/$2/hosts" /etc/hosts
   mount --bind "$TESTBED/sites/$2/passwd" /etc/passwd
   mount --bind "$TESTBED/hosts/$1/scratch" "$TESTBED/scratch"
@@ -40,6 +41,7 @@ write_hosts_file() {
 
 # ssh and Java take the home folder from here, not from $HOME. The first entry for a user id counts.
 write_passwd() {
-  echo "tester:*:0:0::$TESTBED/sites/$1/home:$BASH"
+  local id
+  for id in "$user_id" 0; do echo "tester:*:$id:$id::$TESTBED/sites/$1/home:$BASH"; done
   cat /etc/passwd
 }

@@ -3,7 +3,7 @@
 
 declare -a sites slurm_sites gfarm_sites
 declare -A address site_of nodes
-declare slots rate delay site_path site_java
+declare slots rate delay site_path site_java user_id
 # shellcheck source=/dev/null
 source "$TESTBED/layout"
 PATH=$site_path

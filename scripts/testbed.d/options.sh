@@ -63,11 +63,13 @@ check_programs() {
   for program in ip nft sshd ssh ${delay:+python3} ${slurm_sites:+munged slurmctld slurmd} ${gfarm_sites:+gfmd gfsd gfhost}; do
     PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || refuse "cannot find $program; run scripts/setup --servers"
   done
-  ((EUID == 0)) || refuse "only root can make the namespaces; use sudo"
+  ((EUID == 0)) || unshare --map-root-user --net true || refuse "this system allows no user namespaces; use sudo"
+  [[ $EUID == 0 || -z ${slurm_sites[*]}${gfarm_sites[*]} ]] || refuse "Slurm and Gfarm need root; use sudo"
+  [[ -z $delay || -w /dev/net/tun ]] || refuse "--delay needs to open /dev/net/tun; use sudo"
 }
 
 write_layout() {
   # shellcheck disable=SC2034 # read through the layout
-  local site_path=$TESTBED/bin:$PATH:/usr/sbin site_java=${JAVA_HOME:-}
-  declare -p sites slots rate delay slurm_sites gfarm_sites address site_of nodes site_path site_java
+  local site_path=$TESTBED/bin:$PATH:/usr/sbin site_java=${JAVA_HOME:-} user_id=$EUID
+  declare -p sites slots rate delay slurm_sites gfarm_sites address site_of nodes site_path site_java user_id
 }

@@ -7,7 +7,8 @@ start_slurm() {
   write_slurm_conf "$1" "$folder" >"$folder/etc/slurm.conf"
   (umask 077 && head -c 128 /dev/urandom >"$folder/munge.key")
   for host in $(hosts_of "$1"); do
-    on "$host" sh -c 'mount --bind "$0" /etc/slurm && mount -t tmpfs -o mode=755 munge /run/munge' "$folder/etc"
+    on "$host" mount --bind "$folder/etc" /etc/slurm
+    on "$host" mount -t tmpfs -o mode=755 munge /run/munge
     serve "$host" munged munged --foreground --force --key-file="$folder/munge.key" --seed-file=/run/munge/seed
   done
   for host in $(hosts_of "$1"); do await "munged on $host" on "$host" munge --no-input; done

@@ -4,6 +4,7 @@
 start_ssh() {
   local site host
   mkdir "$TESTBED/keys" /run/sshd
+  mount -t tmpfs -o mode=755 ssh /etc/ssh
   for site in home "${sites[@]}"; do
     make_key "$TESTBED/keys/$site"
     mkdir "$TESTBED/sites/$site/home/.ssh"
@@ -34,7 +35,7 @@ END
 }
 
 start_sshd() {
-  local folder=$TESTBED/hosts/$1
+  local folder=$TESTBED/hosts/$1 as_user=()
   make_key "$folder/host_key"
   echo "$1,${address[$1]} $(cut -d' ' -f1,2 "$folder/host_key.pub")" >>"$TESTBED/known_hosts"
   cat >"$folder/sshd_config" <<END
@@ -47,5 +48,7 @@ AllowTcpForwarding no
 SetEnv "PATH=$site_path" "TESTBED=$TESTBED" ${site_java:+\"JAVA_HOME=$site_java\"}
 Subsystem sftp internal-sftp
 END
-  serve "$1" sshd "$(command -v sshd)" -D -e -f "$folder/sshd_config"
+  # The root of a user namespace cannot change users, and sshd tries to unless it is an ordinary user itself.
+  ((user_id == 0)) || as_user=(unshare --map-user="$user_id" --map-group="$user_id")
+  serve "$1" sshd "${as_user[@]}" "$(command -v sshd)" -D -e -f "$folder/sshd_config"
 }

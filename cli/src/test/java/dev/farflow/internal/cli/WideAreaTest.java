@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.farflow.internal.cli.WideArea.Direction;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -51,6 +52,16 @@ class WideAreaTest extends WorkspaceTest {
     }
 
     @Test
+    void aLinkIsNeverQuickerThanItsDelayAndRateAllow() throws Exception {
+        try (WideArea far = new WideArea("--sites", "a", "--delay", "200ms");
+                WideArea narrow = new WideArea("--sites", "a", "--rate", "8mbit")) {
+            assertThat(timeAtHome(far, "</dev/tcp/a/22")).isGreaterThan(Duration.ofMillis(400));
+            assertThat(timeAtHome(narrow, "head -c 2000000 /dev/zero | ssh a 'cat >/dev/null'"))
+                    .isGreaterThan(Duration.ofMillis(1800));
+        }
+    }
+
+    @Test
     void mendingUndoesACutButNotABlock() throws Exception {
         try (WideArea area = new WideArea("--sites", "a,b")) {
             assertThat(connects(area, "b", "a")).isTrue();
@@ -77,6 +88,30 @@ class WideAreaTest extends WorkspaceTest {
             assertThat(area.control("ps", "a")).isEmpty();
             assertThat(connects(area, "home", "a")).isFalse();
             assertThat(area.control("ps", "b")).contains("sleep 602");
+        }
+    }
+
+    @Test
+    void slurmRunsAJobOnTheSitesNodes() throws Exception {
+        try (WideArea area = new WideArea("--sites", "a", "--slurm", "a")) {
+            assertThat(shell(area, "home", "ssh a srun --nodes=2 hostname").lines())
+                    .containsExactlyInAnyOrder("a1", "a2");
+            Workspace.await(
+                    "only servers are left", () -> area.control("ps", "a").isEmpty());
+        }
+    }
+
+    @Test
+    void twoTestbedsAtOnceHaveSeparateGfarms() throws Exception {
+        try (WideArea one = new WideArea("--sites", "a", "--gfarm", "a");
+                WideArea other = new WideArea("--sites", "a", "--gfarm", "a")) {
+            shell(one, "a1", "echo one | gfreg -h a1 - /file");
+            shell(other, "a1", "echo other | gfreg -h a2 - /file");
+
+            assertThat(shell(one, "home", "ssh a 'gfwhere /file; gfexport /file'"))
+                    .isEqualTo("a1\none");
+            assertThat(shell(other, "a2", "gfwhere /file; gfexport /file")).isEqualTo("a2\nother");
+            assertThat(one.control("ps", "a")).isEmpty();
         }
     }
 
@@ -141,6 +176,12 @@ class WideAreaTest extends WorkspaceTest {
 
     private static String shell(WideArea area, String host, String script) throws IOException {
         return area.control("on", host, "bash", "-ec", script).strip();
+    }
+
+    private static Duration timeAtHome(WideArea area, String script) throws IOException {
+        long start = System.nanoTime();
+        shell(area, "home", script);
+        return Duration.ofNanos(System.nanoTime() - start);
     }
 
     private static boolean connects(WideArea area, String from, String to) throws IOException {
