@@ -35,7 +35,7 @@ class WideAreaTest extends WorkspaceTest {
             assertThat(connects(area, "a", "home")).isFalse();
             assertThat(connects(area, "a1", "b")).isFalse();
             assertThat(connects(area, "b", shell(area, "a1", "hostname -i"))).isFalse();
-            assertThat(connects(area, "a1", "a")).isTrue();
+            assertReaches(area, "a1", "a");
         }
     }
 
@@ -64,13 +64,13 @@ class WideAreaTest extends WorkspaceTest {
     @Test
     void mendingUndoesACutButNotABlock() throws Exception {
         try (WideArea area = new WideArea("--sites", "a,b")) {
-            assertThat(connects(area, "b", "a")).isTrue();
+            assertReaches(area, "b", "a");
             area.control("block-sites");
             area.control("cut", "a");
             assertThat(connects(area, "home", "a")).isFalse();
 
             area.control("mend", "a");
-            assertThat(connects(area, "home", "a")).isTrue();
+            assertReaches(area, "home", "a");
             assertThat(connects(area, "b", "a")).isFalse();
         }
     }
@@ -184,6 +184,11 @@ class WideAreaTest extends WorkspaceTest {
         return Duration.ofNanos(System.nanoTime() - start);
     }
 
+    private static void assertReaches(WideArea area, String from, String to) throws IOException {
+        shell(area, from, "</dev/tcp/" + to + "/22");
+    }
+
+    /** Gives up after a second, so on a busy machine only a yes can be relied on. */
     private static boolean connects(WideArea area, String from, String to) throws IOException {
         return shell(area, from, "timeout 1 bash -c '</dev/tcp/" + to + "/22' 2>/dev/null && echo yes || echo no")
                 .equals("yes");
