@@ -48,7 +48,7 @@ final class BuiltInLogin implements Login {
         }
         Optional<String> command = host.proxyCommand();
         return command.isPresent()
-                ? Transport.over(config.launch(List.of("bash", "--norc", "-c", "exec " + command.get())))
+                ? Transport.overProgram(config.launch(List.of("bash", "--norc", "-c", "exec " + command.get())))
                 : Transport.overTcp(host);
     }
 

@@ -2,6 +2,7 @@ package dev.farflow.internal.login;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.util.concurrent.SettableFuture;
 import com.jcraft.jsch.Channel;
 import com.jcraft.jsch.JSchException;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An SSH channel, with the behaviour of the {@code ssh} process that would carry it. */
 final class ChannelProcess extends Process {
@@ -19,8 +19,8 @@ final class ChannelProcess extends Process {
 
     private final Channel channel;
     private final ReceiveWindow window;
-    private final Arrivals stdout;
-    private final Arrivals stderr;
+    private final ReceivedBytes stdout;
+    private final ReceivedBytes stderr;
     private final OutputStream stdin;
     private final CountDownLatch exited = new CountDownLatch(1);
     private volatile int status = NO_STATUS;
@@ -28,25 +28,25 @@ final class ChannelProcess extends Process {
     private ChannelProcess(Channel channel) throws JSchException, IOException {
         this.channel = channel;
         window = new ReceiveWindow(channel);
-        stdout = new Arrivals(window::consumed);
-        stderr = new Arrivals(window::consumed);
+        stdout = new ReceivedBytes(window::consumed);
+        stderr = new ReceivedBytes(window::consumed);
         stdin = new Stdin(channel.getOutputStream());
     }
 
     /** Opens the channel. Only if that succeeds is {@code onClosed} run, once, when the channel closes. */
     static Process open(Channel channel, Runnable onClosed) throws JSchException, IOException {
         ChannelProcess process = new ChannelProcess(channel);
-        AtomicBoolean closed = new AtomicBoolean();
-        Runnable end = () -> {
-            if (!closed.getAndSet(true)) {
-                onClosed.run();
-                process.end();
-            }
-        };
+        SettableFuture<Boolean> closed = SettableFuture.create();
         channel.setOutputStream(process.new Sink(process.stdout, process.stdout::end));
         // JSch closes the first stream at the end of the output, and this one when the channel closes.
-        channel.setExtOutputStream(process.new Sink(process.stderr, end));
+        channel.setExtOutputStream(process.new Sink(process.stderr, () -> closed.set(true)));
         channel.connect();
+        closed.addListener(
+                () -> {
+                    onClosed.run();
+                    process.end();
+                },
+                Runnable::run);
         return process;
     }
 
@@ -118,11 +118,11 @@ final class ChannelProcess extends Process {
 
     /** Where the connection's thread puts what arrives. */
     private final class Sink extends OutputStream {
-        private final Arrivals arrivals;
+        private final ReceivedBytes received;
         private final Runnable onClose;
 
-        Sink(Arrivals arrivals, Runnable onClose) {
-            this.arrivals = arrivals;
+        Sink(ReceivedBytes received, Runnable onClose) {
+            this.received = received;
             this.onClose = onClose;
         }
 
@@ -134,7 +134,7 @@ final class ChannelProcess extends Process {
         @Override
         public void write(byte[] bytes, int offset, int length) throws IOException {
             window.arrived();
-            if (!arrivals.add(Arrays.copyOfRange(bytes, offset, offset + length))) {
+            if (!received.add(Arrays.copyOfRange(bytes, offset, offset + length))) {
                 window.consumed(length);
             }
         }

@@ -82,6 +82,11 @@ final class Keyring {
             if (KeyPair.load(jsch, file.toString()).isEncrypted()) {
                 notes.add(file + " has a passphrase: run `ssh-add " + Bash.quote(file.toString()) + "` first.");
             } else {
+                String certificate = file + "-cert.pub";
+                if (Files.exists(Path.of(certificate))) {
+                    jsch.addIdentity(file.toString(), certificate, null);
+                    offered.add(certificate);
+                }
                 jsch.addIdentity(file.toString());
                 offered.add(file.toString());
             }

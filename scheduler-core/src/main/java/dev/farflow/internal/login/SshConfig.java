@@ -118,6 +118,10 @@ record SshConfig(Path file, Map<String, String> environment) {
         destination.port().ifPresent(port -> options.put("port", Integer.toString(port)));
         for (String keyword : HostSettings.KEYWORDS) {
             for (String value : host.getValues(keyword)) {
+                if (keyword.equals("port") && !(value.matches("\\d{1,5}") && Integer.parseInt(value) < 1 << 16)) {
+                    throw new LoginRefusedException(
+                            file + " has the bad port " + value + ". Write a number up to 65535.");
+                }
                 options.put(keyword, value.replaceAll("^\"([^\"]*)\"$", "$1"));
             }
         }

@@ -74,6 +74,15 @@ final class Transport implements Proxy {
                 process.getInputStream(), process.getOutputStream(), process::destroy, new StderrTail(process)::text);
     }
 
+    /** A program on this machine. Its children end with it, since they may hold its pipes open. */
+    static Transport overProgram(Process program) {
+        Closeable end = () -> {
+            program.descendants().forEach(ProcessHandle::destroy);
+            program.destroy();
+        };
+        return new Transport(program.getInputStream(), program.getOutputStream(), end, new StderrTail(program)::text);
+    }
+
     /** Reaches the host from another, by a script where a forwarded port would usually serve. */
     static Transport relayedBy(Login relay, HostSettings host) throws IOException {
         // The shell lets go of stdout and stderr, so that the stream ends as soon as the far side closes.

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A real sshd on loopback, with its own host keys and its own home for the user. */
@@ -81,6 +82,15 @@ final class PrivateSshd implements AutoCloseable {
 
     String knownHostsLine() throws IOException {
         return "[127.0.0.1]:" + port + " " + hostKey("ed25519");
+    }
+
+    /** Leaves every connection open but silent, as a cut link does. */
+    void freezeConnections() throws IOException {
+        String ids =
+                sshd.descendants().map(process -> Long.toString(process.pid())).collect(Collectors.joining(" "));
+        try (Login local = Logins.local()) {
+            local.run("kill -STOP " + ids, InputStream.nullInputStream());
+        }
     }
 
     /** Ends every connection, and goes on listening. */

@@ -208,6 +208,20 @@ class SshLoginTest {
     }
 
     @Test
+    void offersTheCertificateBesideAnRsaKey() throws IOException {
+        Path authority = key;
+        key = folder.resolve("certified");
+        PrivateSshd.keygen("-t", "rsa", "-b", "2048", "-N", "", "-f", key.toString());
+        PrivateSshd.keygen("-s", authority.toString(), "-I", "me", "-n", System.getProperty("user.name"), key + ".pub");
+        PrivateSshd server = server("TrustedUserCAKeys " + authority + ".pub");
+
+        assertReaches(login(Client.BUILT_IN, server.port), server);
+        Files.write(authorized, Files.readAllBytes(Path.of(key + ".pub")));
+        PrivateSshd withoutAuthority = server();
+        assertReaches(login(Client.BUILT_IN, withoutAuthority.port), withoutAuthority);
+    }
+
+    @Test
     void aSecondFactorPointsToOpenSsh() throws IOException {
         PrivateSshd server = server("PasswordAuthentication yes", "AuthenticationMethods publickey,password");
         assertRefused(login(Client.BUILT_IN, server.port), "sshClient: openssh");

@@ -9,14 +9,14 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 
 /** Bytes that have arrived on a channel and wait to be read. Adding never blocks; the window bounds them. */
-final class Arrivals extends InputStream {
+final class ReceivedBytes extends InputStream {
     private final Deque<ByteBuffer> chunks = new ArrayDeque<>();
     private final IntConsumer onConsumed;
     private int waiting;
     private boolean ended;
     private boolean closed;
 
-    Arrivals(IntConsumer onConsumed) {
+    ReceivedBytes(IntConsumer onConsumed) {
         this.onConsumed = onConsumed;
     }
 
@@ -89,6 +89,8 @@ final class Arrivals extends InputStream {
             chunks.clear();
             end();
         }
-        Processes.inBackground("discard", () -> onConsumed.accept(dropped));
+        if (dropped > 0) {
+            onConsumed.accept(dropped);
+        }
     }
 }
