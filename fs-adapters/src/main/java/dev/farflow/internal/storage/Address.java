@@ -26,7 +26,7 @@ public record Address(String scheme, String authority, String path) {
     private static final Pattern URI_START = Pattern.compile("(?i)[a-z][a-z0-9+.-]*://|(file|gfarm|hdfs):/");
     private static final Pattern URI_PARTS = Pattern.compile("(?s)([^:]+):(?://([^/?#]*))?(.*)");
     private static final Pattern AUTHORITY =
-            Pattern.compile("([^:\\s]+@)?(\\w[\\w.-]*|\\[[\\p{XDigit}:.]+])(:\\d{1,5})?|");
+            Pattern.compile("([^:\\s]+@)?(\\w[\\w.-]*|\\[[\\p{XDigit}:.]+])(:(?<port>\\d{1,5}))?|");
 
     public Address {
         // These messages do not quote the authority, which may hold a password.
@@ -34,7 +34,8 @@ public record Address(String scheme, String authority, String path) {
             throw new IllegalArgumentException(
                     "a password in a URI would end up in journals and logs; leave it out and log in with a key");
         }
-        if (!AUTHORITY.matcher(authority).matches()) {
+        Matcher server = AUTHORITY.matcher(authority);
+        if (!server.matches() || (server.group("port") != null && Integer.parseInt(server.group("port")) > 65535)) {
             throw new IllegalArgumentException("a URI has the form " + scheme
                     + "://USER@HOST:PORT/PATH, with no password; USER and PORT are optional");
         }

@@ -6,17 +6,18 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.Stamp;
+import dev.farflow.internal.content.TreeEntry.Kind;
 import dev.farflow.internal.content.Trees;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ public final class PosixAdapter implements FileSystemAdapter {
         Map<Address, Facts> found = new HashMap<>();
         for (Address address : addresses) {
             Path path = Path.of(address.path());
-            if (Files.exists(path)) {
+            if (exists(path)) {
                 Listing listing = Listing.of(path);
                 String stamp = Hashing.sha256()
                         .hashString(listing.entries() + " " + listing.stamps(), UTF_8)
@@ -46,11 +47,12 @@ public final class PosixAdapter implements FileSystemAdapter {
     @Override
     public List<String> list(Address directory) throws IOException {
         Path path = Path.of(directory.path());
-        if (!Files.isDirectory(path)) {
+        if (!exists(path) || !Files.isDirectory(path)) {
             return List.of();
         }
         try (Stream<Path> children = Files.list(path)) {
-            return children.map(child -> child.getFileName() + (Files.isDirectory(child) ? "/" : ""))
+            return children.filter(child -> !Draft.isDraft(child.getFileName().toString()))
+                    .map(child -> child.getFileName() + (Files.isDirectory(child) ? "/" : ""))
                     .sorted()
                     .toList();
         }
@@ -58,39 +60,55 @@ public final class PosixAdapter implements FileSystemAdapter {
 
     @Override
     public void download(Address from, Path to) throws IOException {
-        if (Files.exists(to, NOFOLLOW_LINKS)) {
-            throw new FileAlreadyExistsException(to.toString());
+        if (!exists(Path.of(from.path()))) {
+            throw new NoSuchFileException(from.toString());
         }
-        try {
-            Trees.copy(Path.of(from.path()), to);
-        } catch (IOException e) {
-            Trees.tidyAway(to);
-            throw e;
-        }
+        LocalCopy.make(to, () -> Trees.copy(Path.of(from.path()), to));
     }
 
     @Override
     public void upload(Path from, Address to, @Nullable String host) throws IOException {
-        Path target = Path.of(to.path());
-        Files.createDirectories(
-                Path.of(to.parent().path()),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        Path draft = target.resolveSibling(".farflow-draft-" + UUID.randomUUID());
-        Path former = target.resolveSibling(draft.getFileName() + "-former");
-        try {
-            Trees.copy(from, draft);
-            if (Files.exists(target, NOFOLLOW_LINKS) && (Files.isDirectory(draft) || Files.isDirectory(target))) {
-                Files.move(target, former, ATOMIC_MOVE);
-            }
-            Files.move(draft, target, ATOMIC_MOVE);
-            Trees.tidyAway(former);
-        } finally {
-            Trees.tidyAway(draft);
-        }
+        LocalCopy.makeParents(Path.of(Draft.ownName(to)));
+        Draft.publish(new LocalNames(), to, draft -> Trees.copy(from, Path.of(draft)));
     }
 
     @Override
     public void delete(Address address) throws IOException {
-        Trees.delete(Path.of(address.path()));
+        new LocalNames().erase(Draft.ownName(address));
+    }
+
+    /** Unlike {@link Files#exists}, it does not take a forbidden file for an absent one. */
+    private static boolean exists(Path path) throws AccessDeniedException {
+        try {
+            Stamp.of(path);
+            return true;
+        } catch (AccessDeniedException e) {
+            throw e;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static final class LocalNames implements Draft.Names {
+        @Override
+        public @Nullable Kind kindAt(String path) throws IOException {
+            if (!Files.exists(Path.of(path), NOFOLLOW_LINKS)) {
+                return null;
+            }
+            Stamp stamp = Stamp.of(Path.of(path), NOFOLLOW_LINKS);
+            return stamp.isLink() ? Kind.LINK : stamp.isDirectory() ? Kind.DIRECTORY : Kind.FILE;
+        }
+
+        @Override
+        public void rename(String from, String to) throws IOException {
+            Files.move(Path.of(from), Path.of(to), ATOMIC_MOVE);
+        }
+
+        @Override
+        public void erase(String path) throws IOException {
+            if (kindAt(path) != null) {
+                Trees.delete(Path.of(path));
+            }
+        }
     }
 }

@@ -37,7 +37,8 @@ class AddressTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "a/b", "file://host/a", "file:///100%", "sftp://host:port/a", "/a\0b"})
+    @ValueSource(
+            strings = {"", "a/b", "file://host/a", "file:///100%", "sftp://host:port/a", "http://host:70000", "/a\0b"})
     void refusesWhatNamesNoFile(String text) {
         assertThatIllegalArgumentException().isThrownBy(() -> Address.parse(text));
     }

@@ -1,0 +1,55 @@
+package dev.farflow.internal.storage;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.farflow.internal.content.Trees;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** The local end of a download, which is left whole or absent. */
+final class LocalCopy {
+    static final FileAttribute<?> PRIVATE =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"));
+
+    interface Download {
+        void run() throws IOException;
+    }
+
+    private LocalCopy() {}
+
+    static void make(Path path, Download download) throws IOException {
+        if (Files.exists(path, NOFOLLOW_LINKS)) {
+            throw new FileAlreadyExistsException(path.toString());
+        }
+        makeParents(path);
+        try {
+            download.run();
+        } catch (IOException e) {
+            Trees.tidyAway(path);
+            throw e;
+        }
+    }
+
+    static void makeParents(Path path) throws IOException {
+        Path parent = path.toAbsolutePath().getParent();
+        // Older JDKs take a link to a directory for a file in the way.
+        if (parent != null && !Files.isDirectory(parent)) {
+            Files.createDirectories(parent, PRIVATE);
+        }
+    }
+
+    static void expectSize(String file, long expected, long arrived) throws IOException {
+        if (arrived != expected) {
+            throw new FileSystemException(
+                    file,
+                    null,
+                    "%d bytes arrived in place of %d; the transfer broke off or the file changed"
+                            .formatted(arrived, expected));
+        }
+    }
+}

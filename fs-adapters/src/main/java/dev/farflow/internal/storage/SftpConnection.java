@@ -1,0 +1,158 @@
+package dev.farflow.internal.storage;
+
+import com.google.common.base.Throwables;
+import com.jcraft.jsch.AgentIdentityRepository;
+import com.jcraft.jsch.AgentProxyException;
+import com.jcraft.jsch.ChannelSftp;
+import com.jcraft.jsch.ConfigRepository;
+import com.jcraft.jsch.JSchChangedHostKeyException;
+import com.jcraft.jsch.JSchException;
+import com.jcraft.jsch.JSchUnknownHostKeyException;
+import com.jcraft.jsch.SSHAgentConnector;
+import com.jcraft.jsch.Session;
+import com.jcraft.jsch.SftpException;
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import org.apache.commons.vfs2.FileSystemOptions;
+import org.apache.commons.vfs2.FileType;
+import org.apache.commons.vfs2.provider.GenericFileName;
+import org.apache.commons.vfs2.provider.sftp.SftpClientFactory;
+import org.apache.commons.vfs2.provider.sftp.SftpFileSystem;
+import org.apache.commons.vfs2.provider.sftp.SftpFileSystemConfigBuilder;
+
+/**
+ * Lends out the channels of a Commons VFS connection, which logs in again when it has dropped. VFS's own file objects
+ * will not do: they cannot tell a link from its target, and they take a {@code *} in a name for a pattern.
+ */
+final class SftpConnection extends SftpFileSystem {
+    /** OpenSSH refuses the eleventh. */
+    private static final int MOST_CHANNELS = 8;
+
+    /** JSch's 16 leave a long link half empty. */
+    private static final int REQUESTS_IN_FLIGHT = 64;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    interface Request<T> {
+        T send(ChannelSftp channel) throws SftpException, IOException;
+    }
+
+    private final String system;
+    private final Semaphore permits = new Semaphore(MOST_CHANNELS);
+    private final Queue<ChannelSftp> idle = new ConcurrentLinkedQueue<>();
+
+    private SftpConnection(String system, GenericFileName root, Session session, FileSystemOptions options) {
+        super(root, session, options);
+        this.system = system;
+    }
+
+    static SftpConnection open(String system, SftpSettings settings) throws IOException {
+        FileSystemOptions options = options(settings);
+        String host = settings.getHostname();
+        int port = settings.getPort();
+        String user = settings.getUser();
+        try {
+            Session session = SftpClientFactory.createConnection(host, port, user.toCharArray(), null, options);
+            GenericFileName root = new GenericFileName("sftp", host, port, 22, user, null, "/", FileType.FOLDER) {};
+            return new SftpConnection(system, root, session, options);
+        } catch (IOException e) {
+            throw refusal(system, e);
+        }
+    }
+
+    private static FileSystemOptions options(SftpSettings settings) throws IOException {
+        FileSystemOptions options = new FileSystemOptions();
+        SftpFileSystemConfigBuilder builder = SftpFileSystemConfigBuilder.getInstance();
+        // Asked for the host "", JSch wants the keys for all hosts, and would offer them a second time.
+        builder.setConfigRepository(options, host -> host.isEmpty() ? ConfigRepository.defaultConfig : settings);
+        builder.setIdentityProvider(options);
+        builder.setStrictHostKeyChecking(options, "yes");
+        builder.setPreferredAuthentications(options, "publickey");
+        builder.setDisableDetectExecChannel(options, true);
+        builder.setConnectTimeout(options, PATIENCE);
+        builder.setSessionTimeout(options, PATIENCE);
+        if (!"yes".equalsIgnoreCase(settings.getValue("IdentitiesOnly")) && System.getenv("SSH_AUTH_SOCK") != null) {
+            try {
+                AgentIdentityRepository agent = new AgentIdentityRepository(new SSHAgentConnector());
+                builder.setIdentityRepositoryFactory(options, jsch -> agent);
+            } catch (AgentProxyException e) {
+                throw new IOException("cannot use the ssh agent; unset SSH_AUTH_SOCK to do without it", e);
+            }
+        }
+        return options;
+    }
+
+    private static IOException refusal(String system, Exception failure) {
+        Throwable cause = Throwables.getRootCause(failure);
+        String reason = String.valueOf(cause.getMessage());
+        if (cause instanceof JSchUnknownHostKeyException) {
+            reason = "its host key is not in known_hosts; log in once with ssh, and check the fingerprint";
+        } else if (cause instanceof JSchChangedHostKeyException) {
+            reason =
+                    "its host key has changed; if its administrators confirm that, remove the old one with ssh-keygen -R";
+        } else if (reason.startsWith("Auth ")) {
+            reason =
+                    "it accepts none of your keys; name one with IdentityFile in ~/.ssh/config, or load it with ssh-add";
+        } else if (cause instanceof UnknownHostException) {
+            reason = "unknown host";
+        }
+        return new IOException("cannot log in to " + system + ": " + reason, failure);
+    }
+
+    <T> T ask(String path, Request<T> request) throws IOException {
+        permits.acquireUninterruptibly();
+        try {
+            ChannelSftp channel = borrow();
+            boolean sound = false;
+            try {
+                T answer = request.send(channel);
+                sound = true;
+                return answer;
+            } catch (SftpException e) {
+                // With a cause, it is no answer from the server, and replies may still be on their way.
+                sound = e.getCause() == null && e.id == ChannelSftp.SSH_FX_NO_SUCH_FILE;
+                throw translate(system + path, e);
+            } finally {
+                if (sound) {
+                    idle.add(channel);
+                } else {
+                    channel.disconnect();
+                }
+            }
+        } finally {
+            permits.release();
+        }
+    }
+
+    private ChannelSftp borrow() throws IOException {
+        for (ChannelSftp channel = idle.poll(); channel != null; channel = idle.poll()) {
+            if (channel.isConnected()) {
+                return channel;
+            }
+        }
+        try {
+            ChannelSftp channel = getChannel();
+            channel.setBulkRequests(REQUESTS_IN_FLIGHT);
+            return channel;
+        } catch (IOException | JSchException e) {
+            throw refusal(system, e);
+        }
+    }
+
+    private static IOException translate(String file, SftpException failure) {
+        return switch (failure.id) {
+            case ChannelSftp.SSH_FX_NO_SUCH_FILE -> new NoSuchFileException(file);
+            case ChannelSftp.SSH_FX_PERMISSION_DENIED -> new AccessDeniedException(file);
+            default ->
+                new FileSystemException(
+                        file, null, Throwables.getRootCause(failure).getMessage());
+        };
+    }
+}

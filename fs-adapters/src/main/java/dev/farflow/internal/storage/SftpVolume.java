@@ -1,0 +1,158 @@
+package dev.farflow.internal.storage;
+
+import com.jcraft.jsch.ChannelSftp;
+import com.jcraft.jsch.SftpATTRS;
+import com.jcraft.jsch.SftpException;
+import dev.farflow.internal.content.TreeEntry;
+import dev.farflow.internal.content.TreeEntry.Kind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one SFTP server. The protocol gives times in whole seconds, and nothing else to tell versions by. */
+final class SftpVolume implements Volume {
+    private interface Order {
+        void send(ChannelSftp channel) throws SftpException, IOException;
+    }
+
+    private final SftpConnection connection;
+
+    private SftpVolume(SftpConnection connection) {
+        this.connection = connection;
+    }
+
+    static Volume connect(String authority, Path sshFolder) throws IOException {
+        return new SftpVolume(SftpConnection.open("sftp://" + authority, new SftpSettings(authority, sshFolder)));
+    }
+
+    /** JSch takes every path as a pattern, except in mkdir. */
+    private static String pattern(String path) {
+        return path.replaceAll("[*?\\\\]", "\\\\$0");
+    }
+
+    private void order(String path, Order order) throws IOException {
+        connection.ask(path, channel -> {
+            order.send(channel);
+            return path;
+        });
+    }
+
+    @Override
+    public Map<String, Inode> stat(List<String> paths) throws IOException {
+        Map<String, Inode> found = new HashMap<>();
+        for (String path : paths) {
+            try {
+                found.put(path, connection.ask(path, channel -> inode(channel, path, channel.lstat(pattern(path)))));
+            } catch (NoSuchFileException e) {
+                // Left out.
+            }
+        }
+        return found;
+    }
+
+    private static Inode inode(ChannelSftp channel, String path, SftpATTRS stat) throws SftpException {
+        Kind kind = stat.isLink() ? Kind.LINK : stat.isDir() ? Kind.DIRECTORY : Kind.FILE;
+        return new Inode(
+                path,
+                kind,
+                stat.getPermissions() & 0777,
+                stat.getSize(),
+                TimeUnit.SECONDS.toNanos(Integer.toUnsignedLong(stat.getMTime())),
+                kind == Kind.LINK ? channel.readlink(pattern(path)) : "",
+                "");
+    }
+
+    @Override
+    public List<Inode> children(String directory) throws IOException {
+        return connection.ask(directory, channel -> {
+            List<Inode> children = new ArrayList<>();
+            for (ChannelSftp.LsEntry entry : channel.ls(pattern(directory))) {
+                String name = entry.getFilename();
+                if (name.isEmpty() || name.contains("/")) {
+                    throw new FileSystemException(directory, null, "the server lists '" + name + "', which is no name");
+                } else if (!name.equals(".") && !name.equals("..")) {
+                    children.add(inode(channel, Inode.child(directory, name), entry.getAttrs()));
+                }
+            }
+            return children;
+        });
+    }
+
+    @Override
+    public void read(String file, Path to) throws IOException {
+        try (OutputStream out = Files.newOutputStream(to)) {
+            order(file, channel -> {
+                // Reading a pipe or a device would never end.
+                if (!channel.lstat(pattern(file)).isReg()) {
+                    throw new FileSystemException(file, null, "not a plain file, a directory or a link");
+                }
+                channel.get(pattern(file), out);
+            });
+        }
+    }
+
+    @Override
+    public void write(Path from, String file, @Nullable String location) throws IOException {
+        try (InputStream in = Files.newInputStream(from)) {
+            order(file, channel -> channel.put(in, pattern(file)));
+        }
+    }
+
+    @Override
+    public void makeDirectory(String path) throws IOException {
+        order(path, channel -> {
+            channel.mkdir(path);
+            channel.chmod(0700, pattern(path));
+        });
+    }
+
+    @Override
+    public void makeLink(String path, String target) throws IOException {
+        order(path, channel -> channel.symlink(pattern(target), pattern(path)));
+    }
+
+    @Override
+    public void setAttributes(Map<String, TreeEntry> entries) throws IOException {
+        for (Map.Entry<String, TreeEntry> entry : entries.entrySet()) {
+            String pattern = pattern(entry.getKey());
+            order(entry.getKey(), channel -> {
+                channel.setMtime(pattern, (int)
+                        TimeUnit.NANOSECONDS.toSeconds(entry.getValue().modifiedNanos()));
+                channel.chmod(entry.getValue().mode(), pattern);
+            });
+        }
+    }
+
+    @Override
+    public void rename(String from, String to) throws IOException {
+        order(to, channel -> channel.rename(pattern(from), pattern(to)));
+    }
+
+    @Override
+    public void erase(String path) throws IOException {
+        for (Inode inode : stat(List.of(path)).values()) {
+            erase(inode);
+        }
+    }
+
+    private void erase(Inode inode) throws IOException {
+        if (inode.kind() == Kind.DIRECTORY) {
+            for (Inode child : children(inode.path())) {
+                erase(child);
+            }
+            order(inode.path(), channel -> channel.rmdir(pattern(inode.path())));
+        } else {
+            order(inode.path(), channel -> channel.rm(pattern(inode.path())));
+        }
+    }
+}

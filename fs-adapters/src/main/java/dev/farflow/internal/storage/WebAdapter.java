@@ -1,0 +1,143 @@
+package dev.farflow.internal.storage;
+
+import com.google.common.escape.Escaper;
+import com.google.common.net.PercentEscaper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URL;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads files over HTTP and HTTPS. It uses the JDK's client, which sends a URL as it was typed. */
+public final class WebAdapter implements FileSystemAdapter {
+    private static final int MOST_REDIRECTS = 10;
+    private static final int PATIENCE_MILLIS = 60_000;
+    private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+    private static final Set<Integer> ABSENT = Set.of(404, 410);
+
+    /** Escapes only what a request cannot carry, as a browser does. */
+    private static final Escaper FOR_A_REQUEST = new PercentEscaper("!#$%&'()*+,-./:;=?@[]^_{|}~", false);
+
+    @Override
+    public Set<String> schemes() {
+        return Set.of("http", "https");
+    }
+
+    @Override
+    public Map<Address, Facts> describe(List<Address> addresses) throws IOException {
+        Map<Address, Facts> found = new HashMap<>();
+        for (Address address : addresses) {
+            HttpURLConnection answer = request("HEAD", address);
+            if (answer.getResponseCode() != HttpURLConnection.HTTP_OK) {
+                // Some servers know no HEAD, and a signed URL holds for one method only.
+                answer = request("GET", address);
+                answer.disconnect();
+            }
+            if (exists(address, answer)) {
+                found.put(address, facts(answer));
+            }
+        }
+        return found;
+    }
+
+    private static Facts facts(HttpURLConnection answer) {
+        long bytes = Math.max(0, answer.getContentLengthLong());
+        String validators = Stream.of("ETag", "Last-Modified")
+                .flatMap(name -> Stream.ofNullable(answer.getHeaderField(name)))
+                .collect(Collectors.joining(" "));
+        return new Facts(false, bytes, validators.isEmpty() ? "" : bytes + " " + validators, List.of());
+    }
+
+    @Override
+    public void download(Address from, Path to) throws IOException {
+        LocalCopy.make(to, () -> {
+            HttpURLConnection answer = request("GET", from);
+            if (!exists(from, answer)) {
+                throw new NoSuchFileException(from.toString());
+            }
+            try (InputStream body = answer.getInputStream()) {
+                long arrived = Files.copy(body, to);
+                if (answer.getContentLengthLong() >= 0) {
+                    LocalCopy.expectSize(from.toString(), answer.getContentLengthLong(), arrived);
+                }
+            }
+        });
+    }
+
+    private static boolean exists(Address address, HttpURLConnection answer) throws IOException {
+        int status = answer.getResponseCode();
+        if (status != HttpURLConnection.HTTP_OK && !ABSENT.contains(status)) {
+            throw new FileSystemException(address.toString(), null, "the server answered " + answer.getHeaderField(0));
+        }
+        return status == HttpURLConnection.HTTP_OK;
+    }
+
+    /** Follows redirects itself, since the JDK will not go from HTTP to HTTPS. */
+    private static HttpURLConnection request(String method, Address address) throws IOException {
+        if (address.authority().isEmpty()) {
+            throw new FileSystemException(address.toString(), null, "the URL names no server");
+        }
+        URL url = new URL(FOR_A_REQUEST.escape(address.toString()));
+        for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+            HttpURLConnection answer = send(method, url, address);
+            String location = answer.getHeaderField("Location");
+            if (!REDIRECTS.contains(answer.getResponseCode()) || location == null) {
+                return answer;
+            }
+            answer.disconnect();
+            URL next = new URL(url, FOR_A_REQUEST.escape(location));
+            if (!next.getProtocol().equals("https") && !next.getProtocol().equals(url.getProtocol())) {
+                throw new FileSystemException(address.toString(), null, "refused an unsafe redirect to " + next);
+            }
+            url = next;
+        }
+        throw new FileSystemException(address.toString(), null, "more than " + MOST_REDIRECTS + " redirects");
+    }
+
+    private static HttpURLConnection send(String method, URL url, Address address) throws IOException {
+        HttpURLConnection connection = (HttpURLConnection) url.openConnection();
+        connection.setRequestMethod(method);
+        connection.setRequestProperty("Accept", "*/*");
+        connection.setInstanceFollowRedirects(false);
+        connection.setConnectTimeout(PATIENCE_MILLIS);
+        connection.setReadTimeout(PATIENCE_MILLIS);
+        try {
+            connection.getResponseCode();
+            return connection;
+        } catch (IOException e) {
+            throw new IOException("cannot reach " + address + ": " + e, e);
+        }
+    }
+
+    @Override
+    public List<String> list(Address directory) throws IOException {
+        throw new FileSystemException(directory.toString(), null, "a web server cannot be listed; name each file");
+    }
+
+    @Override
+    public void upload(Path from, Address to, @Nullable String host) throws IOException {
+        throw readOnly(to);
+    }
+
+    @Override
+    public void delete(Address address) throws IOException {
+        throw readOnly(address);
+    }
+
+    private static IOException readOnly(Address address) {
+        return new FileSystemException(
+                address.toString(),
+                null,
+                "a web server can only be read; write to a path, or to sftp:, gfarm: or hdfs:");
+    }
+}

@@ -1,0 +1,112 @@
+package dev.farflow.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What every adapter does. Those that can write also meet {@link WritableAdapterContract}. */
+abstract class AdapterContract {
+    @TempDir
+    Path local;
+
+    abstract FileSystemAdapter adapter();
+
+    /** An address in a directory that is this test's own, and does not exist at first. */
+    abstract Address at(String name);
+
+    abstract void store(Path file, Address address) throws IOException;
+
+    Path fresh() {
+        return local.resolve(UUID.randomUUID().toString());
+    }
+
+    Address store(String name, String text) throws IOException {
+        store(Files.writeString(fresh(), text), at(name));
+        return at(name);
+    }
+
+    Path fetch(Address address) throws IOException {
+        Path copy = fresh();
+        adapter().download(address, copy);
+        return copy;
+    }
+
+    Facts facts(Address address) throws IOException {
+        return adapter().describe(List.of(address)).get(address);
+    }
+
+    @Test
+    void carriesALargeFileAndAnEmptyOne() throws IOException {
+        byte[] content = new byte[3_000_001];
+        new Random(1).nextBytes(content);
+        store(Files.write(fresh(), content), at("large"));
+
+        assertThat(Files.readAllBytes(fetch(at("large")))).isEqualTo(content);
+        assertThat(fetch(store("empty", ""))).isEmptyFile();
+    }
+
+    @Test
+    void describesThoseThatExist() throws IOException {
+        Address one = store("one", "1");
+        Address two = store("two", "22");
+
+        var found = adapter().describe(List.of(one, at("absent"), two, one, at("one/below")));
+
+        assertThat(found).containsOnlyKeys(one, two);
+        assertThat(found.get(two)).extracting(Facts::directory, Facts::bytes).containsExactly(false, 2L);
+        assertThat(adapter().describe(List.of())).isEmpty();
+    }
+
+    @Test
+    void theStampChangesWithTheContentAndNotWithReading() throws IOException {
+        Address file = store("file", "old");
+        String stamp = facts(file).stamp();
+        fetch(file);
+        assertThat(facts(file).stamp()).isEqualTo(stamp).isNotEmpty();
+
+        store("file", "newer");
+
+        assertThat(facts(file).stamp()).isNotEqualTo(stamp);
+        assertThat(fetch(file)).hasContent("newer");
+    }
+
+    @Test
+    void namesAreLiteral() throws IOException {
+        List<String> names = List.of("ab", "a*", "a?", "a[b]", "a\\b", "a\\*", " -星 %20#{x,y}'\"$ ", "a*b\\/c");
+        for (String name : names) {
+            store(name, "of " + name);
+        }
+
+        for (String name : names) {
+            assertThat(Files.readString(fetch(at(name)))).isEqualTo("of " + name);
+        }
+        assertThat(facts(at("*"))).isNull();
+    }
+
+    @Test
+    void aDownloadOfWhatIsAbsentLeavesNothing() {
+        Path copy = fresh();
+
+        assertThatThrownBy(() -> adapter().download(at("absent"), copy)).isInstanceOf(NoSuchFileException.class);
+        assertThat(copy).doesNotExist();
+    }
+
+    @Test
+    void aDownloadOverwritesNothing() throws IOException {
+        Address file = store("file", "theirs");
+        Path mine = Files.writeString(fresh(), "mine");
+
+        assertThatThrownBy(() -> adapter().download(file, mine)).isInstanceOf(FileAlreadyExistsException.class);
+        assertThat(mine).hasContent("mine");
+    }
+}

@@ -1,0 +1,128 @@
+package dev.farflow.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("servers")
+class HdfsAdapterTest extends WritableAdapterContract {
+    private static final List<String> HOSTS = List.of("node1", "node2", "node3");
+
+    @TempDir
+    static Path folder;
+
+    private static MiniDFSCluster cluster;
+    private static HdfsAdapter adapter;
+
+    private final Address own = Address.parse("hdfs:///" + UUID.randomUUID());
+
+    @BeforeAll
+    static void start() throws IOException {
+        // The pom makes this file the JVM's only source of names, so Hadoop can look up none outside.
+        String machine =
+                Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
+        Files.writeString(
+                Path.of(System.getProperty("jdk.net.hosts.file")),
+                "127.0.0.1 localhost node1 node2 node3 " + machine + "\n");
+        Configuration configuration = new Configuration();
+        configuration.setBoolean("dfs.namenode.redundancy.considerLoad", false);
+        cluster = new MiniDFSCluster.Builder(
+                        configuration, folder.resolve("cluster").toFile())
+                .numDataNodes(HOSTS.size())
+                .storagesPerDatanode(1)
+                .hosts(HOSTS.toArray(String[]::new))
+                .build();
+        cluster.getFileSystem().setPermission(new org.apache.hadoop.fs.Path("/"), new FsPermission((short) 0777));
+        configure("core-site.xml", "fs.defaultFS", "hdfs://127.0.0.1:" + cluster.getNameNodePort());
+        configure("hdfs-site.xml", "dfs.replication", "1");
+        adapter = new HdfsAdapter(folder.toString());
+    }
+
+    private static void configure(String file, String name, String value) throws IOException {
+        Files.writeString(
+                folder.resolve(file),
+                "<configuration><property><name>%s</name><value>%s</value></property></configuration>"
+                        .formatted(name, value));
+    }
+
+    @AfterAll
+    static void stop() {
+        cluster.shutdown();
+    }
+
+    @Override
+    FileSystemAdapter adapter() {
+        return adapter;
+    }
+
+    @Override
+    Address at(String name) {
+        return own.resolve(name);
+    }
+
+    @Override
+    List<String> hosts() {
+        return HOSTS;
+    }
+
+    @Override
+    boolean hasLinks() {
+        return false;
+    }
+
+    @Test
+    void theClusterListensOnLoopbackOnly() throws IOException {
+        String ours = "pid=" + ProcessHandle.current().pid() + ",";
+
+        assertThat(new ProcessBuilder("ss", "-ltnp")
+                        .start()
+                        .inputReader()
+                        .lines()
+                        .filter(line -> line.contains(ours)))
+                .isNotEmpty()
+                .allMatch(line -> line.contains("127.0.0.1"));
+    }
+
+    @Test
+    void servesAnOrdinaryUserSilentlyAndWithOnlyItsOwnJars() throws Exception {
+        Map<String, String> environment = Map.of("HADOOP_CONF_DIR", folder.toString(), "HADOOP_USER_NAME", "ordinary");
+
+        assertThat(BareClient.roundTrip(at("file"), adapter.libraries(), local, environment))
+                .isEqualTo("there and back");
+    }
+
+    @Test
+    void withNoConfigurationTheAddressMustNameTheNamenode() throws IOException {
+        Address named = new Address("hdfs", "127.0.0.1:" + cluster.getNameNodePort(), own.path());
+        store("file", "text");
+
+        assertThat(new HdfsAdapter(null).list(named)).containsExactly("file");
+        assertThatIOException()
+                .isThrownBy(() -> new HdfsAdapter(null).list(own))
+                .withMessageContaining("HADOOP_CONF_DIR");
+    }
+
+    @Test
+    void anEmptyFileLiesOnNoHost() throws IOException {
+        assertThat(facts(store("empty", "")).hosts()).isEmpty();
+    }
+
+    @Test
+    void refusesANameWithAColon() {
+        assertThatIOException().isThrownBy(() -> store("12:00", "text")).withMessageContaining("colon");
+    }
+}

@@ -1,0 +1,165 @@
+package dev.farflow.internal.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import dev.farflow.internal.content.Stamp;
+import dev.farflow.internal.content.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+abstract class WritableAdapterContract extends AdapterContract {
+    /** The system's hosts, if it has any. */
+    List<String> hosts() {
+        return List.of();
+    }
+
+    boolean hasLinks() {
+        return true;
+    }
+
+    @Override
+    void store(Path file, Address address) throws IOException {
+        adapter().upload(file, address, null);
+    }
+
+    Path tree() throws IOException {
+        Path tree = fresh();
+        Files.createDirectories(tree.resolve("sub*/empty"));
+        Files.setAttribute(Files.writeString(tree.resolve("sub*/run"), "exit"), "unix:mode", 0775);
+        Files.setAttribute(Files.writeString(tree.resolve(".secret"), "s"), "unix:mode", 0400);
+        return tree;
+    }
+
+    @Test
+    void carriesADirectoryWithItsModes() throws IOException {
+        Path tree = tree();
+        store(tree, at("tree"));
+
+        Path copy = fetch(at("tree"));
+
+        assertThat(Trees.identify(copy)).isEqualTo(Trees.identify(tree));
+        assertThat(Stamp.of(copy.resolve("sub*/run")).mode()).isEqualTo(0775);
+        assertThat(Stamp.of(copy.resolve(".secret")).mode()).isEqualTo(0400);
+        assertThat(facts(at("tree"))).extracting(Facts::directory, Facts::bytes).containsExactly(true, 5L);
+    }
+
+    @Test
+    void keepsInnerLinksOrRefusesTheWholeDirectory() throws IOException {
+        Path tree = tree();
+        Files.createSymbolicLink(tree.resolve("to -> sub*"), Path.of("sub*"));
+        Files.createSymbolicLink(tree.resolve("dangling"), Path.of("-nowhere"));
+        store("tree", "former");
+
+        if (hasLinks()) {
+            store(tree, at("tree"));
+            assertThat(Trees.identify(fetch(at("tree")))).isEqualTo(Trees.identify(tree));
+            assertThat(adapter().list(at("tree/to -> sub*"))).containsExactly("empty/", "run");
+            adapter().delete(at("tree/to -> sub*"));
+            assertThat(fetch(at("tree/sub*/run"))).hasContent("exit");
+        } else {
+            assertThatIOException().isThrownBy(() -> store(tree, at("tree"))).withMessageContaining("symbolic links");
+            assertThat(fetch(at("tree"))).hasContent("former");
+            assertThat(fetch(at("")).toFile().list()).containsExactly("tree");
+        }
+    }
+
+    @Test
+    void aLinkOutOfTheDirectoryStandsForItsTarget() throws IOException {
+        Path tree = tree();
+        Files.createSymbolicLink(tree.resolve("sub*/link"), Path.of(hasLinks() ? "../.secret" : tree + "/.secret"));
+        store(tree, at("tree"));
+
+        assertThat(Files.isSymbolicLink(fetch(at("tree/sub*")).resolve("link"))).isFalse();
+        assertThat(fetch(at("tree/sub*/link"))).hasContent("s");
+    }
+
+    @Test
+    void aChangeDeepInsideChangesADirectorysStamp() throws IOException {
+        store("top/middle/file", "old");
+        String stamp = facts(at("top")).stamp();
+
+        store("top/middle/file", "newer");
+
+        assertThat(facts(at("top")).stamp()).isNotEqualTo(stamp);
+    }
+
+    @Test
+    void anUploadReplacesAFileOrADirectoryAndLeavesNoDraft() throws IOException {
+        store("it*", "file");
+        store(tree(), at("it*"));
+        store("it*/extra", "extra");
+        store(tree(), at("it*"));
+        assertThat(adapter().list(at("it*"))).containsExactly(".secret", "sub*/");
+
+        assertThat(fetch(store("it*", "file again"))).hasContent("file again");
+        assertThat(fetch(at("")).toFile().list()).containsExactly("it*");
+    }
+
+    @Test
+    void aFailedUploadLeavesWhatWasThere() throws IOException {
+        Address file = store("file", "kept");
+
+        assertThatIOException().isThrownBy(() -> store(fresh(), file));
+        assertThatIOException().isThrownBy(() -> store("file/below", "lost"));
+        assertThat(fetch(file)).hasContent("kept");
+    }
+
+    @Test
+    void theParentsThatItMakesArePrivate() throws IOException {
+        store("a/b/file", "text");
+
+        assertThat(Stamp.of(fetch(at("a")).resolve("b")).mode()).isEqualTo(0700);
+    }
+
+    @Test
+    void listsAndDeletesOnlyWhatIsNamed() throws IOException {
+        store("a*/file", "text");
+        store("ab", "text");
+        assertThat(adapter().list(at(""))).containsExactly("a*/", "ab");
+
+        adapter().delete(at("a?"));
+        assertThatIOException().isThrownBy(() -> adapter().delete(at("a*/..")));
+        adapter().delete(at("a*"));
+
+        assertThat(adapter().list(at(""))).containsExactly("ab");
+        assertThat(adapter().list(at("a*"))).isEmpty();
+        assertThat(adapter().list(at("ab"))).isEmpty();
+    }
+
+    @Test
+    void manyThreadsUploadIntoOneNewDirectory() throws Exception {
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Callable<Address>> uploads = IntStream.range(0, 14)
+                .<Callable<Address>>mapToObj(i -> () -> store("new/" + i, "text"))
+                .toList();
+        for (Future<Address> upload : threads.invokeAll(uploads)) {
+            upload.get();
+        }
+        threads.shutdown();
+
+        assertThat(adapter().list(at("new"))).hasSize(14);
+    }
+
+    @Test
+    void aReplicaLiesOnTheHostThatWasAskedForIfThatIsOneOfTheSystems() throws IOException {
+        for (String host : hosts()) {
+            adapter().upload(Files.writeString(fresh(), "text"), at(host + "/file*"), host);
+            adapter().upload(tree(), at(host + "/tree"), host);
+            assertThat(facts(at(host + "/file*")).hosts()).containsExactly(host);
+            assertThat(facts(at(host)).hosts()).containsExactly(host);
+        }
+
+        adapter().upload(Files.writeString(fresh(), "text"), at("anywhere"), "stranger");
+
+        assertThat(facts(at("anywhere")).hosts()).isSubsetOf(hosts()).hasSize(hosts().isEmpty() ? 0 : 1);
+    }
+}
