@@ -16,7 +16,7 @@ final class CompareCommand implements Subcommand {
     WorkflowOptions workflow;
 
     @Override
-    public int execute(Invocation invocation) throws IOException {
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
         Problem problem = workflow.problem(invocation);
         Comparison comparison = new Comparison(
                 problem,

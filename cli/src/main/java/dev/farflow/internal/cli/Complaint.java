@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.metis.MetisException;
+import dev.farflow.internal.remote.SiteException;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +30,8 @@ record Complaint(int exitCode, String kind, String message) {
             return new Complaint(Main.BAD_INPUT, "input", String.valueOf(cause.getMessage()));
         } else if (cause instanceof UncheckedIOException || cause instanceof CompletionException) {
             return about(requireNonNull(cause.getCause()));
+        } else if (cause instanceof SiteException site && site.isRefusal()) {
+            return new Complaint(Main.BAD_INPUT, "input", String.valueOf(cause.getMessage()));
         } else if (cause instanceof IOException io) {
             return new Complaint(Main.FAILED, "system", Trees.describe(io));
         } else if (cause instanceof MetisException) {

@@ -26,6 +26,8 @@ import picocli.CommandLine;
             GetCommand.class,
             LineageCommand.class,
             CleanCommand.class,
+            SitesCommand.class,
+            AgentCommand.class,
             BenchCommand.class
         })
 public final class Main {

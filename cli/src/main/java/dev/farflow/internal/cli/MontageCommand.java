@@ -6,6 +6,7 @@ import dev.farflow.internal.output.BenchSummary;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.remote.Capacities;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.BadInputException;
@@ -55,7 +56,8 @@ final class MontageCommand implements Subcommand {
 
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
-        Platform platform = planning.platform(invocation, () -> Platform.uniform(DEFAULT_SITES, DEFAULT_SLOTS));
+        Platform platform =
+                Capacities.fillIn(planning.platform(invocation, () -> Platform.uniform(DEFAULT_SITES, DEFAULT_SLOTS)));
         Experiment experiment = new Experiment(
                 sky(invocation),
                 invocation.resolve(out),

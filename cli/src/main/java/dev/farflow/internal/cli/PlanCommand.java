@@ -44,7 +44,7 @@ final class PlanCommand implements Subcommand {
     Path dot;
 
     @Override
-    public int execute(Invocation invocation) throws IOException {
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
         boolean graphOnly = STANDARD_OUTPUT.equals(dot);
         if (graphOnly && (workflow.planning.json || explain != null)) {
             throw new BadInputException("--dot - needs standard output to itself; give --dot a file's name");

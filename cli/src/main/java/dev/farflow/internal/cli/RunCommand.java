@@ -36,7 +36,7 @@ final class RunCommand implements Subcommand {
 
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
-        Problem problem = workflow.problem(invocation);
+        Problem problem = workflow.problemToRun(invocation);
         if (problem.workflow().isTrace()) {
             throw new BadInputException(workflow.file
                     + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");

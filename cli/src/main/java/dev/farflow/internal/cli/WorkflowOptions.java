@@ -8,6 +8,9 @@ import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.remote.Capacities;
+import dev.farflow.internal.remote.SiteException;
+import dev.farflow.internal.remote.SiteFiles;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.EarlierResults;
@@ -17,7 +20,6 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -73,19 +75,31 @@ final class WorkflowOptions {
         return invocation.resolve(file).toAbsolutePath().resolveSibling("");
     }
 
-    Problem problem(Invocation invocation) throws IOException {
-        Platform platform = planning.platform(invocation, Platform::local);
-        Map<String, FileTree> siteData = new LinkedHashMap<>();
-        for (Site site : platform.sites()) {
-            if (site.data() != null && !site.remote()) {
-                if (!Files.isDirectory(Path.of(site.data()))) {
-                    throw new BadInputException(
-                            site.location(),
-                            "the data of site " + site.name() + ", " + site.data() + ", is not a folder");
+    /** For predictions. It asks only the sites that have data, and goes on without those that cannot be reached. */
+    Problem problem(Invocation invocation) throws IOException, InterruptedException {
+        return problem(invocation, planning.platform(invocation, Platform::local), false);
+    }
+
+    /** For a run, which needs every site. */
+    Problem problemToRun(Invocation invocation) throws IOException, InterruptedException {
+        return problem(invocation, Capacities.fillIn(planning.platform(invocation, Platform::local)), true);
+    }
+
+    private Problem problem(Invocation invocation, Platform platform, boolean needsAll)
+            throws IOException, InterruptedException {
+        try (SiteFiles files = new SiteFiles(platform, state(invocation))) {
+            for (SiteException failure : files.reach()) {
+                if (needsAll) {
+                    throw failure;
                 }
-                siteData.put(site.name(), FileTree.local(Path.of(site.data())));
+                invocation.console().error("note: planning without the data of " + failure.getMessage());
             }
+            return problem(invocation, platform, files.data());
         }
+    }
+
+    private Problem problem(Invocation invocation, Platform platform, Map<String, FileTree> siteData)
+            throws IOException {
         boolean remote = platform.sites().stream().anyMatch(Site::remote);
         Workflow workflow = EarlierResults.readWithout(state(invocation), folder(invocation), delivered -> {
             ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote, excluded);

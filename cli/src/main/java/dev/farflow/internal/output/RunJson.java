@@ -4,9 +4,11 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import dev.farflow.internal.decision.Failure;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Traffic;
+import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.run.RunReport;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Map;
 
 /** A run's report, for programs. */
 public final class RunJson {
@@ -61,6 +63,11 @@ public final class RunJson {
             json.writeStringField("to", link.to());
             json.writeNumberField("bytes", link.bytes());
             json.writeNumberField("wireBytes", link.wireBytes());
+            json.writeObjectFieldStart("routes");
+            for (Map.Entry<Wire.Route.Kind, Long> route : link.routes().entrySet()) {
+                json.writeNumberField(Words.route(route.getKey()), route.getValue());
+            }
+            json.writeEndObject();
             json.writeEndObject();
         }
         json.writeEndArray();

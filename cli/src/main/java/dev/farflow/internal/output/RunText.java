@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A run's report, for people. */
 public final class RunText {
@@ -94,10 +95,18 @@ public final class RunText {
                 Units.formatBytes(traffic.crossSiteBytes()) + " crossed between sites under " + report.strategy() + "; "
                         + Words.percent((double) traffic.remoteReadBytes(), (double) traffic.accessedBytes())
                         + " of all file access was remote.";
-        Table table = new Table(2, "from", "to", "delivered", "on the wire");
+        Table table = new Table(3, "from", "to", "route", "delivered", "on the wire");
         traffic.links()
                 .forEach(link -> table.add(
-                        link.from(), link.to(), Units.formatBytes(link.bytes()), Units.formatBytes(link.wireBytes())));
+                        link.from(),
+                        link.to(),
+                        link.routes().isEmpty()
+                                ? "relays only"
+                                : link.routes().keySet().stream()
+                                        .map(Words::route)
+                                        .collect(Collectors.joining(", ")),
+                        Units.formatBytes(link.bytes()),
+                        Units.formatBytes(link.wireBytes())));
         return traffic.links().isEmpty() ? headline : headline + "\n" + table;
     }
 

@@ -1,5 +1,6 @@
 package dev.farflow.internal.output;
 
+import dev.farflow.internal.protocol.Wire;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -27,5 +28,14 @@ final class Words {
 
     static String moment(Instant instant) {
         return instant.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    static String route(Wire.Route.Kind route) {
+        return switch (route) {
+            case LOGIN_HOSTS -> "login-hosts";
+            case COORDINATOR -> "coordinator";
+            case HOME_CONNECTION -> "home-connection";
+            default -> "direct";
+        };
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a file or a directory as a sequence of pieces. */
 public final class TreeReader implements Closeable {
-    private static final int PIECE_BYTES = 256 * 1024;
+    public static final int PIECE_BYTES = 256 * 1024;
     private static final byte[] NO_DATA = {};
 
     private final Path root;
@@ -43,6 +43,25 @@ public final class TreeReader implements Closeable {
         }
         open = Files.newInputStream(root.resolve(entry.path()));
         return new Piece(entry, readFrom(open));
+    }
+
+    /** Passes over pieces without reading them. Call it before {@link #next}. */
+    public void skip(long pieces) throws IOException {
+        long left = pieces;
+        while (left > 0 && nextEntry < listing.entries().size()) {
+            TreeEntry entry = listing.entries().get(nextEntry);
+            long bytes = entry.kind() == TreeEntry.Kind.FILE
+                    ? listing.stamps().get(nextEntry).bytes()
+                    : 0;
+            long own = Math.max(1, (bytes + PIECE_BYTES - 1) / PIECE_BYTES);
+            nextEntry++;
+            if (left < own) {
+                open = Files.newInputStream(root.resolve(entry.path()));
+                open.skipNBytes(left * PIECE_BYTES);
+                bytesLeft = bytes - left * PIECE_BYTES;
+            }
+            left -= own;
+        }
     }
 
     private byte[] readFrom(InputStream file) throws IOException {

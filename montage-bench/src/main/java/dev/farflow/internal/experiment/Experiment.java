@@ -86,7 +86,7 @@ public final class Experiment {
     private void emptyStores(StateFolder state) throws IOException {
         try (FolderLock lock = FolderLock.takeForRun(state, problem.workflow().name())) {
             for (Site site : problem.platform().sites()) {
-                for (Node node : site.nodes()) {
+                for (Node node : site.remote() ? List.<Node>of() : site.nodes()) {
                     Trees.delete(state.store(site, node));
                 }
             }

@@ -44,6 +44,10 @@ public record Platform(List<Site> sites, Network network, int home, boolean inpu
         return (number < 26 ? "" : letters(number / 26 - 1)) + (char) ('a' + number % 26);
     }
 
+    public Platform withSites(List<Site> others) {
+        return new Platform(List.copyOf(others), network, home, inputsEverywhere, resultsComeHome);
+    }
+
     public Site site(int site) {
         return sites.get(site);
     }

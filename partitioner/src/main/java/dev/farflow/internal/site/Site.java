@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param setup Bash to run before an agent starts
  * @param scratch where the nodes keep their stores; absolute for a local site
  * @param data this site's copy of some or all of the input files; absolute for a local site
+ * @param storage a file system that its nodes share, in which outputs are kept
+ * @param access null for a local site
  */
 public record Site(
         int index,
@@ -21,7 +23,47 @@ public record Site(
         @Nullable String setup,
         @Nullable String scratch,
         @Nullable String data,
+        @Nullable String storage,
+        @Nullable Access access,
         Location location) {
+
+    /** A local site with no storage. */
+    public Site(
+            int index,
+            String name,
+            List<Node> nodes,
+            double speed,
+            @Nullable String setup,
+            @Nullable String scratch,
+            @Nullable String data,
+            Location location) {
+        this(index, name, nodes, speed, setup, scratch, data, null, null, location);
+    }
+
+    public Site withCapacity(int slots, long memoryBytes) {
+        return new Site(
+                index,
+                name,
+                nodes.stream()
+                        .map(node -> new Node(
+                                node.index(),
+                                index,
+                                node.name(),
+                                slots,
+                                memoryBytes,
+                                node.resources(),
+                                node.remote(),
+                                node.storeBytes()))
+                        .toList(),
+                speed,
+                setup,
+                scratch,
+                data,
+                storage,
+                access,
+                location);
+    }
+
     public int slots() {
         return nodes.size() * nodes.get(0).slots();
     }

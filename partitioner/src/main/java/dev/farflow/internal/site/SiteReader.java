@@ -6,14 +6,12 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.format.Resources;
 import dev.farflow.internal.unit.Units;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +29,11 @@ final class SiteReader {
             "store",
             "data",
             "ssh",
+            "sshClient",
             "slurm",
+            "launch",
             "java",
             "storage");
-    private static final List<String> SLURM_KEYS = List.of("partition", "account", "nodes", "time", "args");
     private static final int MAX_NODES = 10_000;
     private static final int MAX_SLOTS = 100_000;
     private static final double MAX_SPEED = 1e6;
@@ -42,15 +41,15 @@ final class SiteReader {
     /** Names become folders and arguments, so they hold no slash and do not start like an option. */
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.-]{0,62}");
 
-    private static final Pattern SSH_HOST =
-            Pattern.compile("(?:[^\\s-]\\S{0,254}@)?(?:\\w[\\w.-]{0,254}|\\[[\\w:.%]{2,64}])(?::(\\d{1,5}))?");
     private static final Pattern STORAGE = Pattern.compile("(?s)/.*|[a-z][a-z0-9+.-]*://.+");
 
     private final Path folder;
+    private final AccessReader accessReader;
     private final Map<String, String> siteOfNode = new HashMap<>();
 
-    SiteReader(Path folder) {
+    SiteReader(Mapping root, Path folder) {
         this.folder = folder;
+        accessReader = new AccessReader(root, folder);
     }
 
     Site read(Value entry, int index) {
@@ -59,12 +58,9 @@ final class SiteReader {
             throw cores.error("a site gives the cores of each node as slots; did you mean 'slots'?");
         });
         Mapping site = entry.mappingOrEmpty().allowOnly(KEYS);
-        Optional<Mapping> slurm = site.findEvenIfNull("slurm").map(SiteReader::checkSlurm);
-        Optional<Value> ssh = site.findEvenIfNull("ssh");
-        ssh.ifPresent(SiteReader::checkSsh);
-        site.find("java").ifPresent(Value::text);
-        site.find("storage").ifPresent(SiteReader::checkStorage);
-        boolean remote = ssh.isPresent() || slurm.isPresent();
+        Optional<Access> access = accessReader.read(site);
+        Optional<Mapping> slurm = site.findEvenIfNull("slurm").map(Value::mappingOrEmpty);
+        boolean remote = access.isPresent();
         return new Site(
                 index,
                 name,
@@ -73,6 +69,8 @@ final class SiteReader {
                 site.find("setup").map(Value::text).orElse(null),
                 folder(site, "scratch", remote),
                 folder(site, "data", remote),
+                site.find("storage").map(SiteReader::storage).orElse(null),
+                access.orElse(null),
                 site.location());
     }
 
@@ -118,7 +116,10 @@ final class SiteReader {
         long count = own.or(() -> slurm.flatMap(job -> job.find("nodes")))
                 .map(value -> value.wholeNumber(1, MAX_NODES))
                 .orElse(1L);
-        if (own.isPresent() && count > 1 && site.find("ssh").isPresent()) {
+        if (own.isPresent()
+                && count > 1
+                && site.find("ssh").isPresent()
+                && site.find("launch").isEmpty()) {
             throw own.get().error("the nodes behind an ssh host need names, as in nodes: [t01, t02]");
         }
         return LongStream.rangeClosed(1, count)
@@ -150,44 +151,18 @@ final class SiteReader {
         if (value.isEmpty()) {
             return null;
         }
-        String path = value.get().text();
-        if (path.isEmpty() || (!remote && path.matches("(?s)~[^/].*"))) {
-            throw value.get().mismatch("a path, in which only ~ or ~/ stands for your home directory");
+        if (value.get().text().isEmpty()) {
+            throw value.get().mismatch("a path");
         }
-        if (remote) {
-            return path;
-        }
-        try {
-            String expanded = path.startsWith("~") ? ThisMachine.homeDirectory() + path.substring(1) : path;
-            return folder.resolve(expanded).normalize().toString();
-        } catch (InvalidPathException e) {
-            throw value.get().error(key + " cannot name a folder here; check its characters, and use a UTF-8 locale");
-        }
+        return remote
+                ? value.get().text()
+                : ThisMachine.path(value.get(), folder).toString();
     }
 
-    private static void checkSsh(Value ssh) {
-        Matcher host = SSH_HOST.matcher(ssh.text());
-        if (ssh.isNull() || !host.matches() || (host.group(1) != null && !isPort(Integer.parseInt(host.group(1))))) {
-            throw ssh.mismatch("a host as ssh knows it, or user@host:port");
-        }
-    }
-
-    private static boolean isPort(int number) {
-        return number >= 1 && number <= 65_535;
-    }
-
-    private static Mapping checkSlurm(Value value) {
-        Mapping slurm = value.mappingOrEmpty().allowOnly(SLURM_KEYS);
-        slurm.find("partition").ifPresent(Value::text);
-        slurm.find("account").ifPresent(Value::text);
-        slurm.find("time").ifPresent(time -> time.as(Units::parseSecondsWithUnit));
-        slurm.find("args").ifPresent(args -> args.items().forEach(Value::text));
-        return slurm;
-    }
-
-    private static void checkStorage(Value storage) {
+    private static String storage(Value storage) {
         if (!STORAGE.matcher(storage.text()).matches()) {
             throw storage.mismatch("an absolute path or a URL such as gfarm:///astro/me");
         }
+        return storage.text();
     }
 }

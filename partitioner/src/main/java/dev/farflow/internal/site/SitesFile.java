@@ -37,8 +37,6 @@ public final class SitesFile {
         if (home == sites.size()) {
             sites.add(ownHome(root, sites));
         }
-        root.find("lease").ifPresent(lease -> lease.as(Units::parseSecondsWithUnit));
-        root.find("sshConfig").ifPresent(Value::text);
         return new Platform(
                 List.copyOf(sites),
                 root.find("network")
@@ -58,7 +56,7 @@ public final class SitesFile {
         if (entries.isEmpty() || entries.size() > Platform.MAX_SITES) {
             throw listed.error("there must be 1 to " + Platform.MAX_SITES + " sites, not " + entries.size());
         }
-        SiteReader reader = new SiteReader(folder);
+        SiteReader reader = new SiteReader(root, folder);
         List<Site> sites = new ArrayList<>();
         for (Value entry : entries) {
             if (entry.key().equals(OWN_HOME)) {

@@ -109,11 +109,10 @@ final class Carrier {
         Transfer transfer = release(event.id());
         Transfer counted = transfer == null ? forsaken.remove(event.id()) : transfer;
         if (counted != null && counted.kind == Transfer.Kind.WIDE) {
-            ledger.moved(
-                    counted.fromSite,
-                    counted.to.site(),
-                    event.receivedBytes(),
-                    event.outcome() == Wire.TransferOutcome.VERIFIED);
+            event.hauls().forEach((route, bytes) -> ledger.hauled(counted.fromSite, counted.to.site(), route, bytes));
+            if (event.outcome() == Wire.TransferOutcome.VERIFIED) {
+                ledger.delivered(counted.fromSite, counted.to.site(), counted.version.bytes());
+            }
         }
         return transfer;
     }

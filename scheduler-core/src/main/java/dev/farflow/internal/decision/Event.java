@@ -4,6 +4,7 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.plan.Revision;
 import dev.farflow.internal.protocol.Wire;
 import java.util.List;
+import java.util.Map;
 
 /** Something that happened. Attempts, transfers and timers are named by the id of the action that began them. */
 public sealed interface Event {
@@ -12,7 +13,13 @@ public sealed interface Event {
             long id, Wire.AttemptOutcome outcome, List<Version> outputs, double seconds, String cause, String logTail)
             implements Event {}
 
-    record TransferEnded(long id, Wire.TransferOutcome outcome, long receivedBytes, String cause) implements Event {}
+    /** The hauls are the bytes that arrived from a peer by each route. */
+    record TransferEnded(long id, Wire.TransferOutcome outcome, Map<Wire.Route.Kind, Long> hauls, String cause)
+            implements Event {
+        public TransferEnded(long id, Wire.TransferOutcome outcome, long directBytes, String cause) {
+            this(id, outcome, Map.of(Wire.Route.Kind.DIRECT, directBytes), cause);
+        }
+    }
 
     record ReplicaLost(int node, int file, Version version) implements Event {}
 
@@ -20,6 +27,9 @@ public sealed interface Event {
 
     /** The node is known to be gone, without waiting for its heartbeats to be missed. */
     record NodeLost(int node, String cause) implements Event {}
+
+    /** A node that was awaited has come, with replicas of these keys and sizes. */
+    record NodeJoined(int node, Map<String, Long> holdings) implements Event {}
 
     record DiskFull(int node) implements Event {}
 

@@ -3,6 +3,7 @@ package dev.farflow.internal.decision;
 import dev.farflow.internal.content.Version;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,12 +13,30 @@ import org.jspecify.annotations.Nullable;
  * @param memories the last success of each task whose recipe is unchanged, and which is not forced to run
  * @param results what lies at each result's path in the workflow's folder
  * @param stores the keys of the replicas in each node's store, with their sizes
+ * @param awaited the nodes that a queue has yet to let in
+ * @param underWay by task, the node at which a killed run's attempt can be claimed
  */
 public record Inheritance(
         Map<Integer, Version> inputs,
         Map<Integer, Memory> memories,
         Map<Integer, InFolder> results,
-        Map<Integer, Map<String, Long>> stores) {
+        Map<Integer, Map<String, Long>> stores,
+        Set<Integer> awaited,
+        Map<Integer, Integer> underWay) {
+
+    /** With every node there and idle. */
+    public Inheritance(
+            Map<Integer, Version> inputs,
+            Map<Integer, Memory> memories,
+            Map<Integer, InFolder> results,
+            Map<Integer, Map<String, Long>> stores) {
+        this(inputs, memories, results, stores, Set.of(), Map.of());
+    }
+
+    public Inheritance withNodes(Set<Integer> absent, Map<Integer, Integer> claims) {
+        return new Inheritance(inputs, memories, results, stores, absent, claims);
+    }
+
     /** The ingredients are a {@link Fingerprint}. */
     public record Memory(String ingredients, List<Version> outputs, String site, String node) {}
 

@@ -11,6 +11,8 @@ final class Job {
     enum State {
         /** A parent has not succeeded yet. */
         BLOCKED,
+        /** Its site has no node yet. */
+        AWAITING_NODE,
         /** Inputs are on their way to the site. */
         GATHERING,
         QUEUED,
@@ -74,6 +76,13 @@ final class Job {
     void expect(Problem problem) {
         rank = problem.rank(task);
         seconds = problem.seconds(task);
+    }
+
+    /** Its attempt is under way there already, so it stays, and is first in line for the slots that the attempt holds. */
+    void resumeOn(Node busy) {
+        node = busy;
+        started = true;
+        rank = Double.POSITIVE_INFINITY;
     }
 
     double coreSeconds() {

@@ -1,17 +1,25 @@
 package dev.farflow.internal.decision;
 
+import com.google.common.collect.Maps;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Adds up bytes as agents report them. Nothing here is worked out from the plan. */
 final class Ledger {
     private final Problem problem;
     private final long[][] verified;
     private final long[][] wire;
+    private final Map<Network.Pair, Map<Wire.Route.Kind, Long>> routes = new HashMap<>();
     private final long[] nativeSites;
     private long crossSiteBytes;
     private long remoteReadBytes;
@@ -27,12 +35,22 @@ final class Ledger {
                 nativeSites, file -> problem.workflow().producer(file) == Workflow.NO_TASK ? problem.holders(file) : 0);
     }
 
-    void moved(int from, int to, long bytes, boolean wasVerified) {
-        wire[from][to] += bytes;
-        if (wasVerified) {
-            verified[from][to] += bytes;
-            crossSiteBytes += bytes;
+    /** A relayed byte crosses twice, unless one end is home. */
+    void hauled(int from, int to, Wire.Route.Kind route, long bytes) {
+        int home = problem.platform().home();
+        if (route == Wire.Route.Kind.COORDINATOR && from != home && to != home) {
+            wire[from][home] += bytes;
+            wire[home][to] += bytes;
+        } else {
+            wire[from][to] += bytes;
         }
+        routes.computeIfAbsent(new Network.Pair(from, to), pair -> new EnumMap<>(Wire.Route.Kind.class))
+                .merge(route, bytes, Long::sum);
+    }
+
+    void delivered(int from, int to, long bytes) {
+        verified[from][to] += bytes;
+        crossSiteBytes += bytes;
     }
 
     void executed(int task, int site, Whereabouts files) {
@@ -48,19 +66,19 @@ final class Ledger {
     }
 
     void madeAt(int file, int site) {
-        nativeSites[file] |= 1L << site;
+        nativeSites[file] |= SiteSets.only(site);
     }
 
     /** The site's copy of an input has turned out to be another file. */
     void neverHeld(int file, int site) {
         if (problem.workflow().producer(file) == Workflow.NO_TASK) {
-            nativeSites[file] &= ~(1L << site);
+            nativeSites[file] &= ~SiteSets.only(site);
         }
     }
 
     /** Whether the site made the file or held it at the start. */
     boolean isNative(int file, int site) {
-        return (nativeSites[file] >>> site & 1) != 0;
+        return SiteSets.contains(nativeSites[file], site);
     }
 
     long crossSiteBytes() {
@@ -72,8 +90,15 @@ final class Ledger {
         for (Site from : problem.platform().sites()) {
             for (Site to : problem.platform().sites()) {
                 long wireBytes = wire[from.index()][to.index()];
-                if (wireBytes > 0) {
-                    links.add(new Traffic.Flow(from.name(), to.name(), verified[from.index()][to.index()], wireBytes));
+                long bytes = verified[from.index()][to.index()];
+                if (wireBytes > 0 || bytes > 0) {
+                    links.add(new Traffic.Flow(
+                            from.name(),
+                            to.name(),
+                            bytes,
+                            wireBytes,
+                            Maps.immutableEnumMap(
+                                    routes.getOrDefault(new Network.Pair(from.index(), to.index()), Map.of()))));
                 }
             }
         }

@@ -18,13 +18,15 @@ final class Leftovers {
     private final Map<Integer, Long> bytes = new HashMap<>();
 
     Leftovers(Map<Integer, Map<String, Long>> stores) {
-        stores.forEach((node, sizes) -> {
-            byNode.put(node, new LinkedHashMap<>(sizes));
-            bytes.put(node, sizes.values().stream().mapToLong(Long::longValue).sum());
-            sizes.keySet()
-                    .forEach(key -> holders.computeIfAbsent(key, unused -> new BitSet(0))
-                            .set(node));
-        });
+        stores.forEach(this::add);
+    }
+
+    void add(int node, Map<String, Long> sizes) {
+        byNode.put(node, new LinkedHashMap<>(sizes));
+        bytes.put(node, sizes.values().stream().mapToLong(Long::longValue).sum());
+        sizes.keySet()
+                .forEach(key ->
+                        holders.computeIfAbsent(key, unused -> new BitSet(0)).set(node));
     }
 
     /** Hands over the nodes that hold this version of a file. */

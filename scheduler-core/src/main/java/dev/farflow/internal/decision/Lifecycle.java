@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
  *
  * <pre>
  * BLOCKED    → GATHERING  its parents have settled
+ * BLOCKED    → AWAITING_NODE, and from there to GATHERING, if a queue has yet to let its site in
  * GATHERING  → QUEUED     its inputs are at the site (or, on demand, anywhere)
  * QUEUED     → STAGING    it has slots
  * STAGING    → RUNNING    its inputs are on the node
@@ -36,6 +37,7 @@ final class Lifecycle implements Logistics.Customer {
     private final Reuse reuse;
     private final Attempts attempts;
     private final Siting siting;
+    private final Waitlist waitlist;
     private final BitSet results = new BitSet();
     private final BitSet vanishedInputs = new BitSet();
     private boolean halted;
@@ -56,11 +58,17 @@ final class Lifecycle implements Logistics.Customer {
         this.dispatcher = new Dispatcher(problem.platform());
         this.attempts = new Attempts(workflow, files, agenda, dispatcher);
         this.siting = new Siting(problem, files, dispatcher, onDemand);
+        this.waitlist = new Waitlist(problem, files, jobs, dispatcher);
+        problem.platform().nodes().forEach(node -> dispatcher.setClosed(node, files.isLost(node.index())));
         Arrays.stream(workflow.results()).forEach(results::set);
     }
 
     Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    Waitlist waitlist() {
+        return waitlist;
     }
 
     Logistics logistics() {
@@ -169,7 +177,9 @@ final class Lifecycle implements Logistics.Customer {
             return;
         }
         job.node = node;
-        if (await(job, Job.State.GATHERING)) {
+        if (files.isLost(node.index())) {
+            waitlist.add(job);
+        } else if (await(job, Job.State.GATHERING)) {
             job.enter(Job.State.QUEUED);
             job.node = files.richestNode(job.task, node);
             dispatcher.add(job, onDemand && workflow.task(job.task).policy().site() == null);
@@ -238,12 +248,18 @@ final class Lifecycle implements Logistics.Customer {
         Job job = want.job();
         if (job != null && want.isLive() && job.state != Job.State.BLOCKED) {
             withdraw(job);
+        } else if (job == null && SiteSets.contains(files.awaitedSites(), want.site())) {
+            waitlist.addFile(want.file());
         }
     }
 
     private void remake(int file, int site) {
         int producer = workflow.producer(file);
-        if (producer == Workflow.NO_TASK) {
+        if (producer == Workflow.NO_TASK
+                ? (problem.holders(file) & files.awaitedSites()) != 0
+                : reuse.awaitsItsNode(producer)) {
+            waitlist.addFile(file);
+        } else if (producer == Workflow.NO_TASK) {
             if (!vanishedInputs.get(file)) {
                 vanishedInputs.set(file);
                 agenda.fail(Failure.of(
@@ -273,6 +289,10 @@ final class Lifecycle implements Logistics.Customer {
     /** Gives slots to queued jobs. */
     void dispatch() {
         dispatcher.dispatch().forEach(this::stage);
+        if (!halted && !waitlist.isEmpty()) {
+            waitlist.handOut(this::move);
+            dispatcher.dispatch().forEach(this::stage);
+        }
     }
 
     /** Takes a job out of whatever it is doing, and leaves it blocked. */

@@ -13,9 +13,9 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Keeps a run going when nodes fall silent or fill up. A node that is given up stays so for the rest of the run. */
+/** Keeps a run going as nodes come late, fall silent or fill up. A node that is given up stays so for the rest of the run. */
 final class Recovery {
-    static final double SILENCE_SECONDS = 30;
+    static final double SILENCE_SECONDS = 45;
 
     /** A longer gap between ticks means that the coordinator itself was asleep, which is no node's fault. */
     private static final double LONGEST_TICK_SECONDS = 1;
@@ -56,7 +56,7 @@ final class Recovery {
 
     /** Looks at every job and file, which is affordable once for each node. */
     void lose(int index, String cause) {
-        if (files.isLost(index)) {
+        if (files.isLost(index) && !files.isAwaited(index)) {
             return;
         }
         Node node = files.node(index);
@@ -65,7 +65,10 @@ final class Recovery {
         List<Integer> affected = files.lose(node);
         lifecycle.dispatcher().setClosed(node, true);
         Platform platform = problem.platform();
-        if (node.site() == platform.home() && files.aliveNear(node) == null && platform.resultsComeHome()) {
+        if (node.site() == platform.home()
+                && files.aliveNear(node) == null
+                && !SiteSets.contains(files.awaitedSites(), node.site())
+                && platform.resultsComeHome()) {
             agenda.fail(Failure.of(
                     Failure.Kind.SYSTEM, "the home site has no node left, so no result can be delivered: " + cause));
             lifecycle.halt();
@@ -75,6 +78,24 @@ final class Recovery {
         lifecycle.attempts().forgetOn(node);
         lifecycle.logistics().forsake(index);
         affected.forEach(lifecycle::fileLost);
+        reviewWaitlist(node);
+    }
+
+    void join(int index, Map<String, Long> holdings) {
+        if (files.isAwaited(index)) {
+            Node node = files.node(index);
+            agenda.tell("node " + node.name() + " has joined");
+            List<Integer> found = files.join(node, holdings);
+            lifecycle.dispatcher().setClosed(node, false);
+            heard(index);
+            found.forEach(lifecycle.logistics()::review);
+            reviewWaitlist(node);
+        }
+    }
+
+    private void reviewWaitlist(Node node) {
+        lifecycle.waitlist().waitingFor(node.site()).forEach(job -> lifecycle.move(job, job.node));
+        lifecycle.waitlist().takeFiles().forEach(lifecycle.logistics()::review);
     }
 
     void diskFull(int index) {

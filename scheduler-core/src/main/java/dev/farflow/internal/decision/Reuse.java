@@ -78,6 +78,16 @@ final class Reuse {
         }
     }
 
+    /** Whether the task was reused, and the node that should still have its outputs is yet to come. */
+    boolean awaitsItsNode(int task) {
+        Inheritance.Memory memory = past.memories().get(task);
+        return memory != null
+                && !jobs.first(task).started
+                && problem.platform().findSite(memory.site()).stream()
+                        .flatMap(site -> site.nodes().stream())
+                        .anyMatch(node -> node.name().equals(memory.node()) && files.isAwaited(node.index()));
+    }
+
     /** Where a task ran in an earlier run. */
     Optional<Outcome.Placement> placement(int task) {
         return Optional.ofNullable(past.memories().get(task))

@@ -50,6 +50,7 @@ public final class Scheduler {
         this.keepGoing = keepGoing;
         jobs = new Jobs(problem, plan, agenda);
         files = new Whereabouts(problem, past);
+        past.underWay().forEach((task, node) -> jobs.first(task).resumeOn(files.node(node)));
         ledger = new Ledger(problem);
         carrier = new Carrier(problem.platform(), files, agenda, ledger);
         reuse = new Reuse(problem, past, jobs, files, agenda, ledger);
@@ -88,6 +89,8 @@ public final class Scheduler {
             recovery.heard(beat.node());
         } else if (event instanceof Event.NodeLost lost) {
             recovery.lose(lost.node(), lost.cause());
+        } else if (event instanceof Event.NodeJoined joined) {
+            recovery.join(joined.node(), joined.holdings());
         } else if (event instanceof Event.DiskFull full) {
             recovery.diskFull(full.node());
         } else if (event instanceof Event.TimerFired timer) {
@@ -169,7 +172,8 @@ public final class Scheduler {
                 && !carrier.isBusy()
                 && !agenda.awaitsCommit()
                 && !replanning.isHolding()
-                && (lifecycle.isHalted() || !agenda.hasTimers());
+                && (lifecycle.isHalted()
+                        || (!agenda.hasTimers() && lifecycle.waitlist().isEmpty()));
     }
 
     public Progress progress() {

@@ -21,11 +21,21 @@ final class Siting {
         this.onDemand = onDemand;
     }
 
-    /** Null if every node that could take the job is lost. */
+    /** A node that is there, or else one of a site that is awaited. Null if every node that could take the job is lost. */
     @Nullable
     Node nodeFor(Job job) {
         Node planned = onDemand ? null : files.aliveNear(job.node);
-        return planned == null ? nodeAtRichestSite(job) : planned;
+        if (planned != null) {
+            return planned;
+        }
+        long awaited = files.awaitedSites() & problem.allowedSites(job.task);
+        if (!onDemand && SiteSets.contains(awaited, job.site())) {
+            return job.node;
+        }
+        Node richest = nodeAtRichestSite(job);
+        return richest != null || awaited == 0
+                ? richest
+                : problem.platform().site(SiteSets.first(awaited)).nodes().get(0);
     }
 
     /** A live node of the allowed site with most of the input, if possible with room. The job's own site wins a tie. */

@@ -53,6 +53,7 @@ public final class Waits {
                 dispatcher.isOpen(job.node)
                         ? "for " + describe(job.demand) + " at the site of " + node
                         : "for room in the store of " + node;
+            case AWAITING_NODE -> "for " + node + " to be started by its batch queue";
             case STAGING -> "for its inputs to reach " + node;
             case BACKING_OFF -> "to try again after a fault of " + node;
             case RUNNING, DONE, FAILED -> "on " + node;

@@ -6,9 +6,11 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.site.Node;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ final class Whereabouts {
     private final BitSet delivered = new BitSet();
     private final BitSet everDelivered = new BitSet();
     private final BitSet lostNodes = new BitSet();
+    private final BitSet awaitedNodes = new BitSet();
     private final Leftovers leftovers;
     private final long[] storedBytes;
 
@@ -40,9 +43,15 @@ final class Whereabouts {
         originals = new long[files];
         storedBytes = new long[nodes.size()];
         past.results().keySet().forEach(everDelivered::set);
+        past.awaited().forEach(awaitedNodes::set);
+        lostNodes.or(awaitedNodes);
+        long present = nodes.stream()
+                .filter(node -> !lostNodes.get(node.index()))
+                .mapToLong(node -> SiteSets.only(node.site()))
+                .reduce(0, (a, b) -> a | b);
         past.inputs().forEach((file, version) -> {
             setVersion(file, version);
-            originals[file] = problem.holders(file);
+            originals[file] = problem.holders(file) & present;
         });
     }
 
@@ -115,6 +124,7 @@ final class Whereabouts {
     /** Forgets what a node held and, if it was its site's last, the site's originals. Returns those files. */
     List<Integer> lose(Node node) {
         lostNodes.set(node.index());
+        awaitedNodes.clear(node.index());
         leftovers.forget(node.index());
         boolean siteLost = aliveNear(node) == null;
         List<Integer> affected = IntStream.range(0, holders.length)
@@ -130,6 +140,47 @@ final class Whereabouts {
         return affected;
     }
 
+    /** Takes in an awaited node, what it holds and, if it is its site's first, the site's originals. Returns those files. */
+    List<Integer> join(Node node, Map<String, Long> holdings) {
+        boolean first = aliveNear(node) == null;
+        lostNodes.clear(node.index());
+        awaitedNodes.clear(node.index());
+        leftovers.add(node.index(), holdings);
+        List<Integer> found = new ArrayList<>();
+        for (int file = 0; file < versions.length && (first || !holdings.isEmpty()); file++) {
+            if (isKnown(file)) {
+                if (first && SiteSets.contains(problem.holders(file), node.site())) {
+                    setOriginal(file, node.site(), true);
+                }
+                if (leftovers
+                        .claim(problem.workflow().path(file), version(file))
+                        .anyMatch(holder -> holder == node.index())) {
+                    setReplica(file, node.index(), true);
+                }
+                if (hasOriginal(file, node.site()) || isOnNode(file, node.index())) {
+                    found.add(file);
+                }
+            }
+        }
+        return found;
+    }
+
+    boolean isAwaited(int node) {
+        return awaitedNodes.get(node);
+    }
+
+    /** The sites that have no node now, but are to get one. */
+    long awaitedSites() {
+        return awaitedNodes.stream()
+                .mapToObj(this::node)
+                .map(Node::site)
+                .distinct()
+                .filter(site -> aliveNear(problem.platform().site(site).nodes().get(0)) == null)
+                .mapToLong(SiteSets::only)
+                .reduce(0, (a, b) -> a | b);
+    }
+
+    /** Whether the node is not there: it is lost, or awaited. */
     boolean isLost(int node) {
         return lostNodes.get(node);
     }
@@ -148,7 +199,7 @@ final class Whereabouts {
     }
 
     void setOriginal(int file, int site, boolean present) {
-        originals[file] = present ? originals[file] | 1L << site : originals[file] & ~(1L << site);
+        originals[file] = present ? originals[file] | SiteSets.only(site) : originals[file] & ~SiteSets.only(site);
     }
 
     boolean exists(int file) {
@@ -160,7 +211,7 @@ final class Whereabouts {
     }
 
     boolean hasOriginal(int file, int site) {
-        return (originals[file] >>> site & 1) != 0;
+        return SiteSets.contains(originals[file], site);
     }
 
     boolean isAtSite(int file, int site) {

@@ -3,6 +3,7 @@ package dev.farflow.internal.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import dev.farflow.internal.sandbox.Shells;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
@@ -15,16 +16,13 @@ final class TaskEnvironment {
 
     /** This process's own, as the site's {@code setup} leaves it. */
     static Map<String, String> of(Site site, Path folder) throws IOException {
-        ProcessBuilder bash = new ProcessBuilder(
-                "bash", "-e", "-c", "eval \"$1\" >&2 </dev/null; env -0", "setup", String.valueOf(site.setup()));
-        // The launcher replaced the user's locale for the JVM's sake.
-        String locale = System.getProperty("farflow.userLocale");
-        if (locale != null) {
-            bash.environment().compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
-        }
+        Map<String, String> own = Shells.usersEnvironment();
         if (site.setup() == null) {
-            return Map.copyOf(bash.environment());
+            return own;
         }
+        ProcessBuilder bash =
+                new ProcessBuilder("bash", "-e", "-c", "eval \"$1\" >&2 </dev/null; env -0", "setup", site.setup());
+        bash.environment().compute("LC_ALL", (name, ours) -> own.get(name));
         Process setup = bash.directory(folder.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

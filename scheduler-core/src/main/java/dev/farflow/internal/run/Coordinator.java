@@ -12,7 +12,6 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
-import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Desk;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.Journal;
@@ -46,7 +45,7 @@ public final class Coordinator {
 
         this.settings = settings;
         this.listener = listener;
-        this.inbox = new Inbox(problem.workflow());
+        this.inbox = new Inbox(problem.workflow(), listener::noticed);
     }
 
     public void cancel() {
@@ -63,31 +62,29 @@ public final class Coordinator {
     @SuppressWarnings("try")
     public RunReport run() throws IOException, InterruptedException {
         Workflow workflow = problem.workflow();
-        for (Site site : problem.platform().sites()) {
-            if (site.remote()) {
-                throw new BadInputException(
-                        site.location(),
-                        "site " + site.name()
-                                + " is remote; this version plans for remote sites, but runs only on local ones");
-            }
-        }
-
         try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
                 Journal journal = Journal.open(settings.state());
-                Fleet fleet = new Fleet(problem.platform(), workflow.folder(), settings.state(), inbox::listenerFor);
+                Fleet fleet = new Fleet(problem.platform(), settings.state(), inbox);
                 Replanner replanner = new Replanner(problem, inbox)) {
             Desk desk = new Desk(settings.state(), journal);
             Stocktake stocktake;
             Outlook.Planned planned;
             try (Closeable attended = desk.attendInBackground(TICK)) {
-                stocktake = new Stocktake(problem, settings, journal, () -> cancelled);
+                start(fleet);
+                stocktake = new Stocktake(problem, settings, journal, fleet.outposts(), () -> cancelled);
                 stocktake.digests.save(journal);
                 journal.commit();
                 planned = plan(stocktake);
             }
             Plan plan = planned.plan();
             Scheduler scheduler = new Scheduler(
-                    problem, plan, stocktake.inheritance, settings.keepGoing(), settings.replanning() != null);
+                    problem,
+                    plan,
+                    stocktake.inheritance.withNodes(
+                            fleet.outposts().awaited(),
+                            Takeover.claim(problem, fleet.outposts(), stocktake.inheritance, settings.forced())),
+                    settings.keepGoing(),
+                    settings.replanning() != null);
             Recorder recorder = new Recorder(journal, workflow, plan.strategy());
             recorder.stores(settings.state(), problem.platform());
             Orders orders = new Orders(problem, stocktake.originals, fleet);
@@ -115,6 +112,15 @@ public final class Coordinator {
                 collectResults(scheduler, orders);
             }
             return report;
+        } finally {
+            inbox.readNotices();
+        }
+    }
+
+    private void start(Fleet fleet) throws IOException, InterruptedException {
+        fleet.start(problem.workflow().folder());
+        if (settings.collectResults()) {
+            fleet.outposts().emptyStoresAtTheEnd();
         }
     }
 
@@ -151,14 +157,31 @@ public final class Coordinator {
     private void collectResults(Scheduler scheduler, Orders orders) throws IOException, InterruptedException {
         for (int file : problem.workflow().results()) {
             Map.Entry<Node, Version> replica = scheduler.locate(file).orElseThrow();
-            orders.send(new Action.Deliver(0, replica.getKey().index(), file, replica.getValue()));
-            Event event = null;
-            while (!(event instanceof Event.TransferEnded)) {
-                event = inbox.poll(TICK);
+            Node holder = replica.getKey();
+            if (holder.remote()) {
+                Node home = problem.platform()
+                        .site(problem.platform().home())
+                        .nodes()
+                        .get(0);
+                carry(
+                        orders,
+                        new Action.Fetch(-1, home.index(), file, replica.getValue(), holder.index(), false),
+                        file);
+                holder = home;
             }
-            Event.TransferEnded end = (Event.TransferEnded) event;
-            if (end.outcome() != Wire.TransferOutcome.VERIFIED) {
-                throw new IOException("could not collect " + problem.workflow().path(file) + ": " + end.cause());
+            carry(orders, new Action.Deliver(-1, holder.index(), file, replica.getValue()), file);
+        }
+    }
+
+    private void carry(Orders orders, Action transfer, int file) throws IOException, InterruptedException {
+        orders.send(transfer);
+        while (true) {
+            if (inbox.poll(TICK) instanceof Event.TransferEnded end && end.id() == -1) {
+                if (end.outcome() != Wire.TransferOutcome.VERIFIED) {
+                    throw new IOException(
+                            "could not collect " + problem.workflow().path(file) + ": " + end.cause());
+                }
+                return;
             }
         }
     }

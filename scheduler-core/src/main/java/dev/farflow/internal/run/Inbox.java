@@ -1,29 +1,38 @@
 package dev.farflow.internal.run;
 
-import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.decision.Event;
+import dev.farflow.internal.launch.Fleet;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.workflow.Workflow;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The events that wait for the core. Any thread may post one. */
-final class Inbox {
+final class Inbox implements Fleet.Listener {
     private record Timer(long dueNanos, long id) {}
 
     private final Workflow workflow;
+    private final Consumer<String> reader;
+    private final Queue<String> notices = new ConcurrentLinkedQueue<>();
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final PriorityQueue<Timer> timers = new PriorityQueue<>(Comparator.comparingLong(Timer::dueNanos));
     private volatile @Nullable Throwable crash;
 
-    Inbox(Workflow workflow) {
+    /** Notices are handed over on the thread that polls. */
+    Inbox(Workflow workflow, Consumer<String> reader) {
         this.workflow = workflow;
+        this.reader = reader;
     }
 
     void post(Event event) {
@@ -40,6 +49,7 @@ final class Inbox {
         if (crash != null) {
             throw new IllegalStateException("an agent crashed: " + crash, crash);
         }
+        readNotices();
         Timer timer = timers.peek();
         if (timer != null && timer.dueNanos() <= System.nanoTime()) {
             return new Event.TimerFired(timers.remove().id());
@@ -47,18 +57,40 @@ final class Inbox {
         return events.poll(patience.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    Agent.Listener listenerFor(int node) {
-        return new Agent.Listener() {
-            @Override
-            public void reported(Wire.Report report) {
-                post(event(node, report));
-            }
+    void readNotices() {
+        for (String notice = notices.poll(); notice != null; notice = notices.poll()) {
+            reader.accept(notice);
+        }
+    }
 
-            @Override
-            public void crashed(Throwable cause) {
-                crash = cause;
-            }
-        };
+    @Override
+    public void reported(
+            int node,
+            Wire.Report report) { // An attempt of a killed run may have read a file that this workflow no longer has.
+        if (!report.hasReplicaLost()
+                || workflow.findFile(report.getReplicaLost().getPath()).isPresent()) {
+            post(event(node, report));
+        }
+    }
+
+    @Override
+    public void joined(int node, Map<String, Long> holdings) {
+        post(new Event.NodeJoined(node, holdings));
+    }
+
+    @Override
+    public void lost(int node, String cause) {
+        post(new Event.NodeLost(node, cause));
+    }
+
+    @Override
+    public void noticed(String message) {
+        notices.add(message);
+    }
+
+    @Override
+    public void crashed(Throwable cause) {
+        crash = cause;
     }
 
     private Event event(int node, Wire.Report report) {
@@ -75,7 +107,11 @@ final class Inbox {
             }
             case TRANSFER_ENDED -> {
                 Wire.TransferEnded end = report.getTransferEnded();
-                yield new Event.TransferEnded(end.getId(), end.getOutcome(), end.getReceivedBytes(), end.getCause());
+                yield new Event.TransferEnded(
+                        end.getId(),
+                        end.getOutcome(),
+                        end.getHaulsList().stream().collect(Collectors.toMap(Wire.Haul::getRoute, Wire.Haul::getBytes)),
+                        end.getCause());
             }
             case REPLICA_LOST ->
                 new Event.ReplicaLost(

@@ -72,6 +72,9 @@ final class Orders {
             order.setLogHeading("--- attempt " + start.number() + ", on "
                     + nodes.get(start.node()).name() + " ---");
         }
+        if (nodes.get(start.node()).remote()) {
+            order.setTask(task.id()).setFingerprint(Takeover.fingerprint(workflow, start.task(), start.reads()));
+        }
         int[] reads = workflow.reads(start.task());
         for (int i = 0; i < reads.length; i++) {
             if (!workflow.isReadInPlace(reads[i])) {
@@ -93,11 +96,10 @@ final class Orders {
         }
         send(
                 fetch.node(),
-                transfer(fetch.id(), fetch.file(), fetch.version())
-                        .setFromPeer(fetch.from())
-                        .setPeersOriginal(fetch.original())
-                        .setWideArea(nodes.get(fetch.from()).site()
-                                != nodes.get(fetch.node()).site()));
+                fleet.route(
+                        transfer(fetch.id(), fetch.file(), fetch.version()).setPeersOriginal(fetch.original()),
+                        nodes.get(fetch.from()),
+                        nodes.get(fetch.node())));
     }
 
     private Wire.Transfer.Builder transfer(long id, int file, Version version) {

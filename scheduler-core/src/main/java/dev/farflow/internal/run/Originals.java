@@ -7,12 +7,12 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.decision.Inheritance;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Digests;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
@@ -20,7 +20,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -32,11 +35,13 @@ import java.util.stream.IntStream;
 final class Originals {
     private final Workflow workflow;
     private final Platform platform;
+    private final Outposts outposts;
     private final Path results;
     private final Path setAside;
     private final Map<String, String> deliveredDigests;
 
-    Originals(Problem problem, Path results, Map<String, String> deliveredDigests) {
+    Originals(Problem problem, Path results, Map<String, String> deliveredDigests, Outposts outposts) {
+        this.outposts = outposts;
         this.deliveredDigests = deliveredDigests;
         this.setAside = StateFolder.in(results)
                 .path()
@@ -78,31 +83,49 @@ final class Originals {
 
     /** The copy that says what an input holds; another counts only if it proves to be the same. */
     private Path reference(int file) {
-        InputFile input = workflow.input(file);
-        if (input.atHome()) {
-            return workflow.folder().resolve(workflow.path(file));
-        }
-        return underData(
-                platform.sites().stream()
-                        .filter(site -> input.sites().contains(site.name()))
-                        .findFirst()
-                        .orElseThrow(),
-                file);
+        return workflow.input(file).atHome() || workflow.isReadInPlace(file)
+                ? workflow.folder().resolve(workflow.path(file))
+                : underData(witnesses(file).get(0), file);
+    }
+
+    /** The sites to ask about an input that is not at home, local ones first. */
+    private List<Site> witnesses(int file) {
+        return platform.sites().stream()
+                .filter(site -> workflow.isReadInPlace(file)
+                        ? site.remote()
+                        : workflow.input(file).sites().contains(site.name()))
+                .sorted(Comparator.comparing(Site::remote))
+                .toList();
     }
 
     private Path underData(Site site, int file) {
-        return Path.of(requireNonNull(site.data()), workflow.path(file));
+        return Path.of(site.remote() ? outposts.data(site.index()) : requireNonNull(site.data()), workflow.path(file));
     }
 
     /** Learns the version of every input; once the run is cancelled, no more of them. */
-    Map<Integer, Version> identifyInputs(Digests digests, BooleanSupplier cancelled) {
-        return IntStream.range(0, workflow.fileCount())
+    Map<Integer, Version> identifyInputs(Digests digests, BooleanSupplier cancelled) throws IOException {
+        Map<Boolean, List<Integer>> near = IntStream.range(0, workflow.fileCount())
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
-                .toList()
-                .parallelStream()
+                .collect(Collectors.partitioningBy(file ->
+                        workflow.input(file).atHome() || !witnesses(file).get(0).remote()));
+        Map<Integer, Version> versions = requireNonNull(near.get(true)).parallelStream()
                 .filter(file -> !cancelled.getAsBoolean())
                 .collect(Collectors.toMap(file -> file, file -> identify(digests, file)));
+        List<Integer> far = new ArrayList<>(requireNonNull(near.get(false)));
+        for (Site site : platform.sites()) {
+            Map<String, Integer> there = far.stream()
+                    .filter(file -> witnesses(file).contains(site))
+                    .collect(Collectors.toMap(file -> at(site.index(), file).toString(), file -> file));
+            new RemoteDigests(outposts, site, digests)
+                    .identify(there.keySet(), cancelled)
+                    .forEach((path, version) -> versions.put(there.get(path), version));
+            far.removeIf(versions::containsKey);
+        }
+        if (!far.isEmpty() && !cancelled.getAsBoolean()) {
+            throw unreadable(far.get(0), workflow.path(far.get(0)) + " is neither here nor on any site's login host");
+        }
+        return versions;
     }
 
     /** What lies in the workflow's folder at the paths of some results. One that cannot be read counts as absent. */
@@ -129,9 +152,12 @@ final class Originals {
         try {
             return digests.identify(reference(file));
         } catch (IOException e) {
-            Task reader = workflow.task(workflow.readers(file)[0]);
-            throw new BadInputException(
-                    reader.location(), "cannot read an input of task " + reader.id() + ": " + Trees.describe(e));
+            throw unreadable(file, Trees.describe(e));
         }
+    }
+
+    private BadInputException unreadable(int file, String cause) {
+        Task reader = workflow.task(workflow.readers(file)[0]);
+        return new BadInputException(reader.location(), "cannot read an input of task " + reader.id() + ": " + cause);
     }
 }

@@ -11,6 +11,8 @@ import dev.farflow.internal.plan.Remainder;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.plan.Standing;
 import dev.farflow.internal.protocol.ReplicaKey;
+import dev.farflow.internal.remote.Outposts;
+import dev.farflow.internal.remote.SiteWatcher;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
@@ -63,14 +65,18 @@ public final class Outlook {
     }
 
     /** What {@code run} would run, parents first, and why. It changes nothing. */
-    public static List<Rerun> preview(Problem problem, RunSettings settings) throws IOException {
-        Optional<List<Rerun>> known = Journal.consult(settings.state(), journal -> preview(problem, settings, journal));
-        return known.isPresent() ? known.get() : preview(problem, settings, null);
+    public static List<Rerun> preview(Problem problem, RunSettings settings) throws IOException, InterruptedException {
+        try (Outposts outposts = new Outposts(problem.platform(), SiteWatcher.NONE)) {
+            outposts.visitAll(settings.state());
+            Optional<List<Rerun>> known =
+                    Journal.consult(settings.state(), journal -> preview(problem, settings, journal, outposts));
+            return known.isPresent() ? known.get() : preview(problem, settings, null, outposts);
+        }
     }
 
-    private static List<Rerun> preview(Problem problem, RunSettings settings, @Nullable Journal journal)
-            throws IOException {
-        Outlook outlook = new Outlook(problem, new Stocktake(problem, settings, journal, () -> false));
+    private static List<Rerun> preview(
+            Problem problem, RunSettings settings, @Nullable Journal journal, Outposts outposts) throws IOException {
+        Outlook outlook = new Outlook(problem, new Stocktake(problem, settings, journal, outposts, () -> false));
         List<Rerun> reruns = new ArrayList<>();
         for (int task : problem.workflow().topologicalOrder()) {
             if (!outlook.reusable.get(task)) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param results the folder to which results are delivered; usually the workflow's own
  * @param keepGoing after a failure, run everything that does not depend on it
- * @param collectResults copy the results out afterwards, uncounted, even if the platform says that they stay
+ * @param collectResults copy the results out afterwards, uncounted, even if the platform says that they stay, and
+ *     then empty the remote stores
  * @param replanning how to plan again as the run teaches real sizes and times; null to keep to the plan
  * @param forced the tasks that run even if nothing about them has changed
  */

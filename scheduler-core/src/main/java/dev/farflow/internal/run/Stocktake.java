@@ -1,9 +1,9 @@
 package dev.farflow.internal.run;
 
-import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.decision.Fingerprint;
 import dev.farflow.internal.decision.Inheritance;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.state.Digests;
@@ -14,10 +14,7 @@ import dev.farflow.internal.store.Store;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,19 +30,24 @@ final class Stocktake {
     final Originals originals;
     final Inheritance inheritance;
 
-    Stocktake(Problem problem, RunSettings settings, @Nullable Journal journal, BooleanSupplier cancelled)
+    Stocktake(
+            Problem problem,
+            RunSettings settings,
+            @Nullable Journal journal,
+            Outposts outposts,
+            BooleanSupplier cancelled)
             throws IOException {
         Workflow workflow = problem.workflow();
         CompletableFuture<Map<Integer, Map<String, Long>>> stores = CompletableFuture.supplyAsync(() -> {
             try {
-                return stores(problem.platform(), settings.state());
+                return stores(problem.platform(), settings.state(), outposts);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
         });
         history = new History(journal, workflow);
         digests = new Digests(journal);
-        originals = new Originals(problem, settings.results(), History.deliveries(journal));
+        originals = new Originals(problem, settings.results(), History.deliveries(journal), outposts);
         Map<Integer, Inheritance.Memory> memories = new HashMap<>();
         for (int task = 0; task < workflow.taskCount(); task++) {
             History.Entry entry = history.of(task).orElse(null);
@@ -71,7 +73,8 @@ final class Stocktake {
     /** An input that is read in place and no longer holds what it held at the start, if the task has one. */
     Optional<String> changedInPlace(Workflow workflow, int task) {
         return Arrays.stream(workflow.reads(task))
-                .filter(workflow::isReadInPlace)
+                .filter(file ->
+                        workflow.isReadInPlace(file) && workflow.input(file).atHome())
                 .filter(file -> {
                     try {
                         return !digests.identify(Path.of(workflow.path(file)))
@@ -84,22 +87,17 @@ final class Stocktake {
                 .findFirst();
     }
 
-    private static Map<Integer, Map<String, Long>> stores(Platform platform, StateFolder state) throws IOException {
+    private static Map<Integer, Map<String, Long>> stores(Platform platform, StateFolder state, Outposts outposts)
+            throws IOException {
         Map<Integer, Map<String, Long>> stores = new HashMap<>();
         for (Node node : platform.nodes()) {
-            Path store = state.store(platform.site(node.site()), node);
-            Map<String, Long> sizes = new HashMap<>();
-            for (String key : Store.keys(store)) {
-                Path replica = Store.locate(store, key);
-                try {
-                    BasicFileAttributes attributes = Files.readAttributes(replica, BasicFileAttributes.class);
-                    sizes.put(
-                            key, attributes.isDirectory() ? Listing.of(replica).bytes() : attributes.size());
-                } catch (NoSuchFileException e) {
-                    // A dry run may look while a real one evicts.
-                }
-            }
-            stores.put(node.index(), sizes);
+            stores.put(
+                    node.index(),
+                    node.remote()
+                            ? outposts.hello(node)
+                                    .map(hello -> hello.getHoldings().getReplicasMap())
+                                    .orElse(Map.of())
+                            : Store.holdings(state.store(platform.site(node.site()), node)));
         }
         return stores;
     }

@@ -48,7 +48,7 @@ public final class Recorder {
 
     public void stores(StateFolder state, Platform platform) throws IOException {
         for (Site site : platform.sites()) {
-            for (Node node : site.nodes()) {
+            for (Node node : site.remote() ? List.<Node>of() : site.nodes()) {
                 Path store = state.store(site, node);
                 journal.update(
                         "REPLACE INTO stores VALUES (?, ?, ?)",

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.station.Hosts;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /** The layout of {@code .farflow/}. Naming it creates nothing. */
@@ -41,8 +43,22 @@ public record StateFolder(Path path) {
         return store.startsWith(path) || store.resolve("../..").normalize().endsWith(scratchName());
     }
 
+    /** The keys of a run on remote sites, from its start until it has dismissed its agents. */
+    public Path keys() {
+        return path.resolve("keys");
+    }
+
+    /** Names this folder's things at remote sites, where two machines' folders of one path may meet. */
+    public String remoteName() throws IOException {
+        return scratchName(Hosts.ownName() + ":");
+    }
+
     private String scratchName() {
+        return scratchName("");
+    }
+
+    private String scratchName(String prefix) {
         return "farflow-"
-                + Hashing.sha256().hashString(path.toString(), UTF_8).toString().substring(0, 12);
+                + Hashing.sha256().hashString(prefix + path, UTF_8).toString().substring(0, 12);
     }
 }

@@ -6,12 +6,14 @@ import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.Execution;
 import dev.farflow.internal.sandbox.Shells;
 import dev.farflow.internal.store.Store;
+import dev.farflow.internal.transfer.DiskFeed;
+import dev.farflow.internal.transfer.Feed;
 import dev.farflow.internal.transfer.Peers;
-import dev.farflow.internal.transfer.ReplicaService;
 import dev.farflow.internal.transfer.Shipment;
-import io.grpc.BindableService;
+import dev.farflow.internal.transfer.SourceException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -110,9 +112,20 @@ public final class Agent implements AutoCloseable {
         }
     }
 
-    /** What peers call. */
-    public BindableService replicaService() {
-        return new ReplicaService(store, file -> Optional.ofNullable(offered.get(file)));
+    /** Serves a peer one of the store's replicas or an original that the coordinator has offered, and nothing else. */
+    public Feed serve(Wire.ReadRequest request) throws SourceException {
+        Wire.File file = request.getFile();
+        try {
+            // The offer comes by another way than the request, and may be just behind it.
+            Path path = request.getOriginal()
+                    ? Optional.ofNullable(offered.get(file))
+                            .orElseThrow(() -> new SourceException(
+                                    Wire.TransferOutcome.UNREACHABLE, file.getPath() + " is not on offer"))
+                    : store.find(file).orElseThrow(() -> new NoSuchFileException(file.getPath()));
+            return new DiskFeed(path, request);
+        } catch (IOException e) {
+            throw SourceException.unreadable(e);
+        }
     }
 
     /** Returns at once. Each start and each transfer is answered by exactly one report. */

@@ -2,6 +2,7 @@ package dev.farflow.internal.protocol;
 
 import com.google.protobuf.UnsafeByteOperations;
 import dev.farflow.internal.content.Piece;
+import dev.farflow.internal.content.Sighting;
 import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.Version;
 
@@ -58,5 +59,21 @@ public final class Messages {
                                 entry.getTarget())
                         : null,
                 message.getData().toByteArray());
+    }
+
+    public static Mesh.Finding finding(String address, Sighting sighting) {
+        Version version = sighting.version();
+        return Mesh.Finding.newBuilder()
+                .setAddress(address)
+                .setStamp(sighting.stamp())
+                .setDigest(version.digest())
+                .setBytes(version.bytes())
+                .setMode(version.mode())
+                .build();
+    }
+
+    public static Sighting sighting(Mesh.Finding finding) {
+        return new Sighting(
+                finding.getStamp(), new Version(finding.getDigest(), finding.getBytes(), finding.getMode()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.farflow.internal.sandbox;
 
+import com.google.protobuf.ByteString;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.store.Store;
@@ -66,6 +67,10 @@ public final class Execution {
             }
             report.setLogTail(log.tail());
             throw rejection;
+        } finally {
+            if (start.getSendLog()) {
+                report.setLog(ByteString.copyFrom(log.excerpt()));
+            }
         }
         report.addAllOutputs(sandbox.publishOutputs()).setOutcome(Wire.AttemptOutcome.SUCCEEDED);
     }

@@ -3,6 +3,7 @@ package dev.farflow.internal.sandbox;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
@@ -34,5 +35,15 @@ public final class Shells implements AutoCloseable {
     @Override
     public void close() {
         idle.forEach(Shell::close);
+    }
+
+    /** This process's environment as the user had it, before the launcher replaced the locale for the JVM's sake. */
+    public static Map<String, String> usersEnvironment() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        String locale = System.getProperty("farflow.userLocale");
+        if (locale != null) {
+            environment.compute("LC_ALL", (name, ours) -> locale.isEmpty() ? null : locale);
+        }
+        return environment;
     }
 }

@@ -2,6 +2,7 @@ package dev.farflow.internal.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -9,14 +10,16 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
 /** The file that takes an attempt's standard output and standard error. */
-final class TaskLog {
+public final class TaskLog {
     private static final int TAIL_BYTES = 2000;
+
+    private static final int EXCERPT_BYTES = 32_000;
 
     private final Path path;
     private final long start;
 
     /** With a heading, earlier attempts' lines are kept above it. */
-    TaskLog(Path path, String heading) throws IOException {
+    public TaskLog(Path path, String heading) throws IOException {
         this.path = path;
         if (heading.isEmpty()) {
             Files.write(path, new byte[0]);
@@ -27,15 +30,27 @@ final class TaskLog {
         }
     }
 
-    Path path() {
+    public Path path() {
         return path;
     }
 
     /** The end of what this attempt printed. */
     String tail() throws IOException {
+        return new String(end(TAIL_BYTES), UTF_8);
+    }
+
+    /** As much of what this attempt printed as is worth sending over the wide area. */
+    byte[] excerpt() throws IOException {
+        String note = Files.size(path) - start > EXCERPT_BYTES
+                ? "[This is only the end. The node keeps the whole log as " + path + "]\n"
+                : "";
+        return Bytes.concat(note.getBytes(UTF_8), end(EXCERPT_BYTES));
+    }
+
+    private byte[] end(int bytes) throws IOException {
         try (InputStream log = Files.newInputStream(path)) {
-            log.skipNBytes(Math.max(Math.min(start, Files.size(path)), Files.size(path) - TAIL_BYTES));
-            return new String(log.readNBytes(TAIL_BYTES), UTF_8);
+            log.skipNBytes(Math.max(Math.min(start, Files.size(path)), Files.size(path) - bytes));
+            return log.readNBytes(bytes);
         }
     }
 }

@@ -1,13 +1,16 @@
 package dev.farflow.internal.store;
 
+import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -68,6 +71,21 @@ public final class Store {
             }
         }
         return keys;
+    }
+
+    /** By key, the size of each of a store's replicas. */
+    public static Map<String, Long> holdings(Path root) throws IOException {
+        Map<String, Long> sizes = new HashMap<>();
+        for (String key : keys(root)) {
+            Path replica = locate(root, key);
+            try {
+                BasicFileAttributes attributes = Files.readAttributes(replica, BasicFileAttributes.class);
+                sizes.put(key, attributes.isDirectory() ? Listing.of(replica).bytes() : attributes.size());
+            } catch (NoSuchFileException e) {
+                // A dry run may look while a real one evicts.
+            }
+        }
+        return sizes;
     }
 
     /** Whether the store is still there. */

@@ -2,8 +2,6 @@ package dev.farflow.internal.transfer;
 
 import dev.farflow.internal.content.Piece;
 import dev.farflow.internal.content.TreeReader;
-import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +23,7 @@ final class DiskSource implements Source {
             }
             return reader.next();
         } catch (IOException e) {
-            throw new SourceException(Wire.TransferOutcome.SOURCE_LACKS_IT, Trees.describe(e));
+            throw SourceException.unreadable(e);
         }
     }
 

@@ -2,60 +2,95 @@ package dev.farflow.internal.transfer;
 
 import dev.farflow.internal.content.Piece;
 import dev.farflow.internal.protocol.Messages;
-import dev.farflow.internal.protocol.ReplicasGrpc;
 import dev.farflow.internal.protocol.Wire;
-import io.grpc.Context;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
-import java.util.Iterator;
-import java.util.Objects;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A replica on another node. */
+/** A replica on another node. When a route fails, the next takes up from the piece that was due. */
 final class PeerSource implements Source {
-    private final Context.CancellableContext call = Context.current().withCancellation();
-    private final long began = System.nanoTime();
-    private final Iterator<Wire.Piece> pieces;
-    private final @Nullable EmulatedLink link;
+    private static final long PAUSE_MILLIS = 300;
 
-    PeerSource(Peers peers, Wire.Transfer order) {
-        int node = order.getFromPeer();
-        link = peers.linkFrom(node).orElse(null);
-        Context outer = call.attach();
-        try {
-            pieces = ReplicasGrpc.newBlockingStub(peers.channelTo(node))
-                    .read(Wire.ReadRequest.newBuilder()
-                            .setFile(order.getFile())
-                            .setOriginal(order.getPeersOriginal())
-                            .build());
-        } finally {
-            call.detach(outer);
-        }
+    private final Peers peers;
+    private final Wire.Transfer order;
+    private final Map<Wire.Route.Kind, Long> hauls;
+    private final @Nullable EmulatedLink link;
+    private final long began = System.nanoTime();
+    private long lastArrival = began;
+    private long pieces;
+    private int route;
+    private @Nullable Feed feed;
+
+    /** What arrives is added to the hauls. */
+    PeerSource(Peers peers, Wire.Transfer order, Map<Wire.Route.Kind, Long> hauls) {
+        this.peers = peers;
+        this.order = order;
+        this.hauls = hauls;
+        link = peers.linkFrom(order.getFromPeer()).orElse(null);
     }
 
     @Override
     public @Nullable Piece next() throws SourceException, InterruptedException {
-        try {
-            Piece piece = pieces.hasNext() ? Messages.decode(pieces.next()) : null;
-            if (link != null && piece != null) {
-                link.carry(piece.data().length, began);
-            } else if (link != null) {
+        while (true) {
+            try {
+                return receive();
+            } catch (SourceException e) {
+                changeRoute(e);
+            }
+        }
+    }
+
+    private @Nullable Piece receive() throws SourceException, InterruptedException {
+        if (feed == null) {
+            feed = peers.read(
+                    order.getRoutes(route),
+                    Wire.ReadRequest.newBuilder()
+                            .setFile(order.getFile())
+                            .setOriginal(order.getPeersOriginal())
+                            .setNode(order.getFromPeer())
+                            .setSkipPieces(pieces)
+                            .setCompress(order.getCompress())
+                            .build());
+        }
+        Wire.Piece piece = feed.next();
+        if (piece == null) {
+            if (link != null) {
                 link.arrive();
             }
-            return piece;
-        } catch (StatusRuntimeException e) {
-            Status status = e.getStatus();
-            throw new SourceException(
-                    status.getCode() == Status.Code.NOT_FOUND
-                            ? Wire.TransferOutcome.SOURCE_LACKS_IT
-                            : Wire.TransferOutcome.UNREACHABLE,
-                    Objects.requireNonNullElse(
-                            status.getDescription(), status.getCode().name()));
+            return null;
+        }
+        if (link != null) {
+            link.carry(piece.getData().size(), began);
+        }
+        pieces++;
+        lastArrival = System.nanoTime();
+        hauls.merge(order.getRoutes(route).getKind(), (long) piece.getData().size(), Long::sum);
+        return Messages.decode(Compression.inflate(piece));
+    }
+
+    private void changeRoute(SourceException failure) throws SourceException, InterruptedException {
+        close();
+        route = (route + 1) % order.getRoutesCount();
+        boolean outOfPatience =
+                System.nanoTime() - lastArrival >= TimeUnit.MILLISECONDS.toNanos(order.getPatienceMillis());
+        if (failure.outcome() != Wire.TransferOutcome.UNREACHABLE || (route == 0 && outOfPatience)) {
+            throw failure;
+        }
+        if (route == 0) {
+            Thread.sleep(PAUSE_MILLIS);
         }
     }
 
     @Override
     public void close() {
-        call.close();
+        try {
+            if (feed != null) {
+                feed.close();
+            }
+        } catch (IOException e) {
+            // Nothing was written, so nothing is lost.
+        }
+        feed = null;
     }
 }

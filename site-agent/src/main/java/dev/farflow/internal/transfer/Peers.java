@@ -1,12 +1,14 @@
 package dev.farflow.internal.transfer;
 
-import io.grpc.Channel;
+import dev.farflow.internal.protocol.Wire;
 import java.util.Optional;
 
 /** How one agent reaches the others. */
 public interface Peers {
-    Channel channelTo(int node);
+    Feed read(Wire.Route route, Wire.ReadRequest request) throws SourceException, InterruptedException;
 
     /** The limits to imitate on data that comes from the node, if any. */
-    Optional<EmulatedLink> linkFrom(int node);
+    default Optional<EmulatedLink> linkFrom(int node) {
+        return Optional.empty();
+    }
 }

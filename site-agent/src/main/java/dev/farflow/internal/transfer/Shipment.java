@@ -9,6 +9,8 @@ import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One transfer, at its receiving end. {@link #run} blocks; any thread may stop it. */
@@ -16,7 +18,7 @@ public final class Shipment {
     private final Wire.Transfer order;
     private final Store store;
     private final Peers peers;
-    private long receivedBytes;
+    private final Map<Wire.Route.Kind, Long> hauls = new EnumMap<>(Wire.Route.Kind.class);
     private @Nullable Thread receiver;
     private volatile boolean stopped;
 
@@ -30,8 +32,8 @@ public final class Shipment {
         Wire.TransferEnded.Builder report = Wire.TransferEnded.newBuilder().setId(order.getId());
         try {
             report.setCause(move()).setOutcome(Wire.TransferOutcome.VERIFIED);
-        } catch (Source.SourceException e) {
-            report.setOutcome(e.outcome).setCause(String.valueOf(e.getMessage()));
+        } catch (SourceException e) {
+            report.setOutcome(e.outcome()).setCause(String.valueOf(e.getMessage()));
         } catch (TreeWriter.MalformedTreeException e) {
             report.setOutcome(Wire.TransferOutcome.CORRUPT).setCause(Trees.describe(e));
         } catch (IOException e) {
@@ -42,11 +44,13 @@ public final class Shipment {
         if (stopped && report.getOutcome() != Wire.TransferOutcome.VERIFIED) {
             report.setOutcome(Wire.TransferOutcome.ABANDONED);
         }
-        return report.setReceivedBytes(receivedBytes).build();
+        hauls.forEach((route, bytes) ->
+                report.addHauls(Wire.Haul.newBuilder().setRoute(route).setBytes(bytes)));
+        return report.build();
     }
 
     /** Returns a remark for the user, which is usually empty. */
-    private String move() throws IOException, Source.SourceException, InterruptedException {
+    private String move() throws IOException, SourceException, InterruptedException {
         Delivery delivery = order.hasDestination() ? new Delivery(order.getFile(), order.getDestination()) : null;
         Path partial = delivery == null ? store.newScratchPath() : delivery.prepare();
         try {
@@ -65,10 +69,11 @@ public final class Shipment {
         }
     }
 
-    private void receive(Path partial) throws IOException, Source.SourceException, InterruptedException {
+    private void receive(Path partial) throws IOException, SourceException, InterruptedException {
         try (Source source = open();
                 TreeWriter writer = new TreeWriter(partial)) {
             setReceiver(Thread.currentThread());
+            long receivedBytes = 0;
             while (receivedBytes <= order.getFile().getBytes()) {
                 if (stopped) {
                     throw new InterruptedException();
@@ -81,7 +86,7 @@ public final class Shipment {
                 writer.write(withOrderedMode(piece));
             }
             if (!writer.finish().equals(Messages.version(order.getFile()))) {
-                throw new Source.SourceException(
+                throw new SourceException(
                         order.hasFromOriginal() ? Wire.TransferOutcome.SOURCE_LACKS_IT : Wire.TransferOutcome.CORRUPT,
                         "what arrived does not have the expected size and digest");
             }
@@ -100,16 +105,15 @@ public final class Shipment {
                         piece.data());
     }
 
-    private Source open() throws IOException, Source.SourceException {
+    private Source open() throws IOException, SourceException {
         if (order.hasFromPeer()) {
-            return new PeerSource(peers, order);
+            return new PeerSource(peers, order, hauls);
         }
         if (order.hasFromOriginal()) {
             return new DiskSource(Path.of(order.getFromOriginal()));
         }
         return new DiskSource(store.find(order.getFile())
-                .orElseThrow(() ->
-                        new Source.SourceException(Wire.TransferOutcome.SOURCE_LACKS_IT, "the replica was lost")));
+                .orElseThrow(() -> new SourceException(Wire.TransferOutcome.SOURCE_LACKS_IT, "the replica was lost")));
     }
 
     /** Only receiving may be interrupted: the store takes an I/O error for a damaged replica. */

@@ -2,26 +2,28 @@ package dev.farflow.internal.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.farflow.internal.content.TreeReader;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.transfer.EmulatedLink;
+import dev.farflow.internal.transfer.Feed;
 import dev.farflow.internal.transfer.Peers;
-import io.grpc.Channel;
-import io.grpc.ManagedChannel;
-import io.grpc.Server;
-import io.grpc.inprocess.InProcessChannelBuilder;
-import io.grpc.inprocess.InProcessServerBuilder;
+import dev.farflow.internal.transfer.SourceException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An agent that fetches from its own service, which takes the same path as fetching from a peer. */
 class TransferTest implements Peers, Agent.Listener {
@@ -29,10 +31,11 @@ class TransferTest implements Peers, Agent.Listener {
     Path folder;
 
     private final BlockingQueue<Wire.TransferEnded> ended = new LinkedBlockingQueue<>();
+    private List<Wire.Route> routes = List.of(Wire.Route.getDefaultInstance());
+    private int directPieces = Integer.MAX_VALUE;
     private EmulatedLink link;
     private Agent agent;
-    private Server server;
-    private ManagedChannel channel;
+
     private Path original;
     private Wire.File file;
 
@@ -40,11 +43,6 @@ class TransferTest implements Peers, Agent.Listener {
     void offerAFile() throws IOException {
         agent = new Agent(
                 new Agent.Settings(folder.resolve("store"), folder.resolve("logs"), System.getenv()), this, this);
-        server = InProcessServerBuilder.forName(folder.toString())
-                .addService(agent.replicaService())
-                .build()
-                .start();
-        channel = InProcessChannelBuilder.forName(folder.toString()).build();
         original = Files.writeString(folder.resolve("original"), "content");
         file = Messages.file("data", Trees.identify(original));
         agent.carryOut(Wire.Order.newBuilder()
@@ -55,8 +53,6 @@ class TransferTest implements Peers, Agent.Listener {
     @AfterEach
     void stop() {
         agent.close();
-        channel.shutdownNow();
-        server.shutdownNow();
     }
 
     private void fetch(Wire.File wanted, boolean fromOriginal) {
@@ -65,6 +61,7 @@ class TransferTest implements Peers, Agent.Listener {
                         .setId(1)
                         .setFile(wanted)
                         .setFromPeer(0)
+                        .addAllRoutes(routes)
                         .setPeersOriginal(fromOriginal))
                 .build());
     }
@@ -72,7 +69,7 @@ class TransferTest implements Peers, Agent.Listener {
     @Test
     void whatArrivesIsCountedAndKept() throws Exception {
         fetch(file, true);
-        assertThat(ended.take().getReceivedBytes()).isEqualTo(7);
+        assertThat(ended.take().getHauls(0).getBytes()).isEqualTo(7);
 
         fetch(file, false);
         assertThat(ended.take().getOutcome()).isEqualTo(Wire.TransferOutcome.VERIFIED);
@@ -87,15 +84,53 @@ class TransferTest implements Peers, Agent.Listener {
         fetch(file, false);
 
         assertThat(corrupt.getOutcome()).isEqualTo(Wire.TransferOutcome.CORRUPT);
-        assertThat(corrupt.getReceivedBytes()).isEqualTo(7);
+        assertThat(corrupt.getHauls(0).getBytes()).isEqualTo(7);
         assertThat(ended.take().getOutcome()).isEqualTo(Wire.TransferOutcome.SOURCE_LACKS_IT);
     }
 
     @Test
     void aFileThatWasNotOfferedIsNotServed() throws Exception {
         fetch(file.toBuilder().setPath(original.toString()).build(), true);
+        assertThat(ended.take().getCause()).endsWith("is not on offer");
+    }
 
-        assertThat(ended.take().getOutcome()).isEqualTo(Wire.TransferOutcome.SOURCE_LACKS_IT);
+    private void offer(Path tree) throws IOException {
+        file = Messages.file("tree/", Trees.identify(tree));
+        agent.carryOut(Wire.Order.newBuilder()
+                .setOffer(Wire.Offer.newBuilder().setFile(file).setOriginal(tree.toString()))
+                .build());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6, 7})
+    void aBrokenTransferResumesByTheNextRouteAndSendsNothingTwice(int piecesBeforeTheBreak) throws Exception {
+        Path tree = Files.createDirectory(folder.resolve("tree"));
+        for (int size : new int[] {0, 2 * TreeReader.PIECE_BYTES, 600_000}) {
+            byte[] noise = new byte[size];
+            new Random(size).nextBytes(noise);
+            Files.write(tree.resolve("of-" + size), noise);
+        }
+        offer(tree);
+        routes = List.of(
+                Wire.Route.getDefaultInstance(),
+                Wire.Route.newBuilder().setKind(Wire.Route.Kind.COORDINATOR).build());
+        directPieces = piecesBeforeTheBreak;
+        fetch(file, true);
+        Wire.TransferEnded end = ended.take();
+        assertThat(end.getOutcome()).isEqualTo(Wire.TransferOutcome.VERIFIED);
+        assertThat(end.getHaulsList().stream().mapToLong(Wire.Haul::getBytes).sum())
+                .isEqualTo(file.getBytes());
+    }
+
+    @Test
+    void whatCompressesIsCountedAsItWasSent() throws Exception {
+        Path tree = Files.createDirectory(folder.resolve("tree"));
+        Files.writeString(tree.resolve("text"), "over and ".repeat(100_000));
+        offer(tree);
+        fetch(file, true);
+        Wire.TransferEnded end = ended.take();
+        assertThat(end.getOutcome()).isEqualTo(Wire.TransferOutcome.VERIFIED);
+        assertThat(end.getHauls(0).getBytes()).isBetween(1L, file.getBytes() / 20);
     }
 
     @Test
@@ -109,8 +144,22 @@ class TransferTest implements Peers, Agent.Listener {
     }
 
     @Override
-    public Channel channelTo(int node) {
-        return channel;
+    public Feed read(Wire.Route route, Wire.ReadRequest request) throws SourceException {
+        Feed feed = agent.serve(request.toBuilder().setCompress(true).build());
+        return new Feed() {
+            @Override
+            public Wire.Piece next() throws SourceException, InterruptedException {
+                if (route.getKind() == Wire.Route.Kind.DIRECT && directPieces-- <= 0) {
+                    throw new SourceException(Wire.TransferOutcome.UNREACHABLE, "cut");
+                }
+                return feed.next();
+            }
+
+            @Override
+            public void close() throws IOException {
+                feed.close();
+            }
+        };
     }
 
     @Override

@@ -1,0 +1,56 @@
+package dev.farflow.internal.cli;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.station.StationMain;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+        name = "agent",
+        description = "Joins a run as a node of a site whose agents you start yourself, until the run ends.")
+final class AgentCommand implements Subcommand {
+    @CommandLine.Parameters(paramLabel = "TICKET", description = "The file that the run names; - is standard input.")
+    Path file;
+
+    @CommandLine.Option(
+            names = "--node",
+            paramLabel = "N",
+            description = "Which of the site's nodes to be (default: 1).")
+    int node = 1;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
+        Mesh.Ticket ticket = read(invocation);
+        if (node < 1 || node > ticket.getNodesCount()) {
+            throw new BadInputException(
+                    "--node must be from 1 to " + ticket.getNodesCount() + ", the site's number of nodes");
+        }
+        invocation.console().error("joining as " + ticket.getNodes(node - 1));
+        StationMain.serve(ticket, node, file);
+        return Main.SUCCEEDED;
+    }
+
+    private Mesh.Ticket read(Invocation invocation) throws IOException {
+        BadInputException wrong = new BadInputException(
+                file + " is not a ticket; a run on a site with launch: manual says where its ticket is");
+        try {
+            Mesh.Ticket ticket = Mesh.Ticket.parseFrom(
+                    file.toString().equals("-")
+                            ? System.in.readAllBytes()
+                            : Files.readAllBytes(invocation.resolve(file)));
+            if (!ticket.hasGateway() || !ticket.getFarewell().isEmpty()) {
+                throw wrong;
+            }
+            return ticket;
+        } catch (InvalidProtocolBufferException e) {
+            throw wrong;
+        } catch (NoSuchFileException e) {
+            throw new BadInputException(file + " does not exist; a ticket lasts only as long as its run");
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.InspectionSummary;
+import dev.farflow.internal.remote.Inspection;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.SitesFile;
+import dev.farflow.internal.state.StateFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+@CommandLine.Command(name = "sites", description = "Works with a sites file.", subcommands = SitesCommand.Check.class)
+final class SitesCommand {
+    private SitesCommand() {}
+
+    @CommandLine.Command(
+            name = "check",
+            description = "Reaches each site, says how to mend what fails, and measures the links. Runs no task.")
+    static final class Check implements Subcommand {
+        @CommandLine.Parameters(
+                arity = "0..1",
+                paramLabel = "FILE",
+                description = "The sites file (default: sites.yaml).")
+        Path file = Path.of("sites.yaml");
+
+        @CommandLine.Option(names = "--sites", paramLabel = "FILE", description = "The same, as for other commands.")
+        @Nullable
+        Path option;
+
+        @CommandLine.Option(
+                names = "--json",
+                description = "Print one JSON object on standard output, and nothing else.")
+        boolean json;
+
+        @Override
+        public int execute(Invocation invocation) throws IOException, InterruptedException {
+            Console console = invocation.console();
+            Platform platform = SitesFile.read(invocation.resolve(Objects.requireNonNullElse(option, file)));
+            Inspection inspection =
+                    Inspection.of(platform, StateFolder.in(invocation.folder()), step -> console.error(step));
+            InspectionSummary summary = new InspectionSummary(inspection);
+            if (json) {
+                console.printJson(summary::writeJson);
+            } else {
+                console.print(summary.text());
+            }
+            return inspection.passed() ? Main.SUCCEEDED : Main.FAILED;
+        }
+    }
+}

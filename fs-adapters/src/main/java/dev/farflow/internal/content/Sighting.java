@@ -1,0 +1,45 @@
+package dev.farflow.internal.content;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A user's file as it was once found.
+ *
+ * @param stamp what the file system said of it, inode and change time included, so that a file that is swapped for an
+ *     older one is noticed; empty if the file could change and keep its stamp
+ */
+public record Sighting(String stamp, Version version) {
+    /** A file that changed this recently could change again and keep its stamp; some systems keep whole seconds. */
+    private static final long SETTLING_NANOS = 50_000_000;
+
+    private static final long COARSE_SETTLING_NANOS = 2_500_000_000L;
+
+    /** Reads the file, unless the file system says exactly what it said before. */
+    public static Sighting of(Path file, @Nullable Sighting before) throws IOException {
+        long now = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
+        Listing listing = Listing.of(file);
+        Hasher hasher = Hashing.murmur3_128().newHasher();
+        listing.entries().forEach(entry -> hasher.putString(entry.path() + '\0', UTF_8));
+        listing.stamps()
+                .forEach(each -> hasher.putLong(each.inode())
+                        .putLong(each.bytes())
+                        .putInt(each.typeAndMode())
+                        .putLong(each.modifiedNanos())
+                        .putLong(each.changedNanos()));
+        String stamp = hasher.hash().toString();
+        if (before != null && before.stamp().equals(stamp)) {
+            return before;
+        }
+        boolean settled = listing.stamps().stream()
+                .allMatch(each -> now - each.changedNanos()
+                        > (each.changedNanos() % 1_000_000_000 == 0 ? COARSE_SETTLING_NANOS : SETTLING_NANOS));
+        return new Sighting(settled ? stamp : "", Trees.identify(file, listing));
+    }
+}

@@ -1,0 +1,69 @@
+package dev.farflow.internal.remote;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.login.Login;
+import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.util.List;
+
+/** Asks remote sites for the slots and memory that the sites file leaves out. */
+public final class Capacities {
+    private static final String OF_THIS_HOST =
+            "echo $(env -u OMP_NUM_THREADS nproc) $(($(awk '/^MemTotal/ {print $2}' /proc/meminfo) * 1024))";
+
+    private Capacities() {}
+
+    public static Platform fillIn(Platform platform) throws IOException, InterruptedException {
+        if (platform.sites().stream().noneMatch(Site::remote)) {
+            return platform;
+        }
+        return platform.withSites(Errands.forAll(platform.sites(), site -> {
+            try {
+                return fillIn(site);
+            } catch (IOException e) {
+                throw new SiteException(site, e);
+            }
+        }));
+    }
+
+    /** A site's nodes are all alike, so the first speaks for them. A job's memory is left to the batch system. */
+    static Site fillIn(Site site) throws IOException {
+        Access access = site.access();
+        Node first = site.nodes().get(0);
+        if (access == null) {
+            return site;
+        }
+        try (Login login = Outpost.loginTo(access)) {
+            if (access.agents() instanceof Access.InSlurmJobs jobs && !access.slotsGiven()) {
+                String cores = Script.afterSetup(site)
+                        .set("partition", jobs.partition())
+                        .add("""
+                        partition=${partition:-$(sinfo --noheader --format=%P | sed -n 's/\\*$//p')}
+                        sinfo --noheader --Node --partition="$partition" --format=%c | sort -n | head -n 1""")
+                        .runOn(login)
+                        .strip();
+                if (!cores.matches("\\d{1,6}")) {
+                    throw new IOException(
+                            "sinfo lists no node of its partition; check the partition's name, or give the site's slots");
+                }
+                return site.withCapacity(Integer.parseInt(cores), first.memoryBytes());
+            }
+            boolean named = access.agents() instanceof Access.OnNamedHosts;
+            if ((named || access.agents() instanceof Access.OnLoginHost)
+                    && (!access.slotsGiven() || first.memoryBytes() == Long.MAX_VALUE)) {
+                try (Login host = named ? login.through(first.name()) : login) {
+                    List<String> found = Splitter.on(' ')
+                            .splitToList(
+                                    new Script().add(OF_THIS_HOST).runOn(host).strip());
+                    return site.withCapacity(
+                            access.slotsGiven() ? first.slots() : Integer.parseInt(found.get(0)),
+                            first.memoryBytes() == Long.MAX_VALUE ? Long.parseLong(found.get(1)) : first.memoryBytes());
+                }
+            }
+            return site;
+        }
+    }
+}

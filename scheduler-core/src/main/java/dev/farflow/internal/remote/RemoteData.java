@@ -1,0 +1,80 @@
+package dev.farflow.internal.remote;
+
+import com.google.common.collect.Maps;
+import dev.farflow.internal.format.FileTree;
+import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.CancellationException;
+
+/** A remote site's {@code data}. Each directory is listed once, with the sizes of its files. */
+final class RemoteData implements FileTree {
+    private final Outposts outposts;
+    private final int site;
+    private final Map<String, Map<String, Mesh.Finding>> listings = new HashMap<>();
+
+    /** The site is being visited. */
+    RemoteData(Outposts outposts, Site site) {
+        this.outposts = outposts;
+        this.site = site.index();
+    }
+
+    /** Makes sure that there is such a folder. */
+    static RemoteData check(Outposts outposts, Site site) {
+        RemoteData data = new RemoteData(outposts, site);
+        if (data.listing("").isEmpty()
+                && data.look(Mesh.Look.Kind.DESCRIBE, "").stream().noneMatch(Mesh.Finding::getDirectory)) {
+            throw new BadInputException(
+                    site.location(),
+                    "the data of site " + site.name() + ", " + outposts.data(site.index())
+                            + ", is not a folder on its login host");
+        }
+        return data;
+    }
+
+    @Override
+    public List<String> list(String directory) {
+        return List.copyOf(listing(directory).keySet());
+    }
+
+    @Override
+    public OptionalLong size(String path) {
+        int name = path.lastIndexOf('/', path.length() - 2) + 1;
+        Mesh.Finding found = listing(path.substring(0, name)).get(path.substring(name));
+        if (found == null) {
+            return OptionalLong.empty();
+        }
+        return found.getDirectory()
+                ? look(Mesh.Look.Kind.DESCRIBE, path).stream()
+                        .mapToLong(Mesh.Finding::getBytes)
+                        .findFirst()
+                : OptionalLong.of(found.getBytes());
+    }
+
+    private synchronized Map<String, Mesh.Finding> listing(String directory) {
+        return listings.computeIfAbsent(
+                directory, unused -> Maps.uniqueIndex(look(Mesh.Look.Kind.LIST, directory), Mesh.Finding::getAddress));
+    }
+
+    private List<Mesh.Finding> look(Mesh.Look.Kind kind, String path) {
+        try {
+            return outposts.look(
+                    site,
+                    kind,
+                    List.of(Mesh.Finding.newBuilder()
+                            .setAddress(outposts.data(site) + "/" + path)
+                            .build()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.farflow.internal.remote;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import dev.farflow.internal.login.Bash;
+import dev.farflow.internal.login.Login;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Bash to run at a site. Values go in as quoted variables, so none can become code. */
+final class Script {
+    private final StringJoiner lines = new StringJoiner("\n", "", "\n");
+
+    /** Begins with the site's {@code setup}. */
+    static Script afterSetup(Site site) {
+        return new Script().set("setup", site.setup()).include("setup.sh");
+    }
+
+    Script set(String name, @Nullable Object value) {
+        return add(name + "=" + Bash.quote(Objects.toString(value, "")));
+    }
+
+    Script add(String code) {
+        lines.add(code);
+        return this;
+    }
+
+    Script include(String resource) {
+        try {
+            return add(Resources.toString(Resources.getResource(Script.class, resource), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String runOn(Login login) throws IOException {
+        return runOn(login, InputStream.nullInputStream());
+    }
+
+    String runOn(Login login, InputStream input) throws IOException {
+        return new String(login.run(toString(), input), UTF_8);
+    }
+
+    @Override
+    public String toString() {
+        return lines.toString();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.farflow.internal.remote;
+
+import dev.farflow.internal.protocol.Wire;
+import java.util.Map;
+
+/** Hears of remote nodes, on any thread. */
+public interface SiteWatcher {
+    SiteWatcher NONE = new SiteWatcher() {};
+
+    default void reported(int node, Wire.Report report) {}
+
+    /** A node that was awaited has come, with these replicas. */
+    default void joined(int node, Map<String, Long> holdings) {}
+
+    default void lost(int node, String cause) {}
+
+    default void noticed(String message) {}
+}

@@ -1,0 +1,82 @@
+package dev.farflow.internal.remote;
+
+import dev.farflow.internal.login.Bash;
+import dev.farflow.internal.login.Login;
+import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** One Slurm job for each node, so that each starts as soon as the queue has room for it. */
+record SlurmPilots(Site site, Access.InSlurmJobs jobs, Login login, String name, String folder) implements Pilots {
+
+    @Override
+    public String launch(boolean resumed) throws IOException {
+        script().add(resumed ? "" : farewell()).add("""
+                set -e
+                queued=$(queued)
+                for ((n = 1; n <= count; n++)); do
+                  grep -qx $n <<<"$queued" || sbatch "${options[@]}" --comment=$n --output=$n.log agent-$n >/dev/null
+                done""").runOn(login);
+        return "waits for Slurm to start "
+                + (site.nodes().size() == 1 ? "its job" : "its " + site.nodes().size() + " jobs");
+    }
+
+    @Override
+    public Map<Integer, String> failures() throws IOException {
+        return Pilots.byNode(script().add("""
+                queued=$(queued) || exit
+                for ((n = 1; n <= count; n++)); do
+                  grep -qx $n <<<"$queued" || echo "$n its Slurm job has ended. $(tail -n 2 $n.log 2>/dev/null | tr '\\n' ' ')"
+                done""").runOn(login));
+    }
+
+    @Override
+    public String farewell() {
+        return "scancel --user=\"$(id -un)\" --name=" + Bash.quote(name);
+    }
+
+    @Override
+    public void check() throws IOException {
+        script().add("sbatch \"${options[@]}\" --test-only --wrap=true").runOn(login);
+    }
+
+    /** A job's comment is its node's number. */
+    private Script script() {
+        return Script.afterSetup(site)
+                .set("name", name)
+                .set("count", site.nodes().size())
+                .add("options=(" + options().stream().map(Bash::quote).collect(Collectors.joining(" ")) + ")")
+                .add(
+                        "queued() { squeue --noheader --user=\"$(id -un)\" --name=\"$name\" --states=PD,R,S,CF --format=%k; }")
+                .add(
+                        "command -v sbatch >/dev/null || { echo \"cannot find sbatch; load Slurm in the site's setup\" >&2; exit 1; }")
+                .add("cd " + Bash.quote(folder) + " || exit");
+    }
+
+    private List<String> options() {
+        Node node = site.nodes().get(0);
+        List<String> options = new ArrayList<>(
+                List.of("--nodes=1", "--ntasks=1", "--no-requeue", "--cpus-per-task=" + Math.max(1, node.slots())));
+        if (jobs.partition() != null) {
+            options.add("--partition=" + jobs.partition());
+        }
+        if (jobs.account() != null) {
+            options.add("--account=" + jobs.account());
+        }
+        if (jobs.time() != null) {
+            options.add("--time="
+                    + Math.max(1, jobs.time().plusMinutes(1).minusMillis(1).toMinutes()));
+        }
+        if (node.memoryBytes() != Long.MAX_VALUE) {
+            options.add("--mem=" + Math.max(1, node.memoryBytes() >> 20) + "M");
+        }
+        options.addAll(jobs.args());
+        options.add("--job-name=" + name);
+        return options;
+    }
+}

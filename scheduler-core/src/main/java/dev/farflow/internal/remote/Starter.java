@@ -1,0 +1,100 @@
+package dev.farflow.internal.remote;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.login.Bash;
+import dev.farflow.internal.login.Login;
+import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Starts one site's stations, or finds those that a killed coordinator left. */
+final class Starter {
+    /**
+     * A station that is up.
+     *
+     * @param found it was there already
+     * @param addresses as host:port
+     */
+    record Started(boolean found, String host, int port, List<String> addresses) {}
+
+    private final Site site;
+    private final Charter charter;
+    private final Program program;
+
+    Starter(Site site, Charter charter) throws IOException {
+        this.site = site;
+        this.charter = charter;
+        program = programFor(site);
+    }
+
+    static Program programFor(Site site) throws IOException {
+        return new Program(List.of());
+    }
+
+    /** The gateway's private folder, below the home directory. It goes when the gateway does. */
+    String folder() {
+        return Program.CACHE + "/runs/" + charter.nameAt(site);
+    }
+
+    /** The farewell is Bash for the gateway to run as it leaves. */
+    Started gateway(Login login, String farewell) throws IOException {
+        return start(login, folder(), charter.ticket(site).setFarewell(farewell), null);
+    }
+
+    void node(Login login, int ordinal, Wire.Hop gateway) throws IOException {
+        start(login, folder() + "@" + ordinal, charter.ticket(site).setGateway(gateway), ordinal);
+    }
+
+    private Started start(Login login, String folder, Mesh.Ticket.Builder ticket, @Nullable Integer ordinal)
+            throws IOException {
+        program.install(login);
+        ticket.setFarewell(ticket.getFarewell() + "\nrm -rf ~/" + Bash.quote(folder));
+        List<String> words = Splitter.on(' ')
+                .splitToList(new Script()
+                        .set("folder", folder)
+                        .set("token", charter.token())
+                        .set("node", ordinal)
+                        .set("launcher", launcher(folder + "/ticket"))
+                        .include("start.sh")
+                        .runOn(login, ticket.build().toByteString().newInput())
+                        .strip());
+        return new Started(
+                words.get(0).equals("found"),
+                words.get(1),
+                Integer.parseInt(words.get(3)),
+                words.subList(4, words.size()));
+    }
+
+    /** Leaves in the gateway's folder {@code pilot.ticket}, and for each node N a script {@code agent-N} that starts it. */
+    void preparePilots(Login login, Wire.Hop gateway) throws IOException {
+        new Script()
+                .set("folder", folder())
+                .set("launcher", launcher(folder() + "/pilot.ticket"))
+                .set("count", site.nodes().size())
+                .add("""
+                set -e; cd ~/"$folder"; umask 077
+                cat >pilot.new; echo "$launcher" >pilot; mv pilot.new pilot.ticket
+                for ((n = 1; n <= count; n++)); do printf '#!/bin/bash\\nexec bash %q %s\\n' "$PWD/pilot" $n >agent-$n; done
+                chmod u+x agent-*""")
+                .runOn(
+                        login,
+                        charter.ticket(site)
+                                .setGateway(gateway)
+                                .build()
+                                .toByteString()
+                                .newInput());
+    }
+
+    private Script launcher(String ticket) {
+        return Script.afterSetup(site)
+                .set("java", requireNonNull(site.access()).java())
+                .set("classpath", program.classpath())
+                .set("ticket", ticket)
+                .include("station.sh");
+    }
+}

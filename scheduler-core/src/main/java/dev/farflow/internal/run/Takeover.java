@@ -1,0 +1,56 @@
+package dev.farflow.internal.run;
+
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.decision.Fingerprint;
+import dev.farflow.internal.decision.Inheritance;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.remote.Outposts;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds which of a killed run's attempts at remote nodes this run can claim, and has the others stopped. */
+final class Takeover {
+    private Takeover() {}
+
+    /** What a node is told of an attempt, so that a later coordinator can tell whether it is the one that it wants. */
+    static String fingerprint(Workflow workflow, int task, List<Version> reads) {
+        return Fingerprint.recipe(workflow.task(task)) + Fingerprint.ingredients(workflow, task, reads);
+    }
+
+    /** By task, the node that runs it or has just run it. */
+    static Map<Integer, Integer> claim(Problem problem, Outposts outposts, Inheritance past, Set<Integer> forced) {
+        Workflow workflow = problem.workflow();
+        Map<Integer, Integer> claims = new HashMap<>();
+        for (Node node : problem.platform().nodes()) {
+            outposts.hello(node).ifPresent(hello -> {
+                Mesh.Tasks.Builder retained = Mesh.Tasks.newBuilder();
+                hello.getUnclaimedMap()
+                        .forEach((id, fingerprint) -> workflow.findTask(id).stream()
+                                .filter(task -> !forced.contains(task)
+                                        && SiteSets.contains(problem.allowedSites(task), node.site()))
+                                .filter(task -> isNews(
+                                        workflow.task(task),
+                                        fingerprint,
+                                        past.memories().get(task)))
+                                .filter(task -> claims.putIfAbsent(task, node.index()) == null)
+                                .forEach(task -> retained.addIds(id)));
+                outposts.send(node, Mesh.Frame.newBuilder().setRetain(retained));
+            });
+        }
+        return claims;
+    }
+
+    /** Whether the attempt has the task's present recipe, and is not the one that the journal has already. */
+    private static boolean isNews(Task task, String fingerprint, Inheritance.@Nullable Memory memory) {
+        return fingerprint.startsWith(Fingerprint.recipe(task))
+                && (memory == null || !fingerprint.endsWith(memory.ingredients()));
+    }
+}

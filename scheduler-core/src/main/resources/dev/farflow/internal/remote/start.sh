@@ -1,0 +1,41 @@
+#!/bin/bash
+# Starts a station in $folder, with the ticket on standard input, unless one with the same $token is there already.
+# Prints "found" or "started", and the station's address. Also given: $launcher, and $node if it is not a gateway.
+cd || exit
+is_here() { grep -qaF "${folder?}/ticket" "/proc/$pid/cmdline" 2>/dev/null; }
+
+if read -r host pid port _ 2>/dev/null <"$folder/address"; then
+  # A site's name may lead to any of several login hosts.
+  if [[ $(<"$folder/token") == "${token?}" ]] &&
+    { is_here || { [[ $host != "$HOSTNAME" ]] && (: <>"/dev/tcp/$host/$port") 2>/dev/null; }; }; then
+    cat >/dev/null
+    echo "found $(<"$folder/address")"
+    exit
+  fi
+  is_here && kill "$pid"
+  for _ in {1..300}; do is_here && sleep 0.1; done
+fi
+
+rm -rf "$folder"
+(
+  umask 077
+  mkdir -p "$folder" && cat >"$folder/ticket" && echo "$token" >"$folder/token" && : >"$folder/log" &&
+    echo "${launcher?}" >"$folder/station"
+) || exit
+# Job control gives it a process group of its own, so that it outlives this connection.
+set -m
+nohup bash "$folder/station" ${node:+"$node"} </dev/null >>"$folder/log" 2>&1 &
+set +m
+until [[ -s $folder/address ]]; do
+  if ! kill -0 "$!" 2>/dev/null; then
+    if grep -q UnsupportedClassVersionError "$folder/log"; then
+      echo "its Java is too old; load Java 17 or later in the site's setup, or name one with java:"
+    else
+      tail "$folder/log"
+    fi >&2
+    rm -rf "$folder"
+    exit 1
+  fi
+  sleep 0.05
+done
+echo "started $(<"$folder/address")"

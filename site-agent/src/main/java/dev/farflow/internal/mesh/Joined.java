@@ -1,0 +1,66 @@
+package dev.farflow.internal.mesh;
+
+import dev.farflow.internal.protocol.Mesh;
+import io.grpc.stub.ServerCallStreamObserver;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+
+/** A station that has connected to this one, and is called by summoning it. */
+final class Joined implements Neighbour {
+    private final ServerCallStreamObserver<Mesh.Summons> summonses;
+    private final Map<String, CompletableFuture<Pipe>> unanswered;
+    private final Set<CompletableFuture<Pipe>> own = ConcurrentHashMap.newKeySet();
+    private boolean gone;
+
+    /** Whoever gets the answer to a summons completes the future under its ticket. */
+    Joined(ServerCallStreamObserver<Mesh.Summons> summonses, Map<String, CompletableFuture<Pipe>> unanswered) {
+        this.summonses = summonses;
+        this.unanswered = unanswered;
+        summonses.setOnCancelHandler(this::leave);
+    }
+
+    @Override
+    public Pipe open(Mesh.Call call) throws IOException, InterruptedException {
+        String ticket = UUID.randomUUID().toString();
+        CompletableFuture<Pipe> answer = new CompletableFuture<>();
+        unanswered.put(ticket, answer);
+        own.add(answer);
+        try {
+            summon(Mesh.Summons.newBuilder().setTicket(ticket).setCall(call).build(), answer);
+            return answer.get();
+        } catch (ExecutionException | CancellationException e) {
+            throw new IOException("the connection has dropped", e);
+        } catch (InterruptedException e) {
+            Optional.ofNullable(answer.cancel(false) || answer.isCancelled() ? null : answer.join())
+                    .ifPresent(Pipe::close);
+            throw e;
+        } finally {
+            unanswered.remove(ticket);
+            own.remove(answer);
+        }
+    }
+
+    private synchronized void summon(Mesh.Summons summons, CompletableFuture<Pipe> answer) {
+        if (gone) {
+            answer.cancel(false);
+        } else {
+            summonses.onNext(summons);
+        }
+    }
+
+    synchronized void leave() {
+        gone = true;
+        own.forEach(answer -> answer.cancel(false));
+    }
+
+    synchronized boolean isGone() {
+        return gone;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.farflow.internal.mesh;
+
+import dev.farflow.internal.protocol.CallsGrpc;
+import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.protocol.Wire;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+
+/** A standing connection to a gateway, over which calls go both ways. It is made again whenever it drops. */
+public final class Uplink implements AutoCloseable {
+    private static final long PAUSE_MILLIS = 250;
+
+    private final Switchboard switchboard;
+    private final Dialled gateway;
+    private final Mesh.Joining joining;
+    private final boolean obeys;
+    private final CompletableFuture<String> rejection = new CompletableFuture<>();
+    private final Future<?> loop;
+
+    private Uplink(Switchboard switchboard, String name, Dialled gateway, Mesh.Joining joining, boolean obeys) {
+        this.switchboard = switchboard;
+        this.gateway = gateway;
+        this.joining = joining;
+        this.obeys = obeys;
+        switchboard.neighbours().put(name, gateway);
+        loop = Threads.POOL.submit(this::keepJoined);
+    }
+
+    /** A node's, which takes orders from its gateway. */
+    public static Uplink ofNode(Switchboard switchboard, Wire.Hop gateway, Mesh.Joining joining) throws IOException {
+        return new Uplink(switchboard, gateway.getStation(), Dialled.at(gateway, switchboard.wiring()), joining, true);
+    }
+
+    /** The coordinator's, which takes none, through a Unix socket that leads to the site's gateway. */
+    public static Uplink ofCoordinator(Switchboard switchboard, int site, Path socket) throws IOException {
+        return new Uplink(
+                switchboard,
+                Stations.gateway(site),
+                new Dialled("the login host", List.of(switchboard.wiring().toSocket(socket, site))),
+                Mesh.Joining.newBuilder().setStation(Stations.COORDINATOR).build(),
+                false);
+    }
+
+    /** Completes, with the reason, if the gateway will not have this station. */
+    public CompletableFuture<String> rejection() {
+        return rejection;
+    }
+
+    private Void keepJoined() throws InterruptedException {
+        while (!rejection.isDone()) {
+            try {
+                ManagedChannel channel = gateway.ready();
+                CallsGrpc.newBlockingStub(channel).join(joining).forEachRemaining(summons -> answer(summons, channel));
+            } catch (StatusRuntimeException e) {
+                if (e.getStatus().getCode() == Status.Code.PERMISSION_DENIED) {
+                    rejection.complete(Pipe.describe(e));
+                }
+            } catch (IOException e) {
+                // The lease decides when to give up.
+            }
+            Thread.sleep(PAUSE_MILLIS);
+        }
+        return null;
+    }
+
+    private void answer(Mesh.Summons summons, ManagedChannel channel) {
+        Pipe pipe = Pipe.calling(CallsGrpc.newStub(channel)::answer);
+        pipe.sendAtOnce(Mesh.Frame.newBuilder().setTicket(summons.getTicket()));
+        switchboard.accept(summons.getCall(), pipe, obeys);
+    }
+
+    @Override
+    public void close() {
+        loop.cancel(true);
+        gateway.close();
+    }
+}

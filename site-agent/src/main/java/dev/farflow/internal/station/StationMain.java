@@ -1,0 +1,69 @@
+package dev.farflow.internal.station;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Mesh;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.OptionalInt;
+
+/** The entry point on a remote host: {@code TICKET} for a gateway, or {@code TICKET NODE}, where nodes count from 1. */
+public final class StationMain {
+    private StationMain() {}
+
+    public static void main(String[] args) throws InterruptedException {
+        try {
+            Path file = Path.of(args[0]);
+            serve(
+                    Mesh.Ticket.parseFrom(Files.readAllBytes(file)),
+                    args.length > 1 ? Integer.parseInt(args[1]) : 1,
+                    file.resolveSibling("address"));
+        } catch (IOException e) {
+            System.err.println(Trees.describe(e));
+            System.exit(1);
+        }
+        System.exit(0);
+    }
+
+    /**
+     * Returns when the run has dismissed the station. The process must then exit, which stops its tasks.
+     *
+     * @param address where a station that was started by a login tells how to reach it
+     */
+    public static void serve(Mesh.Ticket ticket, int ordinal, Path address) throws IOException, InterruptedException {
+        Station station = new Station(
+                ticket,
+                ticket.hasGateway() || ticket.getAlone()
+                        ? OptionalInt.of(ticket.getFirstNode() + ordinal - 1)
+                        : OptionalInt.empty());
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> leave(station, ticket.getFarewell())));
+        if (!ticket.getFarewell().isEmpty()) {
+            Path draft = address.resolveSibling("address.new");
+            Files.writeString(
+                    draft,
+                    Hosts.ownName() + " " + ProcessHandle.current().pid() + " "
+                            + station.port().number() + " "
+                            + String.join(" ", station.port().addresses()) + "\n");
+            Files.move(draft, address, StandardCopyOption.ATOMIC_MOVE);
+        }
+        station.serve();
+    }
+
+    private static void leave(Station station, String farewell) {
+        try {
+            station.sayGoodbye();
+            station.close();
+
+            if (!farewell.isEmpty()) {
+                new ProcessBuilder("bash", "-c", farewell)
+                        .inheritIO()
+                        .start()
+                        .onExit()
+                        .join();
+            }
+        } catch (IOException e) {
+            System.err.println(Trees.describe(e));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.farflow.internal.station;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.content.Sighting;
+import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.storage.Address;
+import dev.farflow.internal.storage.Facts;
+import dev.farflow.internal.storage.FileSystemAdapter;
+import dev.farflow.internal.storage.Storages;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Answers the coordinator's questions about the user's files at this site. */
+public final class Surveyor {
+    private Surveyor() {}
+
+    public static Mesh.Findings look(Mesh.Look look) throws IOException {
+        Mesh.Findings.Builder findings = Mesh.Findings.newBuilder();
+        switch (look.getKind()) {
+            case LIST -> {
+                for (Mesh.Finding directory : look.getFilesList()) {
+                    findings.addAllFiles(list(Address.parse(directory.getAddress())));
+                }
+            }
+            case DESCRIBE ->
+                findings.addAllFiles(describe(look.getFilesList().stream()
+                        .map(Mesh.Finding::getAddress)
+                        .toList()));
+            default -> {
+                try {
+                    findings.addAllFiles(look.getFilesList().parallelStream()
+                            .flatMap(file -> identify(file).stream())
+                            .toList());
+                } catch (UncheckedIOException e) {
+                    throw requireNonNull(e.getCause());
+                }
+            }
+        }
+        return findings.build();
+    }
+
+    /** By name alone. Plain files come with their sizes, which spares a round trip for each. */
+    private static List<Mesh.Finding> list(Address directory) throws IOException {
+        FileSystemAdapter system = Storages.of(directory);
+        List<String> names = system.list(directory);
+        Map<Address, Facts> facts = system.describe(names.stream()
+                .filter(name -> !name.endsWith("/"))
+                .map(directory::resolve)
+                .toList());
+        List<Mesh.Finding> found = new ArrayList<>();
+        for (String name : names) {
+            Facts known = facts.get(directory.resolve(name));
+            if (name.endsWith("/")) {
+                found.add(Mesh.Finding.newBuilder()
+                        .setAddress(name)
+                        .setDirectory(true)
+                        .build());
+            } else if (known != null) {
+                found.add(finding(name, known));
+            }
+        }
+        return found;
+    }
+
+    /** The addresses are all in one file system. */
+    private static List<Mesh.Finding> describe(List<String> addresses) throws IOException {
+        List<Address> parsed = addresses.stream().map(Address::parse).toList();
+        Map<Address, Facts> facts =
+                parsed.isEmpty() ? Map.of() : Storages.of(parsed.get(0)).describe(parsed);
+        return IntStream.range(0, parsed.size())
+                .filter(i -> facts.containsKey(parsed.get(i)))
+                .mapToObj(i -> finding(addresses.get(i), requireNonNull(facts.get(parsed.get(i)))))
+                .toList();
+    }
+
+    private static Mesh.Finding finding(String address, Facts facts) {
+        return Mesh.Finding.newBuilder()
+                .setAddress(address)
+                .setDirectory(facts.directory())
+                .setBytes(facts.bytes())
+                .addAllHosts(facts.hosts())
+                .build();
+    }
+
+    private static Optional<Mesh.Finding> identify(Mesh.Finding before) {
+        try {
+            return Optional.of(Messages.finding(
+                    before.getAddress(), Sighting.of(Path.of(before.getAddress()), Messages.sighting(before))));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

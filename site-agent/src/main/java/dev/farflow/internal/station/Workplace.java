@@ -1,0 +1,57 @@
+package dev.farflow.internal.station;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.agent.Agent;
+import dev.farflow.internal.mesh.Feeds;
+import dev.farflow.internal.mesh.Switchboard;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.sandbox.Shells;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+
+/** A station's agent, with what it needs because its coordinator is far away. */
+final class Workplace implements AutoCloseable {
+    /** The exit codes of SIGTERM and SIGKILL. */
+    private static final Set<Integer> SIGNALLED = Set.of(143, 137);
+
+    final Agent agent;
+    final Docket docket = new Docket(this::order);
+
+    Workplace(Path store, Path logs, Switchboard switchboard) throws IOException {
+        agent = new Agent(
+                new Agent.Settings(store, logs, Shells.usersEnvironment()),
+                (route, request) -> Feeds.read(switchboard, route, request),
+                new Agent.Listener() {
+                    @Override
+                    public void reported(Wire.Report report) {
+                        if (SIGNALLED.contains(report.getAttemptEnded().getExitCode())) {
+                            // A batch system ends a job by signalling all its processes. Then the node's last word
+                            // comes first, and the task is not blamed.
+                            Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1));
+                        }
+                        docket.reported(report);
+                    }
+
+                    @Override
+                    public void crashed(Throwable cause) {
+                        cause.printStackTrace();
+                        declareBroken("its agent crashed: " + cause);
+                    }
+                });
+    }
+
+    private void order(Wire.Order order) {
+        agent.carryOut(order);
+    }
+
+    void declareBroken(String cause) {
+        docket.reported(Wire.Report.newBuilder().setBroken(cause).build());
+    }
+
+    @Override
+    public void close() {
+        agent.close();
+    }
+}

@@ -1,0 +1,24 @@
+package dev.farflow.internal.transfer;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Wire;
+import java.io.IOException;
+
+/** A transfer's fault lies at the far end, or on the way. */
+public final class SourceException extends Exception {
+    private static final long serialVersionUID = 1;
+    private final Wire.TransferOutcome outcome;
+
+    public SourceException(Wire.TransferOutcome outcome, String cause) {
+        super(cause);
+        this.outcome = outcome;
+    }
+
+    public static SourceException unreadable(IOException cause) {
+        return new SourceException(Wire.TransferOutcome.SOURCE_LACKS_IT, Trees.describe(cause));
+    }
+
+    public Wire.TransferOutcome outcome() {
+        return outcome;
+    }
+}
