@@ -23,6 +23,10 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
     <!-- Named again to put them last on the class path, where a start need not open these large jars. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
