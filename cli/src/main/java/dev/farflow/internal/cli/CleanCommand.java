@@ -2,12 +2,18 @@ package dev.farflow.internal.cli;
 
 import dev.farflow.internal.inventory.Sweep;
 import dev.farflow.internal.output.SweepSummary;
+import dev.farflow.internal.remote.Outposts;
+import dev.farflow.internal.remote.SiteWatcher;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.SitesFile;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 @CommandLine.Command(name = "clean", description = "Frees the space of superseded files and of copies of inputs.")
@@ -23,12 +29,19 @@ final class CleanCommand implements Subcommand {
             description = "Say how much would be freed, and remove nothing.")
     boolean dryRun;
 
+    @CommandLine.Option(
+            names = "--sites",
+            paramLabel = "FILE",
+            description = "Clean the stores of this file's remote sites too.")
+    @Nullable
+    Path sites;
+
     @CommandLine.Mixin
     RecordOptions records;
 
     @Override
     @SuppressWarnings("try")
-    public int execute(Invocation invocation) throws IOException {
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
         StateFolder state = records.state(invocation);
         if (force && !all) {
             throw new BadInputException("--force has a meaning only with --all");
@@ -37,8 +50,12 @@ final class CleanCommand implements Subcommand {
         }
         Sweep.Reach reach = force ? Sweep.Reach.EVERYTHING : all ? Sweep.Reach.REPLACEABLE : Sweep.Reach.STALE;
         try (FolderLock lock = FolderLock.takeForRun(state, "farflow clean");
-                Journal journal = Journal.open(state)) {
-            Sweep sweep = new Sweep(journal, state, invocation.folder(), reach);
+                Journal journal = Journal.open(state);
+                Outposts outposts = new Outposts(
+                        sites == null ? Platform.local() : SitesFile.read(invocation.resolve(sites)),
+                        SiteWatcher.NONE)) {
+            outposts.visitAll(state);
+            Sweep sweep = new Sweep(journal, state, invocation.folder(), reach, outposts);
             if (!dryRun) {
                 sweep.carryOut();
             }

@@ -36,7 +36,7 @@ public record Platform(List<Site> sites, Network network, int home, boolean inpu
 
     private static Site localSite(int index, String name, int slots) {
         Node node = new Node(index, index, name + "-1", slots, ThisMachine.memoryBytes(), Map.of());
-        return new Site(index, name, List.of(node), 1, null, null, null, new Location("the default sites", 0));
+        return new Site(index, name, List.of(node), 1, new Location("the default sites", 0));
     }
 
     /** After z come aa, ab and so on. */

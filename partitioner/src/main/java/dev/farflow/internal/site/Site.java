@@ -27,17 +27,9 @@ public record Site(
         @Nullable Access access,
         Location location) {
 
-    /** A local site with no storage. */
-    public Site(
-            int index,
-            String name,
-            List<Node> nodes,
-            double speed,
-            @Nullable String setup,
-            @Nullable String scratch,
-            @Nullable String data,
-            Location location) {
-        this(index, name, nodes, speed, setup, scratch, data, null, null, location);
+    /** A local site with nothing but its nodes. */
+    public Site(int index, String name, List<Node> nodes, double speed, Location location) {
+        this(index, name, nodes, speed, null, null, null, null, null, location);
     }
 
     public Site withCapacity(int slots, long memoryBytes) {

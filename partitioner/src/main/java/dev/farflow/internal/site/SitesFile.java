@@ -89,7 +89,7 @@ public final class SitesFile {
         }
         int firstNode = sites.stream().mapToInt(site -> site.nodes().size()).sum();
         Node node = new Node(firstNode, sites.size(), OWN_HOME + "-1", 0, 0, Map.of());
-        return new Site(sites.size(), OWN_HOME, List.of(node), 1, null, null, null, root.location());
+        return new Site(sites.size(), OWN_HOME, List.of(node), 1, root.location());
     }
 
     private static int siteNamed(Value name, List<Site> sites) {

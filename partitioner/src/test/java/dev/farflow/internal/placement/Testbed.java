@@ -36,7 +36,7 @@ public final class Testbed {
         for (int i = 1; i <= nodes; i++) {
             members.add(new Node(nodeCount++, index, name + "-" + i, slots, 8000 * Sketch.MB, resources));
         }
-        sites.add(new Site(index, name, members, speed, null, null, null, new Location("sites.yaml", index + 1)));
+        sites.add(new Site(index, name, members, speed, new Location("sites.yaml", index + 1)));
         return this;
     }
 

@@ -48,7 +48,7 @@ public record Retrieval(Product product, List<Path> places) {
             }
         }
         throw new IOException("no store has an intact copy of " + product.path()
-                + ": it was evicted, cleaned away or damaged\nTo make it again, name it as a target: farflow run WORKFLOW "
+                + ": it lies at a remote site, or was evicted, cleaned away or damaged\nTo have it brought here or made again, name it as a target: farflow run WORKFLOW "
                 + Spelling.quote(product.path()));
     }
 

@@ -1,9 +1,11 @@
 package dev.farflow.internal.inventory;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.lineage.Tracer;
+import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.Logs;
 import dev.farflow.internal.state.StateFolder;
@@ -38,14 +40,18 @@ public final class Sweep {
     private final List<Path> logs = new ArrayList<>();
     private final Set<String> spared = new TreeSet<>();
     private final List<Long> executions;
+    private final Reach reach;
+    private final RemoteSweep remote;
     private long bytes;
 
     /** The folder is the workflow's, where results are delivered. */
-    public Sweep(Journal journal, StateFolder state, Path folder, Reach reach) throws IOException {
+    public Sweep(Journal journal, StateFolder state, Path folder, Reach reach, Outposts visited)
+            throws IOException, InterruptedException {
         this.journal = journal;
+        this.reach = reach;
         executions = new Tracer(journal).forgotten();
         Map<String, String> kept = new HashMap<>();
-        for (Product product : toKeep(folder, reach)) {
+        for (Product product : toKeep(folder)) {
             kept.put(product.key(), product.path());
         }
         for (Path root : Stores.roots(journal, state)) {
@@ -58,6 +64,10 @@ public final class Sweep {
                 }
             }
         }
+        remote = new RemoteSweep(visited, kept.keySet());
+        if (reach == Reach.REPLACEABLE) {
+            spared.addAll(Maps.filterKeys(kept, remote::holds).values());
+        }
         if (reach != Reach.STALE) {
             for (Path log : Logs.all(state).values()) {
                 add(logs, log);
@@ -65,7 +75,7 @@ public final class Sweep {
         }
     }
 
-    private List<Product> toKeep(Path folder, Reach reach) throws IOException {
+    private List<Product> toKeep(Path folder) throws IOException {
         return switch (reach) {
             case STALE -> journal.list(Product.SELECT + "WHERE current", Product::read);
             case REPLACEABLE -> resultsMissingFrom(folder);
@@ -89,7 +99,8 @@ public final class Sweep {
     }
 
     /** Files go first, which makes room for the journal's transaction on a full disk. */
-    public void carryOut() throws IOException {
+    public void carryOut() throws IOException, InterruptedException {
+        remote.carryOut(reach != Reach.STALE);
         for (Path tree : Iterables.concat(replicas, logs)) {
             Trees.delete(tree);
         }
@@ -102,11 +113,11 @@ public final class Sweep {
     }
 
     public long bytes() {
-        return bytes;
+        return bytes + remote.bytes();
     }
 
     public int replicas() {
-        return replicas.size();
+        return replicas.size() + remote.replicas();
     }
 
     public int logs() {

@@ -11,6 +11,7 @@ import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.station.PrivateFolder;
 import dev.farflow.internal.transfer.EmulatedLink;
 import dev.farflow.internal.transfer.Feed;
 import dev.farflow.internal.transfer.Peers;
@@ -62,6 +63,11 @@ public final class Fleet implements AutoCloseable {
         for (Site site : platform.sites()) {
             if (!site.remote()) {
                 Map<String, String> environment = TaskEnvironment.of(site, workflowFolder);
+                if (site.scratch() != null) {
+                    PrivateFolder.claim(state.store(site, site.nodes().get(0))
+                            .resolve("../..")
+                            .normalize());
+                }
                 for (Node node : site.nodes()) {
                     agents.put(
                             node.index(),

@@ -15,7 +15,8 @@ record CommandPilots(Site site, String command, Login login, String folder) impl
                 .set("folder", folder)
                 .set("count", site.nodes().size())
                 .add("""
-                folder=$PWD/$folder ticket=$PWD/$folder/pilot.ticket
+                folder=$PWD/$folder
+                export agent node ticket=$folder/pilot.ticket
                 set -m
                 for ((node = 1; node <= count; node++)); do
                   agent=$folder/agent-$node

@@ -81,11 +81,15 @@ final class Line {
 
     /** The line ends when the station has gone. */
     void dismiss(boolean emptyStore) {
-        dismissed = true;
         post(Mesh.Frame.newBuilder().setDismissal(Mesh.Dismissal.newBuilder().setEmptyStore(emptyStore)));
         if (!opened) {
             cut("the run has ended");
         }
+    }
+
+    /** Whether the station has said that it is leaving. */
+    boolean isDismissed() {
+        return dismissed;
     }
 
     void cut(String reason) {
@@ -122,6 +126,9 @@ final class Line {
             if (!end.isDone()) {
                 correspondence.carry(pipe, frame -> {
                     lastHeard = System.nanoTime();
+                    if (frame.hasDismissal()) {
+                        dismissed = true;
+                    }
                     handler.accept(frame);
                 });
             }

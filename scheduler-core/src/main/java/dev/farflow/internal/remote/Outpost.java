@@ -253,9 +253,25 @@ final class Outpost {
 
     /** Sends the nodes away, and then the gateway. A station that cannot be told in time leaves when its lease ends. */
     boolean leave(boolean emptyStores, Duration patience) throws InterruptedException {
-        leaving = true;
         boolean confirmed = isAlone() || dismiss(nodes.values(), emptyStores, patience);
         confirmed &= dismiss(List.of(gateway), emptyStores, patience);
+        if (pilots.isPresent() && gateway.hello().isDone() && !gateway.isDismissed()) {
+            try {
+                Script.afterSetup(site)
+                        .add(starter.farewell(starter.folder(), pilots.get().farewell())
+                                .toString())
+                        .runOn(login);
+            } catch (IOException e) {
+                confirmed = false;
+            }
+        }
+        disconnect();
+        return confirmed;
+    }
+
+    /** The stations stay, for the length of their lease. */
+    void disconnect() {
+        leaving = true;
         gateway.cut("the run has ended");
         for (AutoCloseable connection : connections) {
             try {
@@ -264,7 +280,6 @@ final class Outpost {
                 // Nothing more was to go over it.
             }
         }
-        return confirmed;
     }
 
     private static boolean dismiss(Collection<Line> lines, boolean emptyStores, Duration patience)

@@ -53,6 +53,9 @@ public final class Outposts implements AutoCloseable {
     private @Nullable Switchboard switchboard;
     private boolean emptyStores;
 
+    /** While it is, a failure must leave the stations and their tasks for the next try. */
+    private boolean takingOver;
+
     public Outposts(Platform platform, SiteWatcher watcher) {
         this.platform = platform;
         this.watcher = watcher;
@@ -70,14 +73,21 @@ public final class Outposts implements AutoCloseable {
         if (remote.isEmpty()) {
             return;
         }
+        takingOver = Files.exists(state.keys());
         Mesh.Keyring keyring = Keyrings.resume(state.keys(), fingerprint(remote), numbers(remote));
-        tidying.push(() -> Files.deleteIfExists(state.keys()));
+        tidying.push(() -> {
+            if (!takingOver) {
+                Files.deleteIfExists(state.keys());
+            }
+        });
+        state.christen();
         prepare(remote, new Charter(keyring, state.remoteName(), false), localNodes);
         atEachSite(site -> {
             site.startGateway();
             site.startNamedNodes();
             site.launchPilots();
         });
+        takingOver = false;
     }
 
     /** Starts stations that only look, also beside a run. Returns what went wrong, by site; the others can be used. */
@@ -199,6 +209,12 @@ public final class Outposts implements AutoCloseable {
         return requireNonNull(switchboard);
     }
 
+    public List<Node> remoteNodes() {
+        return sites.values().stream()
+                .flatMap(site -> site.site.nodes().stream())
+                .toList();
+    }
+
     /** The nodes that a queue or the user has yet to start. */
     public Set<Integer> awaited() {
         return sites.values().stream().flatMap(site -> site.awaited().stream()).collect(Collectors.toSet());
@@ -272,7 +288,9 @@ public final class Outposts implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try {
-            if (!sites.isEmpty()) {
+            if (takingOver) {
+                sites.values().forEach(Outpost::disconnect);
+            } else if (!sites.isEmpty()) {
                 atEachSite(site -> {
                     if (!site.leave(emptyStores, emptyStores ? EMPTYING_PATIENCE : FAREWELL_PATIENCE)) {
                         watcher.noticed("site " + site.site.name()

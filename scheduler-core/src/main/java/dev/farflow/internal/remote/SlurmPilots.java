@@ -51,8 +51,9 @@ record SlurmPilots(Site site, Access.InSlurmJobs jobs, Login login, String name,
                 .set("name", name)
                 .set("count", site.nodes().size())
                 .add("options=(" + options().stream().map(Bash::quote).collect(Collectors.joining(" ")) + ")")
+                .add("set -o pipefail")
                 .add(
-                        "queued() { squeue --noheader --user=\"$(id -un)\" --name=\"$name\" --states=PD,R,S,CF --format=%k; }")
+                        "queued() { squeue --noheader --user=\"$(id -un)\" --name=\"$name\" --format='%k %t' | awk '$2 != \"CG\" { print $1 }'; }")
                 .add(
                         "command -v sbatch >/dev/null || { echo \"cannot find sbatch; load Slurm in the site's setup\" >&2; exit 1; }")
                 .add("cd " + Bash.quote(folder) + " || exit");

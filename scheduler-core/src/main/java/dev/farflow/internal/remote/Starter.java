@@ -3,7 +3,6 @@ package dev.farflow.internal.remote;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
-import dev.farflow.internal.login.Bash;
 import dev.farflow.internal.login.Login;
 import dev.farflow.internal.protocol.Mesh;
 import dev.farflow.internal.protocol.Wire;
@@ -53,7 +52,7 @@ final class Starter {
     private Started start(Login login, String folder, Mesh.Ticket.Builder ticket, @Nullable Integer ordinal)
             throws IOException {
         program.install(login);
-        ticket.setFarewell(ticket.getFarewell() + "\nrm -rf ~/" + Bash.quote(folder));
+        ticket.setFarewell(farewell(folder, ticket.getFarewell()).toString());
         List<String> words = Splitter.on(' ')
                 .splitToList(new Script()
                         .set("folder", folder)
@@ -68,6 +67,16 @@ final class Starter {
                 words.get(1),
                 Integer.parseInt(words.get(3)),
                 words.subList(4, words.size()));
+    }
+
+    /** It does nothing once a later run has the folder, and with it the name of the jobs. */
+    Script farewell(String folder, String withdrawal) {
+        return new Script()
+                .set("folder", folder)
+                .set("token", charter.token())
+                .add("cd && [[ $(<\"$folder/token\") == \"$token\" ]] || exit 0")
+                .add(withdrawal)
+                .add("rm -rf \"$folder\"");
     }
 
     /** Leaves in the gateway's folder {@code pilot.ticket}, and for each node N a script {@code agent-N} that starts it. */

@@ -98,6 +98,8 @@ final class StandIns {
                         site.speed() == 1 ? null : "export " + PACE + "=" + Math.round(1000 / site.speed()),
                         null,
                         null,
+                        null,
+                        null,
                         site.location()))
                 .toList();
         return new Platform(sites, real.network(), real.home(), real.inputsEverywhere(), real.resultsComeHome());

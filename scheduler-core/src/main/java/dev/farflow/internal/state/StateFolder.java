@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
-import dev.farflow.internal.station.Hosts;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.UUID;
 
 /** The layout of {@code .farflow/}. Naming it creates nothing. */
 public record StateFolder(Path path) {
@@ -48,9 +49,20 @@ public record StateFolder(Path path) {
         return path.resolve("keys");
     }
 
-    /** Names this folder's things at remote sites, where two machines' folders of one path may meet. */
+    /** Tells this folder from one of the same path on another machine. Host names will not do, as they change. */
+    public void christen() throws IOException {
+        if (!Files.exists(identity())) {
+            Files.writeString(identity(), UUID.randomUUID().toString());
+        }
+    }
+
+    /** Names this folder's things at remote sites. */
     public String remoteName() throws IOException {
-        return scratchName(Hosts.ownName() + ":");
+        return scratchName(Files.exists(identity()) ? Files.readString(identity()) : "");
+    }
+
+    private Path identity() {
+        return path.resolve("identity");
     }
 
     private String scratchName() {

@@ -27,7 +27,11 @@ set -m
 nohup bash "$folder/station" ${node:+"$node"} </dev/null >>"$folder/log" 2>&1 &
 set +m
 until [[ -s $folder/address ]]; do
-  if ! kill -0 "$!" 2>/dev/null; then
+  if ((SECONDS > 300)); then
+    kill "$!"
+    echo "its setup and Java did not start in five minutes" >&2
+    exit 1
+  elif ! kill -0 "$!" 2>/dev/null; then
     if grep -q UnsupportedClassVersionError "$folder/log"; then
       echo "its Java is too old; load Java 17 or later in the site's setup, or name one with java:"
     else

@@ -23,6 +23,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -39,6 +40,7 @@ final class Story {
     private final Map<Integer, List<Integer>> repeats = new HashMap<>();
     private final Map<String, Long> ids = new HashMap<>();
     private final Map<Integer, Map<String, Long>> stores = new HashMap<>();
+    private final Set<Integer> awaited = new HashSet<>();
     private Platform platform;
     private Workflow workflow;
     private boolean keepGoing;
@@ -56,7 +58,7 @@ final class Story {
             List<Node> nodes = IntStream.range(0, site < 2 ? 2 : 1)
                     .mapToObj(i -> new Node(2 * site + i, site, name + (i + 1), 1, 0, Map.of()))
                     .toList();
-            sites.add(new Site(site, name, nodes, 1, null, null, null, new Location("sites", 0)));
+            sites.add(new Site(site, name, nodes, 1, new Location("sites", 0)));
         }
         platform = new Platform(sites, Network.DEFAULT, 0, false, false);
     }
@@ -115,6 +117,11 @@ final class Story {
         return this;
     }
 
+    Story awaiting(String... nodes) {
+        Arrays.stream(nodes).forEach(name -> awaited.add(node(name).index()));
+        return this;
+    }
+
     Story keepGoing() {
         keepGoing = true;
         return this;
@@ -146,7 +153,7 @@ final class Story {
         scheduler = new Scheduler(
                 Problem.of(workflow, platform),
                 plan,
-                new Inheritance(inputs, Map.of(), Map.of(), stores),
+                new Inheritance(inputs, Map.of(), Map.of(), stores, awaited, Map.of()),
                 keepGoing,
                 adapt);
         return read(scheduler.begin());

@@ -67,7 +67,7 @@ final class Scenario {
             for (int left = random.nextInt(1, 4); left > 0; left--) {
                 nodes.add(new Node(nodeCount++, site, name + nodes.size(), slots, 4, Map.of(), false, cap));
             }
-            sites.add(new Site(site, name, nodes, 1, null, null, null, NOWHERE));
+            sites.add(new Site(site, name, nodes, 1, NOWHERE));
         }
         return new Platform(sites, Network.DEFAULT, random.nextInt(count), random.nextBoolean(), random.nextBoolean());
     }
@@ -132,7 +132,7 @@ final class Scenario {
                     .map(node -> new Node(
                             node.index(), node.site(), node.name(), node.slots(), node.memoryBytes(), Map.of()))
                     .toList();
-            sites.add(new Site(site.index(), site.name(), nodes, 1, null, null, null, NOWHERE));
+            sites.add(new Site(site.index(), site.name(), nodes, 1, NOWHERE));
         }
         return new Platform(
                 sites, platform.network(), platform.home(), platform.inputsEverywhere(), platform.resultsComeHome());

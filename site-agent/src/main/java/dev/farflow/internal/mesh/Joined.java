@@ -5,7 +5,6 @@ import io.grpc.stub.ServerCallStreamObserver;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +15,7 @@ import java.util.concurrent.ExecutionException;
 final class Joined implements Neighbour {
     private final ServerCallStreamObserver<Mesh.Summons> summonses;
     private final Map<String, CompletableFuture<Pipe>> unanswered;
-    private final Set<CompletableFuture<Pipe>> own = ConcurrentHashMap.newKeySet();
+    private final Map<String, CompletableFuture<Pipe>> own = new ConcurrentHashMap<>();
     private boolean gone;
 
     /** Whoever gets the answer to a summons completes the future under its ticket. */
@@ -31,7 +30,7 @@ final class Joined implements Neighbour {
         String ticket = UUID.randomUUID().toString();
         CompletableFuture<Pipe> answer = new CompletableFuture<>();
         unanswered.put(ticket, answer);
-        own.add(answer);
+        own.put(ticket, answer);
         try {
             summon(Mesh.Summons.newBuilder().setTicket(ticket).setCall(call).build(), answer);
             return answer.get();
@@ -43,7 +42,7 @@ final class Joined implements Neighbour {
             throw e;
         } finally {
             unanswered.remove(ticket);
-            own.remove(answer);
+            own.remove(ticket);
         }
     }
 
@@ -57,7 +56,7 @@ final class Joined implements Neighbour {
 
     synchronized void leave() {
         gone = true;
-        own.forEach(answer -> answer.cancel(false));
+        own.values().forEach(answer -> answer.cancel(false));
     }
 
     synchronized boolean isGone() {

@@ -47,7 +47,7 @@ public final class Pipe implements AutoCloseable {
     static Pipe calling(Consumer<StreamObserver<Mesh.Frame>> method) {
         Pipe pipe = new Pipe();
         // A call that is passed on must not be cancelled with the one that brought it, which may still be draining.
-        Context.ROOT.run(() -> method.accept(pipe.new Receiver()));
+        Context.ROOT.run(() -> method.accept(pipe.new Receiver(null)));
         return pipe;
     }
 
@@ -61,19 +61,7 @@ public final class Pipe implements AutoCloseable {
         call.setOnReadyHandler(pipe::wake);
         call.setOnCancelHandler(() -> pipe.fail("the caller went away"));
         call.request(1 + READ_AHEAD);
-        return pipe.new Receiver() {
-            private boolean open;
-
-            @Override
-            public void onNext(Mesh.Frame frame) {
-                if (open) {
-                    super.onNext(frame);
-                } else {
-                    open = true;
-                    opened.accept(frame, pipe);
-                }
-            }
-        };
+        return pipe.new Receiver(opened);
     }
 
     /** The next frame, or null if the far end has finished. */
@@ -171,7 +159,14 @@ public final class Pipe implements AutoCloseable {
                         status.getDescription(), status.getCode().name());
     }
 
-    private class Receiver implements ClientResponseObserver<Mesh.Frame, Mesh.Frame> {
+    private final class Receiver implements ClientResponseObserver<Mesh.Frame, Mesh.Frame> {
+        /** Takes the first frame, until that has come. */
+        private @Nullable BiConsumer<Mesh.Frame, Pipe> opened;
+
+        Receiver(@Nullable BiConsumer<Mesh.Frame, Pipe> opened) {
+            this.opened = opened;
+        }
+
         @Override
         public void beforeStart(ClientCallStreamObserver<Mesh.Frame> requests) {
             call = requests;
@@ -181,6 +176,11 @@ public final class Pipe implements AutoCloseable {
 
         @Override
         public void onNext(Mesh.Frame frame) {
+            if (opened != null) {
+                opened.accept(frame, Pipe.this);
+                opened = null;
+                return;
+            }
             synchronized (Pipe.this) {
                 arrived.add(frame);
                 wake();

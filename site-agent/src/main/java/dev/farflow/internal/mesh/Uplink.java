@@ -72,7 +72,11 @@ public final class Uplink implements AutoCloseable {
     private void answer(Mesh.Summons summons, ManagedChannel channel) {
         Pipe pipe = Pipe.calling(CallsGrpc.newStub(channel)::answer);
         pipe.sendAtOnce(Mesh.Frame.newBuilder().setTicket(summons.getTicket()));
-        switchboard.accept(summons.getCall(), pipe, obeys);
+        if (!obeys && summons.getCall().getHopsList().stream().anyMatch(hop -> hop.getAddressesCount() > 0)) {
+            pipe.finish(new Pipe.RefusedException("the coordinator connects to no address on a site's behalf"));
+        } else {
+            switchboard.accept(summons.getCall(), pipe, obeys);
+        }
     }
 
     @Override

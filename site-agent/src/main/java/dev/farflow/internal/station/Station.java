@@ -15,6 +15,7 @@ import dev.farflow.internal.mesh.Uplink;
 import dev.farflow.internal.mesh.Wiring;
 import dev.farflow.internal.protocol.Mesh;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -29,12 +30,17 @@ final class Station implements AutoCloseable {
     /** The least wait for a coordinator's first word, since a short lease may pass while a site starts. */
     private static final Duration FIRST_PATIENCE = Duration.ofSeconds(30);
 
+    private static final long PAUSE_MILLIS = 50;
+
     private final Mesh.Ticket ticket;
     private final OptionalInt node;
     private final Premises premises;
     private final String instance = UUID.randomUUID().toString();
     private final Switchboard switchboard;
-    private final @Nullable Workplace workplace;
+
+    /** Opened only once the run has accepted this station, since opening a store clears away what is half done there. */
+    private volatile @Nullable Workplace workplace;
+
     private final Port port;
     private final @Nullable Uplink uplink;
     private final CompletableFuture<Mesh.Dismissal> dismissal = new CompletableFuture<>();
@@ -49,9 +55,6 @@ final class Station implements AutoCloseable {
         premises = new Premises(ticket);
         leaseEnds = System.nanoTime() + Math.max(FIRST_PATIENCE.toNanos(), leaseNanos());
         switchboard = new Switchboard(new Wiring(ticket.getCredentials()), this::answer);
-        workplace = node.isEmpty() || ticket.getVisit()
-                ? null
-                : new Workplace(premises.store(node.getAsInt()), premises.logs(node.getAsInt()), switchboard);
         port = new Port(switchboard, ticket.getAlone() && isReachedByLoopback(), this::announce);
         uplink = ticket.hasGateway()
                 ? Uplink.ofNode(
@@ -93,8 +96,10 @@ final class Station implements AutoCloseable {
                 throw new IOException("the run will not have this agent: "
                         + uplink.rejection().join());
             }
-            Thread.sleep(50);
+            Thread.sleep(PAUSE_MILLIS);
         }
+        // For the answer to the dismissal to get out.
+        Thread.sleep(PAUSE_MILLIS);
     }
 
     private void answer(Mesh.Call call, Pipe caller) throws IOException, InterruptedException {
@@ -116,10 +121,11 @@ final class Station implements AutoCloseable {
     }
 
     private void attach(Mesh.Attach attach, Pipe caller) throws IOException, InterruptedException {
-        Correspondence with = correspondenceWith(attach.getCoordinator());
+        Correspondence with;
         leaseEnds = System.nanoTime() + Math.max(FIRST_PATIENCE.toNanos(), leaseNanos());
         Mesh.Hello hello;
         try {
+            with = correspondenceWith(attach.getCoordinator());
             hello = attach.getGreet()
                     ? greeting()
                     : Mesh.Hello.newBuilder().setInstance(instance).build();
@@ -130,7 +136,12 @@ final class Station implements AutoCloseable {
         with.carry(caller, frame -> hear(frame, with));
     }
 
-    private synchronized Correspondence correspondenceWith(String caller) {
+    private synchronized Correspondence correspondenceWith(String caller) throws IOException {
+        if (workplace == null && node.isPresent() && !ticket.getVisit()) {
+            PrivateFolder.claim(
+                    premises.scratch().resolve(Path.of(ticket.getFolder()).getName(0)));
+            workplace = new Workplace(premises.store(node.getAsInt()), premises.logs(node.getAsInt()), switchboard);
+        }
         if (!coordinator.equals(caller)) {
             Correspondence fresh = new Correspondence();
             coordinator = caller;
@@ -170,6 +181,7 @@ final class Station implements AutoCloseable {
         }
         leaseEnds = System.nanoTime() + leaseNanos();
         if (frame.hasDismissal()) {
+            from.post(Mesh.Frame.newBuilder().setDismissal(frame.getDismissal()));
             dismissal.complete(frame.getDismissal());
         } else if (workplace == null) {
             from.post(Mesh.Frame.newBuilder().setPulse(true));

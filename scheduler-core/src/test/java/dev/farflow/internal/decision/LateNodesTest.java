@@ -1,0 +1,39 @@
+package dev.farflow.internal.decision;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class LateNodesTest {
+    private static final int C1 = 4;
+    private final Story story = new Story().awaiting("c1");
+
+    @Test
+    void anIdleSiteTakesOnlyAsManyOfAQueuedSitesTasksAsItHasSlotsAndTheRestKeepToThePlan() {
+        IntStream.rangeClosed(1, 5).forEach(n -> story.task("t" + n, "c1"));
+
+        assertThat(story.begin()).hasSize(4).noneMatch(action -> action.endsWith("c1"));
+        assertThat(story.happen(new Event.NodeJoined(C1, Map.of()))).containsExactly("start t5 on c1");
+    }
+
+    @Test
+    void aRunOnQueuedNodesAloneWaitsForThemAndFailsIfTheyNeverCome() {
+        story.awaiting("a1", "a2", "b1", "b2").task("t", "c1").begin();
+        IntStream.range(0, C1).forEach(node -> story.happen(new Event.NodeLost(node, "cancelled")));
+        assertThat(story.scheduler.isFinished()).isFalse();
+
+        story.happen(new Event.NodeLost(C1, "cancelled"));
+        assertThat(story.scheduler.isFinished()).isTrue();
+        assertThat(story.scheduler.outcome().status()).isEqualTo(Outcome.Status.FAILED);
+    }
+
+    @Test
+    void anInputThatOnlyAQueuedSiteHasIsWaitedFor() {
+        assertThat(story.awaiting("a1", "a2").task("t", "b1", "in").begin()).isEmpty();
+        assertThat(story.scheduler.isFinished()).isFalse();
+
+        assertThat(story.happen(new Event.NodeJoined(1, Map.of()))).containsExactly("send in from a2 to b1");
+    }
+}
