@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.UriFiles;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
@@ -94,15 +95,15 @@ final class WorkflowOptions {
                 }
                 invocation.console().error("note: planning without the data of " + failure.getMessage());
             }
-            return problem(invocation, platform, files.data());
+            return problem(invocation, platform, files.data(), files.uris());
         }
     }
 
-    private Problem problem(Invocation invocation, Platform platform, Map<String, FileTree> siteData)
+    private Problem problem(Invocation invocation, Platform platform, Map<String, FileTree> siteData, UriFiles uris)
             throws IOException {
         boolean remote = platform.sites().stream().anyMatch(Site::remote);
         Workflow workflow = EarlierResults.readWithout(state(invocation), folder(invocation), delivered -> {
-            ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote, excluded);
+            ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote, excluded, uris);
             return format == null
                     ? WorkflowFile.read(invocation.resolve(file), options)
                     : WorkflowFile.read(invocation.resolve(file), options, format);

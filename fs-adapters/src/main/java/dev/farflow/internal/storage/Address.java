@@ -103,6 +103,11 @@ public record Address(String scheme, String authority, String path) {
         return new Address(scheme, authority, directory + escaped + path.substring(directory.length()));
     }
 
+    /** Whether it is a plain path. */
+    public boolean isMounted() {
+        return scheme.equals(LOCAL);
+    }
+
     public boolean sameSystemAs(Address other) {
         return scheme.equals(other.scheme) && authority.equalsIgnoreCase(other.authority);
     }

@@ -88,6 +88,7 @@ public final class Experiment {
             for (Site site : problem.platform().sites()) {
                 for (Node node : site.remote() ? List.<Node>of() : site.nodes()) {
                     Trees.delete(state.store(site, node));
+                    state.backing(site, node).empty();
                 }
             }
         }

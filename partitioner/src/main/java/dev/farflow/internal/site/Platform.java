@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a sites file says.
@@ -13,10 +14,22 @@ import java.util.stream.IntStream;
  * @param home the number of the site where the workflow's folder is
  * @param inputsEverywhere each site has all input files at the start
  * @param resultsComeHome results are delivered to the workflow's folder
+ * @param resultsUri where they are uploaded from there, if anywhere
  */
-public record Platform(List<Site> sites, Network network, int home, boolean inputsEverywhere, boolean resultsComeHome) {
+public record Platform(
+        List<Site> sites,
+        Network network,
+        int home,
+        boolean inputsEverywhere,
+        boolean resultsComeHome,
+        @Nullable String resultsUri) {
     /** A set of sites is one {@code long}, with a bit for each. */
     public static final int MAX_SITES = Long.SIZE;
+
+    /** With results uploaded nowhere. */
+    public Platform(List<Site> sites, Network network, int home, boolean inputsEverywhere, boolean resultsComeHome) {
+        this(sites, network, home, inputsEverywhere, resultsComeHome, null);
+    }
 
     /** What stands in for a sites file: one site, {@code local}, with this machine's cores and memory. */
     public static Platform local() {
@@ -45,7 +58,7 @@ public record Platform(List<Site> sites, Network network, int home, boolean inpu
     }
 
     public Platform withSites(List<Site> others) {
-        return new Platform(List.copyOf(others), network, home, inputsEverywhere, resultsComeHome);
+        return new Platform(List.copyOf(others), network, home, inputsEverywhere, resultsComeHome, resultsUri);
     }
 
     public Site site(int site) {

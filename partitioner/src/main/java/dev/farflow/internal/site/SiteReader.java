@@ -6,6 +6,7 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.format.Resources;
 import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Uris;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -162,6 +163,9 @@ final class SiteReader {
     private static String storage(Value storage) {
         if (!STORAGE.matcher(storage.text()).matches()) {
             throw storage.mismatch("an absolute path or a URL such as gfarm:///astro/me");
+        }
+        if (Uris.isWeb(storage.text())) {
+            throw storage.error("a web server can only be read; storage must be a path, or a gfarm or hdfs URI");
         }
         return storage.text();
     }

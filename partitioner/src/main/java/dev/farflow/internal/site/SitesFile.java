@@ -8,6 +8,7 @@ import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Uris;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ public final class SitesFile {
         if (home == sites.size()) {
             sites.add(ownHome(root, sites));
         }
+        String results = root.find("results").map(SitesFile::results).orElse("home");
         return new Platform(
                 List.copyOf(sites),
                 root.find("network")
@@ -44,7 +46,18 @@ public final class SitesFile {
                         .orElse(Network.DEFAULT),
                 home,
                 choice(root, "inputs", "everywhere").equals("everywhere"),
-                choice(root, "results", "stay").equals("home"));
+                !results.equals("stay"),
+                Uris.isUri(results) ? results : null);
+    }
+
+    private static String results(Value results) {
+        String text = results.text();
+        if (Uris.isWeb(text)) {
+            throw results.error("a web server can only be read; send results to an sftp, gfarm, hdfs or file URI");
+        } else if (!Uris.isUri(text) && !List.of("home", "stay").contains(text)) {
+            throw results.mismatch("home, stay or a URI");
+        }
+        return text;
     }
 
     private static List<Site> sites(Mapping root, Path folder) {

@@ -274,6 +274,12 @@ final class Whereabouts {
                     node = held.nextSetBit(node + 1)) {
                 bytes[node - first] += version(file).bytes();
             }
+            // The site's file system keeps the original on these, so they load it from their own disks.
+            for (int node : problem.nodesHolding(file)) {
+                if (node(node).site() == favourite.site() && !held.get(node) && !isLost(node)) {
+                    bytes[node - first] += version(file).bytes();
+                }
+            }
         }
         int best = favourite.index() - first;
         for (int node = 0; node < bytes.length; node++) {

@@ -72,7 +72,11 @@ public final class Fleet implements AutoCloseable {
                     agents.put(
                             node.index(),
                             new Agent(
-                                    new Agent.Settings(state.store(site, node), state.logs(), environment),
+                                    new Agent.Settings(
+                                            state.store(site, node),
+                                            state.logs(),
+                                            environment,
+                                            state.backing(site, node)),
                                     peersOf(node),
                                     listenerFor(node.index())));
                 }

@@ -1,6 +1,7 @@
 package dev.farflow.internal.remote;
 
 import dev.farflow.internal.format.FileTree;
+import dev.farflow.internal.format.UriFiles;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
@@ -18,12 +19,18 @@ public final class SiteFiles implements AutoCloseable {
     private final Platform platform;
     private final StateFolder state;
     private final Outposts outposts;
+    private final UriCatalogue uris;
     private Set<Integer> unreached = Set.of();
 
     public SiteFiles(Platform platform, StateFolder state) {
         this.platform = platform;
         this.state = state;
         outposts = new Outposts(platform, SiteWatcher.NONE);
+        uris = new UriCatalogue(platform, state);
+    }
+
+    public UriFiles uris() {
+        return uris;
     }
 
     /** Visits the remote sites that have data, and says which of them could not be reached. */
@@ -61,6 +68,8 @@ public final class SiteFiles implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        outposts.close();
+        try (uris) {
+            outposts.close();
+        }
     }
 }

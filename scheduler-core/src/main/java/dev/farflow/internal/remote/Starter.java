@@ -7,6 +7,7 @@ import dev.farflow.internal.login.Login;
 import dev.farflow.internal.protocol.Mesh;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.SiteStorage;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class Starter {
     }
 
     static Program programFor(Site site) throws IOException {
-        return new Program(List.of());
+        return new Program(SiteStorage.libraries(site));
     }
 
     /** The gateway's private folder, below the home directory. It goes when the gateway does. */

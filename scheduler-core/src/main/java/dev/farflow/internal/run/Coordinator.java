@@ -62,6 +62,7 @@ public final class Coordinator {
     @SuppressWarnings("try")
     public RunReport run() throws IOException, InterruptedException {
         Workflow workflow = problem.workflow();
+        ResultUpload upload = new ResultUpload(problem, settings);
         try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
                 Journal journal = Journal.open(settings.state());
                 Fleet fleet = new Fleet(problem.platform(), settings.state(), inbox);
@@ -71,7 +72,13 @@ public final class Coordinator {
             Outlook.Planned planned;
             try (Closeable attended = desk.attendInBackground(TICK)) {
                 start(fleet);
-                stocktake = new Stocktake(problem, settings, journal, fleet.outposts(), () -> cancelled);
+                stocktake = new Stocktake(
+                        problem,
+                        settings,
+                        journal,
+                        fleet.outposts(),
+                        new Downloads(settings.state(), true),
+                        () -> cancelled);
                 stocktake.digests.save(journal);
                 journal.commit();
                 planned = plan(stocktake);
@@ -110,6 +117,9 @@ public final class Coordinator {
                     && settings.collectResults()
                     && !problem.platform().resultsComeHome()) {
                 collectResults(scheduler, orders);
+            }
+            if (report.succeeded()) {
+                upload.carryOut(stocktake.digests, journal, () -> cancelled);
             }
             return report;
         } finally {

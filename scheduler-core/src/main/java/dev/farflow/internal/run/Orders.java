@@ -62,7 +62,7 @@ final class Orders {
                 .setScript(task.command().script())
                 .putAllVariables(task.command().variables())
                 .putAllEnvironment(task.command().environment())
-                .addAllInputs(task.inputs())
+                .addAllInputs(task.inputs().stream().map(Workflow::stagedPath).toList())
                 .addAllOutputs(task.outputs())
                 .setCores(task.demand().cores())
                 .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
@@ -79,6 +79,9 @@ final class Orders {
         for (int i = 0; i < reads.length; i++) {
             if (!workflow.isReadInPlace(reads[i])) {
                 order.addStaged(file(reads[i], start.reads().get(i)));
+            }
+            if (workflow.isUri(reads[i])) {
+                order.putPlaces(workflow.path(reads[i]), Workflow.stagedPath(workflow.path(reads[i])));
             }
         }
         return order;
@@ -115,6 +118,6 @@ final class Orders {
     }
 
     private String original(int node, int file) {
-        return originals.at(nodes.get(node).site(), file).toString();
+        return originals.at(nodes.get(node).site(), file);
     }
 }

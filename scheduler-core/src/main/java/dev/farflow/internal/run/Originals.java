@@ -36,12 +36,19 @@ final class Originals {
     private final Workflow workflow;
     private final Platform platform;
     private final Outposts outposts;
+    private final Downloads downloads;
     private final Path results;
     private final Path setAside;
     private final Map<String, String> deliveredDigests;
 
-    Originals(Problem problem, Path results, Map<String, String> deliveredDigests, Outposts outposts) {
+    Originals(
+            Problem problem,
+            Path results,
+            Map<String, String> deliveredDigests,
+            Outposts outposts,
+            Downloads downloads) {
         this.outposts = outposts;
+        this.downloads = downloads;
         this.deliveredDigests = deliveredDigests;
         this.setAside = StateFolder.in(results)
                 .path()
@@ -52,13 +59,17 @@ final class Originals {
         this.results = results;
     }
 
-    /** The copy that the site is to use. */
-    Path at(int site, int file) {
+    /** The path or URI of the copy that the site is to use. */
+    String at(int site, int file) {
+        String path = workflow.path(file);
         if (workflow.producer(file) != Workflow.NO_TASK) {
-            return results.resolve(workflow.path(file));
+            return results.resolve(path).toString();
+        } else if (workflow.isUri(file)) {
+            return workflow.input(file).atHome() ? downloads.copyOf(path).toString() : path;
         }
         Site there = platform.site(site);
-        return workflow.input(file).sites().contains(there.name()) ? underData(there, file) : reference(file);
+        return (workflow.input(file).sites().contains(there.name()) ? underData(there, file) : reference(file))
+                .toString();
     }
 
     Wire.Destination.Builder destination(int file) {
@@ -107,8 +118,8 @@ final class Originals {
         Map<Boolean, List<Integer>> near = IntStream.range(0, workflow.fileCount())
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK)
                 .boxed()
-                .collect(Collectors.partitioningBy(file ->
-                        workflow.input(file).atHome() || !witnesses(file).get(0).remote()));
+                .collect(Collectors.partitioningBy(file -> workflow.input(file).atHome()
+                        || !(workflow.isUri(file) || witnesses(file).get(0).remote())));
         Map<Integer, Version> versions = requireNonNull(near.get(true)).parallelStream()
                 .filter(file -> !cancelled.getAsBoolean())
                 .collect(Collectors.toMap(file -> file, file -> identify(digests, file)));
@@ -116,7 +127,7 @@ final class Originals {
         for (Site site : platform.sites()) {
             Map<String, Integer> there = far.stream()
                     .filter(file -> witnesses(file).contains(site))
-                    .collect(Collectors.toMap(file -> at(site.index(), file).toString(), file -> file));
+                    .collect(Collectors.toMap(file -> at(site.index(), file), file -> file));
             new RemoteDigests(outposts, site, digests)
                     .identify(there.keySet(), cancelled)
                     .forEach((path, version) -> versions.put(there.get(path), version));
@@ -150,7 +161,9 @@ final class Originals {
 
     private Version identify(Digests digests, int file) {
         try {
-            return digests.identify(reference(file));
+            return workflow.isUri(file)
+                    ? downloads.identify(workflow.path(file), digests)
+                    : digests.identify(reference(file));
         } catch (IOException e) {
             throw unreadable(file, Trees.describe(e));
         }

@@ -76,7 +76,10 @@ public final class Outlook {
 
     private static List<Rerun> preview(
             Problem problem, RunSettings settings, @Nullable Journal journal, Outposts outposts) throws IOException {
-        Outlook outlook = new Outlook(problem, new Stocktake(problem, settings, journal, outposts, () -> false));
+        Outlook outlook = new Outlook(
+                problem,
+                new Stocktake(
+                        problem, settings, journal, outposts, new Downloads(settings.state(), false), () -> false));
         List<Rerun> reruns = new ArrayList<>();
         for (int task : problem.workflow().topologicalOrder()) {
             if (!outlook.reusable.get(task)) {

@@ -7,6 +7,7 @@ import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Digests;
+import dev.farflow.internal.station.Surveyor;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Collection;
@@ -28,10 +29,11 @@ record RemoteDigests(Outposts outposts, Site site, Digests digests) {
                 break;
             }
             try {
-                for (Mesh.Finding found : outposts.look(
-                        site.index(),
-                        Mesh.Look.Kind.IDENTIFY,
-                        batch.stream().map(this::lastFinding).toList())) {
+                List<Mesh.Finding> before =
+                        batch.stream().map(this::lastFinding).toList();
+                for (Mesh.Finding found : site.remote()
+                        ? outposts.look(site.index(), Mesh.Look.Kind.IDENTIFY, before)
+                        : Surveyor.look(Mesh.Look.Kind.IDENTIFY, before)) {
                     versions.put(found.getAddress(), digests.learn(name(found.getAddress()), Messages.sighting(found)));
                 }
             } catch (InterruptedException e) {

@@ -6,6 +6,7 @@ import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Digests;
 import dev.farflow.internal.state.History;
 import dev.farflow.internal.state.Journal;
@@ -35,6 +36,7 @@ final class Stocktake {
             RunSettings settings,
             @Nullable Journal journal,
             Outposts outposts,
+            Downloads downloads,
             BooleanSupplier cancelled)
             throws IOException {
         Workflow workflow = problem.workflow();
@@ -47,7 +49,7 @@ final class Stocktake {
         });
         history = new History(journal, workflow);
         digests = new Digests(journal);
-        originals = new Originals(problem, settings.results(), History.deliveries(journal), outposts);
+        originals = new Originals(problem, settings.results(), History.deliveries(journal), outposts, downloads);
         Map<Integer, Inheritance.Memory> memories = new HashMap<>();
         for (int task = 0; task < workflow.taskCount(); task++) {
             History.Entry entry = history.of(task).orElse(null);
@@ -91,13 +93,14 @@ final class Stocktake {
             throws IOException {
         Map<Integer, Map<String, Long>> stores = new HashMap<>();
         for (Node node : platform.nodes()) {
+            Site site = platform.site(node.site());
             stores.put(
                     node.index(),
                     node.remote()
                             ? outposts.hello(node)
                                     .map(hello -> hello.getHoldings().getReplicasMap())
                                     .orElse(Map.of())
-                            : Store.holdings(state.store(platform.site(node.site()), node)));
+                            : Store.holdings(state.store(site, node), state.backing(site, node)));
         }
         return stores;
     }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.storage.Address;
+import dev.farflow.internal.store.Backing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +37,30 @@ public record StateFolder(Path path) {
 
     /** Where a local node keeps its store. A scratch folder may serve many workflows, so each gets its own part. */
     public Path store(Site site, Node node) {
-        Path base = site.scratch() == null ? path.resolve("nodes") : Path.of(site.scratch(), scratchName());
+        String scratch = SiteStorage.of(site)
+                .filter(Address::isMounted)
+                .map(Address::path)
+                .orElse(site.scratch());
+        Path base = scratch == null ? path.resolve("nodes") : Path.of(scratch, scratchName());
         return base.resolve(site.name()).resolve(node.name());
+    }
+
+    /** What lies behind a local node's store. */
+    public Backing backing(Site site, Node node) {
+        Address storage = SiteStorage.of(site).orElse(null);
+        return storage == null
+                ? new Backing.None()
+                : Backing.in(
+                        storage.resolve(scratchName()).resolve(site.name()),
+                        site.nodes().get(0).index(),
+                        site.nodes().stream().map(Node::name).toList(),
+                        node.index(),
+                        node.name());
+    }
+
+    /** The copies of inputs that URIs name. */
+    public Path downloads() {
+        return path.resolve("downloads");
     }
 
     /** A journal that was copied with its project also lists the original's stores, which are not this folder's. */

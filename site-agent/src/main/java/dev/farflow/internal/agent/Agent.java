@@ -5,12 +5,15 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.Execution;
 import dev.farflow.internal.sandbox.Shells;
+import dev.farflow.internal.storage.Address;
+import dev.farflow.internal.store.Backing;
 import dev.farflow.internal.store.Store;
 import dev.farflow.internal.transfer.DiskFeed;
 import dev.farflow.internal.transfer.Feed;
 import dev.farflow.internal.transfer.Peers;
 import dev.farflow.internal.transfer.Shipment;
 import dev.farflow.internal.transfer.SourceException;
+import dev.farflow.internal.transfer.UriOriginals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -18,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -38,7 +40,12 @@ public final class Agent implements AutoCloseable {
      *
      * @param environment what tasks inherit
      */
-    public record Settings(Path store, Path logs, Map<String, String> environment) {}
+    public record Settings(Path store, Path logs, Map<String, String> environment, Backing backing) {
+        /** For a site with no storage. */
+        public Settings(Path store, Path logs, Map<String, String> environment) {
+            this(store, logs, environment, new Backing.None());
+        }
+    }
 
     /** Takes what an agent has to say, on any of the agent's threads. */
     public interface Listener {
@@ -63,7 +70,7 @@ public final class Agent implements AutoCloseable {
     private final Shells shells;
     private final Future<?> heartbeat;
     private final AtomicLong fullDisks = new AtomicLong();
-    private final Map<Wire.File, Path> offered = new ConcurrentHashMap<>();
+    private final Map<Wire.File, String> offered = new ConcurrentHashMap<>();
     private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
     private final ThreadFactory threads =
             new ThreadFactoryBuilder().setDaemon(true).setNameFormat("agent-%d").build();
@@ -77,6 +84,7 @@ public final class Agent implements AutoCloseable {
         this.listener = listener;
         store = new Store(
                 settings.store(),
+                settings.backing(),
                 file -> listener.reported(
                         Wire.Report.newBuilder().setReplicaLost(file).build()));
         shells = new Shells(store.scratch(), settings.environment());
@@ -116,13 +124,18 @@ public final class Agent implements AutoCloseable {
     public Feed serve(Wire.ReadRequest request) throws SourceException {
         Wire.File file = request.getFile();
         try {
-            // The offer comes by another way than the request, and may be just behind it.
-            Path path = request.getOriginal()
-                    ? Optional.ofNullable(offered.get(file))
-                            .orElseThrow(() -> new SourceException(
-                                    Wire.TransferOutcome.UNREACHABLE, file.getPath() + " is not on offer"))
-                    : store.find(file).orElseThrow(() -> new NoSuchFileException(file.getPath()));
-            return new DiskFeed(path, request);
+            if (!request.getOriginal()) {
+                return new DiskFeed(
+                        store.find(file).orElseThrow(() -> new NoSuchFileException(file.getPath())), request);
+            }
+            String original = offered.get(file);
+            if (original == null) {
+                // The offer comes by another way than the request, and may be just behind it.
+                throw new SourceException(Wire.TransferOutcome.UNREACHABLE, file.getPath() + " is not on offer");
+            }
+            return Address.isUri(original)
+                    ? UriOriginals.feed(original, store.newScratchPath(), request)
+                    : new DiskFeed(Path.of(original), request);
         } catch (IOException e) {
             throw SourceException.unreadable(e);
         }
@@ -135,7 +148,7 @@ public final class Agent implements AutoCloseable {
             case TRANSFER -> transfer(order.getTransfer());
             case STOP -> stoppers.getOrDefault(order.getStop(), () -> {}).run();
             case OFFER ->
-                offered.put(order.getOffer().getFile(), Path.of(order.getOffer().getOriginal()));
+                offered.put(order.getOffer().getFile(), order.getOffer().getOriginal());
             case REMOVE -> remove(order.getRemove());
             case KIND_NOT_SET -> throw new IllegalArgumentException("an order of an unknown kind");
         }

@@ -75,21 +75,25 @@ final class Sandbox implements Closeable {
         makeDirectory(folder);
         // In order of their paths, so that a directory comes before any input inside it.
         List<Wire.File> files = start.getStagedList().stream()
-                .sorted(Comparator.comparing(Wire.File::getPath))
+                .sorted(Comparator.comparing(this::placeOf))
                 .toList();
         String lastDirectory = null;
         for (Wire.File file : files) {
-            if (lastDirectory != null && file.getPath().startsWith(lastDirectory)) {
+            if (lastDirectory != null && placeOf(file).startsWith(lastDirectory)) {
                 continue;
             }
-            loans.add(store.lend(file, prepare(file.getPath()), start.getIsolated())
+            loans.add(store.lend(file, prepare(placeOf(file)), start.getIsolated())
                     .orElseThrow(() -> new Rejection(
                             Wire.AttemptOutcome.SPOILED_INPUT, "its input " + file.getPath() + " was lost")));
-            lastDirectory = file.getPath().endsWith("/") ? file.getPath() : null;
+            lastDirectory = file.getPath().endsWith("/") ? placeOf(file) : null;
         }
         for (String output : start.getOutputsList()) {
             prepare(output);
         }
+    }
+
+    private String placeOf(Wire.File file) {
+        return start.getPlacesOrDefault(file.getPath(), file.getPath());
     }
 
     private Path prepare(String path) throws IOException {
@@ -165,7 +169,7 @@ final class Sandbox implements Closeable {
 
     List<Wire.File> publishOutputs() throws IOException {
         for (Output output : outputs) {
-            store.put(output.file(), output.tree());
+            store.publish(output.file(), output.tree());
         }
         List<Wire.File> published = outputs.stream().map(Output::file).toList();
         outputs.clear();

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Mesh;
+import dev.farflow.internal.storage.Address;
+import dev.farflow.internal.store.Backing;
 import dev.farflow.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,7 +27,12 @@ final class Premises {
         this.ticket = ticket;
     }
 
+    /** Where the stores lie, which is in the site's storage if that is mounted. */
     Path scratch() throws IOException {
+        Optional<Address> mounted = storage().filter(Address::isMounted);
+        if (mounted.isPresent()) {
+            return Path.of(mounted.get().path());
+        }
         return expand(ticket.getScratch().isEmpty() ? DEFAULT_SCRATCH : ticket.getScratch());
     }
 
@@ -37,6 +45,36 @@ final class Premises {
         return scratch().resolve(ticket.getFolder()).resolve(ticket.getNodes(node - ticket.getFirstNode()));
     }
 
+    private Optional<Address> storage() throws IOException {
+        String storage = ticket.getStorage();
+        return storage.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Address.parse(
+                        Address.isUri(storage) ? storage : expand(storage).toString()));
+    }
+
+    Backing backing(int node) throws IOException {
+        Optional<Address> storage = storage();
+        return storage.isEmpty()
+                ? new Backing.None()
+                : Backing.in(
+                        storage.get().resolve(ticket.getFolder()),
+                        ticket.getFirstNode(),
+                        ticket.getNodesList(),
+                        node,
+                        Hosts.ownName());
+    }
+
+    /** Removes a node's store, and the site's depot with it. */
+    void empty(int node) throws IOException {
+        Trees.tidyAway(store(node));
+        try {
+            backing(node).empty();
+        } catch (IOException e) {
+            // The site's other nodes are removing the same files.
+        }
+    }
+
     Path logs(int node) throws IOException {
         return store(node).resolve("logs");
     }
@@ -44,15 +82,19 @@ final class Premises {
     /** Lists a store, after removing from it what is asked. */
     Mesh.Holdings stock(Mesh.Stock request) throws IOException {
         Path store = store(request.getNode());
+        Backing backing = backing(request.getNode());
         for (String key : request.getRemoveList()) {
             if (KEY.matcher(key).matches()) {
                 Trees.delete(Store.locate(store, key));
+                backing.remove(key);
             }
         }
         if (request.getRemoveLogs()) {
             Trees.delete(logs(request.getNode()));
         }
-        return Mesh.Holdings.newBuilder().putAllReplicas(Store.holdings(store)).build();
+        return Mesh.Holdings.newBuilder()
+                .putAllReplicas(Store.holdings(store, backing))
+                .build();
     }
 
     /** The room in scratch, which need not exist yet. */

@@ -140,7 +140,7 @@ final class Station implements AutoCloseable {
         if (workplace == null && node.isPresent() && !ticket.getVisit()) {
             PrivateFolder.claim(
                     premises.scratch().resolve(Path.of(ticket.getFolder()).getName(0)));
-            workplace = new Workplace(premises.store(node.getAsInt()), premises.logs(node.getAsInt()), switchboard);
+            workplace = new Workplace(premises, node.getAsInt(), switchboard);
         }
         if (!coordinator.equals(caller)) {
             Correspondence fresh = new Correspondence();
@@ -206,7 +206,7 @@ final class Station implements AutoCloseable {
         if (workplace != null) {
             workplace.close();
             if (dismissal.getNow(Mesh.Dismissal.getDefaultInstance()).getEmptyStore()) {
-                Trees.tidyAway(premises.store(node.orElseThrow()));
+                premises.empty(node.orElseThrow());
             }
         }
     }

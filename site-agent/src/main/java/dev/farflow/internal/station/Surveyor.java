@@ -3,6 +3,8 @@ package dev.farflow.internal.station;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Sighting;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.protocol.Mesh;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.storage.Address;
@@ -11,9 +13,11 @@ import dev.farflow.internal.storage.FileSystemAdapter;
 import dev.farflow.internal.storage.Storages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,17 +39,15 @@ public final class Surveyor {
                 findings.addAllFiles(describe(look.getFilesList().stream()
                         .map(Mesh.Finding::getAddress)
                         .toList()));
-            default -> {
-                try {
-                    findings.addAllFiles(look.getFilesList().parallelStream()
-                            .flatMap(file -> identify(file).stream())
-                            .toList());
-                } catch (UncheckedIOException e) {
-                    throw requireNonNull(e.getCause());
-                }
-            }
+            default -> findings.addAllFiles(identify(look.getFilesList()));
         }
         return findings.build();
+    }
+
+    /** For a site on this machine. */
+    public static List<Mesh.Finding> look(Mesh.Look.Kind kind, List<Mesh.Finding> files) throws IOException {
+        return look(Mesh.Look.newBuilder().setKind(kind).addAllFiles(files).build())
+                .getFilesList();
     }
 
     /** By name alone. Plain files come with their sizes, which spares a round trip for each. */
@@ -87,14 +89,51 @@ public final class Surveyor {
                 .setAddress(address)
                 .setDirectory(facts.directory())
                 .setBytes(facts.bytes())
+                .setStamp(facts.stamp())
                 .addAllHosts(facts.hosts())
                 .build();
     }
 
-    private static Optional<Mesh.Finding> identify(Mesh.Finding before) {
+    /** Any URIs among them are in one file system. */
+    private static List<Mesh.Finding> identify(List<Mesh.Finding> files) throws IOException {
+        Map<String, String> stamps = new HashMap<>();
+        describe(files.stream()
+                        .map(Mesh.Finding::getAddress)
+                        .filter(Address::isUri)
+                        .toList())
+                .forEach(found -> stamps.put(found.getAddress(), found.getStamp()));
+        try {
+            return files.parallelStream()
+                    .flatMap(file -> identify(file, stamps.getOrDefault(file.getAddress(), "")).stream())
+                    .toList();
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+
+    /** Reads a URI by way of a temporary copy. */
+    public static Version identifyByCopy(Address address) throws IOException {
+        Path folder = Files.createTempDirectory("farflow-");
+        try {
+            Path copy = folder.resolve("copy");
+            Storages.of(address).download(address, copy);
+            return Trees.identify(copy);
+        } finally {
+            Trees.tidyAway(folder);
+        }
+    }
+
+    private static Optional<Mesh.Finding> identify(Mesh.Finding before, String uriStamp) {
+        String address = before.getAddress();
+        if (!uriStamp.isEmpty() && uriStamp.equals(before.getStamp())) {
+            return Optional.of(before);
+        }
         try {
             return Optional.of(Messages.finding(
-                    before.getAddress(), Sighting.of(Path.of(before.getAddress()), Messages.sighting(before))));
+                    address,
+                    Address.isUri(address)
+                            ? new Sighting(uriStamp, identifyByCopy(Address.parse(address)))
+                            : Sighting.of(Path.of(address), Messages.sighting(before))));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (IOException e) {

@@ -7,7 +7,6 @@ import dev.farflow.internal.mesh.Switchboard;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.Shells;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 
@@ -19,9 +18,10 @@ final class Workplace implements AutoCloseable {
     final Agent agent;
     final Docket docket = new Docket(this::order);
 
-    Workplace(Path store, Path logs, Switchboard switchboard) throws IOException {
+    Workplace(Premises premises, int node, Switchboard switchboard) throws IOException {
         agent = new Agent(
-                new Agent.Settings(store, logs, Shells.usersEnvironment()),
+                new Agent.Settings(
+                        premises.store(node), premises.logs(node), Shells.usersEnvironment(), premises.backing(node)),
                 (route, request) -> Feeds.read(switchboard, route, request),
                 new Agent.Listener() {
                     @Override

@@ -24,6 +24,10 @@ import java.util.stream.IntStream;
 final class Replica {
     private final Wire.File file;
     private final Path path;
+
+    /** Other nodes link to it too. Then a new change time means nothing, and a change may be any node's doing. */
+    private final boolean shared;
+
     private Listing listing;
     private boolean verified;
     private boolean spoiled;
@@ -31,7 +35,8 @@ final class Replica {
     private long loansMade;
 
     /** One that an earlier run left is not yet {@code verified}: that run may have died while a task changed it. */
-    Replica(Wire.File file, Path path, boolean verified) throws IOException {
+    Replica(Wire.File file, Path path, boolean verified, boolean shared) throws IOException {
+        this.shared = shared;
         this.file = file;
         this.path = path;
         this.listing = Listing.of(path);
@@ -56,7 +61,7 @@ final class Replica {
         }
         try {
             Listing now = Listing.of(path);
-            if (!verified || !now.stamps().equals(listing.stamps())) {
+            if (!verified || !(shared ? looksLike(now) : now.stamps().equals(listing.stamps()))) {
                 spoiled = !looksLike(now) || !Trees.identify(path, now).equals(Messages.version(file));
                 verified = true;
                 listing = now;
@@ -83,22 +88,26 @@ final class Replica {
         if (!isIntact()) {
             return OptionalLong.empty();
         }
-        for (TreeEntry entry : listing.entries()) {
-            Path link = target.resolve(entry.path());
-            switch (entry.kind()) {
-                case FILE -> Files.createLink(link, path.resolve(entry.path()));
-                case DIRECTORY -> Files.createDirectories(link);
-                case LINK -> Files.createSymbolicLink(link, Path.of(entry.target()));
-            }
-        }
+        link(path, listing, target);
         acceptOwnChange();
         loansMade++;
         return OptionalLong.of(borrowers++ == 0 ? loansMade : -1);
     }
 
+    static void link(Path tree, Listing listing, Path target) throws IOException {
+        for (TreeEntry entry : listing.entries()) {
+            Path link = target.resolve(entry.path());
+            switch (entry.kind()) {
+                case FILE -> Files.createLink(link, tree.resolve(entry.path()));
+                case DIRECTORY -> Files.setAttribute(Files.createDirectories(link), "unix:mode", entry.mode());
+                case LINK -> Files.createSymbolicLink(link, Path.of(entry.target()));
+            }
+        }
+    }
+
     /** Whether no other loan has overlapped the one with this ticket. */
     synchronized boolean wasSoleBorrower(long ticket) {
-        return ticket == loansMade;
+        return !shared && ticket == loansMade;
     }
 
     /** Removes the links at the target, and says whether the replica is still intact. */

@@ -2,6 +2,7 @@ package dev.farflow.internal.store;
 
 import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
@@ -31,6 +32,7 @@ public final class Store {
 
     private final Path files;
     private final Path scratch;
+    private final Backing backing;
     private final Consumer<Wire.File> onLost;
     private final Map<String, Replica> checked = new HashMap<>();
     private final AtomicLong scratchNames = new AtomicLong();
@@ -40,7 +42,8 @@ public final class Store {
      *
      * @param onLost told of a replica that turns out to be missing or changed
      */
-    public Store(Path root, Consumer<Wire.File> onLost) throws IOException {
+    public Store(Path root, Backing backing, Consumer<Wire.File> onLost) throws IOException {
+        this.backing = backing;
         this.onLost = onLost;
         Files.createDirectories(
                 root, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -88,6 +91,13 @@ public final class Store {
         return sizes;
     }
 
+    /** With those that the node can restore from its backing. */
+    public static Map<String, Long> holdings(Path root, Backing backing) throws IOException {
+        Map<String, Long> sizes = holdings(root);
+        sizes.putAll(backing.holdings());
+        return sizes;
+    }
+
     /** Whether the store is still there. */
     public boolean exists() {
         return Files.isDirectory(files) && Files.isDirectory(scratch);
@@ -122,16 +132,72 @@ public final class Store {
                     Trees.delete(path);
                 }
                 Files.move(tree, path, StandardCopyOption.ATOMIC_MOVE);
-                checked.put(key, new Replica(file, path, true));
+                checked.put(key, new Replica(file, path, true, isShared()));
                 return;
             }
         }
         Trees.delete(tree);
     }
 
+    /** As {@link #put}, for a task's output, which the backing keeps too. */
+    public void publish(Wire.File file, Path tree) throws IOException {
+        backing.keep(ReplicaKey.of(file), tree);
+        put(file, tree);
+    }
+
+    /** Whether {@link #restore} can ever succeed. */
+    public boolean isCache() {
+        return backing instanceof Depot;
+    }
+
+    private boolean isShared() {
+        return backing instanceof Backing.SharedDisk;
+    }
+
+    /** Takes in the backing's copy, and says whether there was an intact one. */
+    public boolean restore(Wire.File file) throws IOException {
+        return isCache() && takeIn(file, tree -> backing.restore(ReplicaKey.of(file), tree));
+    }
+
+    /** Takes in the replica of another node of the site by hard links, and says whether that could be done. */
+    public boolean linkFrom(int node, Wire.File file) throws IOException {
+        return backing instanceof Backing.SharedDisk disk
+                && takeIn(file, tree -> {
+                    Path theirs = locate(disk.storeOf(node), ReplicaKey.of(file));
+                    Replica.link(theirs, Listing.of(theirs), tree);
+                });
+    }
+
+    private interface Supply {
+        void placeAt(Path tree) throws IOException;
+    }
+
+    private boolean takeIn(Wire.File file, Supply supply) throws IOException {
+        Path tree = newScratchPath();
+        try {
+            if (!arrivesIntact(file, supply, tree)) {
+                return false;
+            }
+            put(file, tree);
+            return true;
+        } finally {
+            Trees.tidyAway(tree);
+        }
+    }
+
+    private static boolean arrivesIntact(Wire.File file, Supply supply, Path tree) {
+        try {
+            supply.placeAt(tree);
+            return Trees.identify(tree).equals(Messages.version(file));
+        } catch (IOException e) {
+            // The file can be had in other ways, if only by making it again.
+            return false;
+        }
+    }
+
     /** Where an intact replica lies, for reading only. */
     public Optional<Path> find(Wire.File file) throws IOException {
-        Replica replica = replicaOf(file);
+        Replica replica = obtain(file);
         if (replica != null && replica.isIntact()) {
             return Optional.of(replica.path());
         }
@@ -141,7 +207,7 @@ public final class Store {
 
     /** Places a replica at the target, as links or as a copy. Empty if there is no intact one. */
     public Optional<Loan> lend(Wire.File file, Path target, boolean copy) throws IOException {
-        Replica replica = replicaOf(file);
+        Replica replica = obtain(file);
         Loan loan = replica == null ? null : copy ? Loan.copied(replica, target) : Loan.linked(this, replica, target);
         if (loan == null) {
             discard(file, replica);
@@ -168,10 +234,15 @@ public final class Store {
         }
     }
 
+    private @Nullable Replica obtain(Wire.File file) throws IOException {
+        Replica replica = replicaOf(file);
+        return replica == null && restore(file) ? replicaOf(file) : replica;
+    }
+
     private synchronized @Nullable Replica replicaOf(Wire.File file) throws IOException {
         String key = ReplicaKey.of(file);
         if (!checked.containsKey(key) && Files.exists(pathOf(key))) {
-            checked.put(key, new Replica(file, pathOf(key), false));
+            checked.put(key, new Replica(file, pathOf(key), false, isShared()));
         }
         return checked.get(key);
     }

@@ -4,10 +4,13 @@ import dev.farflow.internal.content.Piece;
 import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.TreeWriter;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.store.Store;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
@@ -51,10 +54,35 @@ public final class Shipment {
 
     /** Returns a remark for the user, which is usually empty. */
     private String move() throws IOException, SourceException, InterruptedException {
+        boolean fromNeighbour = order.hasFromPeer() && !order.getWideArea() && !order.getPeersOriginal();
+        if (fromNeighbour && store.linkFrom(order.getFromPeer(), order.getFile())) {
+            return "";
+        }
+        if (fromNeighbour && store.isCache()) {
+            try {
+                // The depot is tried before any patience is spent on the peer.
+                return copy(order.toBuilder().clearPatienceMillis().build());
+            } catch (SourceException e) {
+                if (store.restore(order.getFile())) {
+                    return "";
+                }
+                if (e.outcome() != Wire.TransferOutcome.UNREACHABLE) {
+                    throw e;
+                }
+            }
+        }
+        return copy(order);
+    }
+
+    private String copy(Wire.Transfer terms) throws IOException, SourceException, InterruptedException {
         Delivery delivery = order.hasDestination() ? new Delivery(order.getFile(), order.getDestination()) : null;
         Path partial = delivery == null ? store.newScratchPath() : delivery.prepare();
         try {
-            receive(partial);
+            if (Address.isUri(order.getFromOriginal())) {
+                download(partial);
+            } else {
+                receive(terms, partial);
+            }
             if (delivery == null) {
                 store.put(order.getFile(), partial);
                 return "";
@@ -69,8 +97,22 @@ public final class Shipment {
         }
     }
 
-    private void receive(Path partial) throws IOException, SourceException, InterruptedException {
-        try (Source source = open();
+    private void download(Path partial) throws IOException, SourceException {
+        UriOriginals.download(order.getFromOriginal(), partial);
+        Files.setAttribute(partial, "unix:mode", order.getFile().getMode());
+        verify(Trees.identify(partial));
+    }
+
+    private void verify(Version arrived) throws SourceException {
+        if (!arrived.equals(Messages.version(order.getFile()))) {
+            throw new SourceException(
+                    order.hasFromOriginal() ? Wire.TransferOutcome.SOURCE_LACKS_IT : Wire.TransferOutcome.CORRUPT,
+                    "what arrived does not have the expected size and digest");
+        }
+    }
+
+    private void receive(Wire.Transfer terms, Path partial) throws IOException, SourceException, InterruptedException {
+        try (Source source = open(terms);
                 TreeWriter writer = new TreeWriter(partial)) {
             setReceiver(Thread.currentThread());
             long receivedBytes = 0;
@@ -85,11 +127,7 @@ public final class Shipment {
                 receivedBytes += piece.data().length;
                 writer.write(withOrderedMode(piece));
             }
-            if (!writer.finish().equals(Messages.version(order.getFile()))) {
-                throw new SourceException(
-                        order.hasFromOriginal() ? Wire.TransferOutcome.SOURCE_LACKS_IT : Wire.TransferOutcome.CORRUPT,
-                        "what arrived does not have the expected size and digest");
-            }
+            verify(writer.finish());
         } finally {
             setReceiver(null);
         }
@@ -105,9 +143,9 @@ public final class Shipment {
                         piece.data());
     }
 
-    private Source open() throws IOException, SourceException {
+    private Source open(Wire.Transfer terms) throws IOException, SourceException {
         if (order.hasFromPeer()) {
-            return new PeerSource(peers, order, hauls);
+            return new PeerSource(peers, terms, hauls);
         }
         if (order.hasFromOriginal()) {
             return new DiskSource(Path.of(order.getFromOriginal()));

@@ -24,7 +24,7 @@ class StoreTest {
 
     @BeforeEach
     void storeAFile() throws IOException {
-        store = new Store(folder.resolve("store"), lost::add);
+        store = new Store(folder.resolve("store"), new Backing.None(), lost::add);
         Path made = Files.writeString(store.newScratchPath(), "good");
         file = Messages.file("data", Trees.identify(made));
         store.put(file, made);
@@ -59,11 +59,13 @@ class StoreTest {
 
     @Test
     void aReplicaThatAnEarlierRunLeftIsReadBeforeItIsTrusted() throws IOException {
-        assertThat(new Store(folder.resolve("store"), lost::add).find(file)).isPresent();
+        assertThat(new Store(folder.resolve("store"), new Backing.None(), lost::add).find(file))
+                .isPresent();
 
         Files.writeString(store.find(file).orElseThrow(), "evil");
 
-        assertThat(new Store(folder.resolve("store"), lost::add).find(file)).isEmpty();
+        assertThat(new Store(folder.resolve("store"), new Backing.None(), lost::add).find(file))
+                .isEmpty();
         assertThat(lost).containsExactly(file);
     }
 }

@@ -1,0 +1,64 @@
+package dev.farflow.internal.transfer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Messages;
+import dev.farflow.internal.protocol.ReplicaKey;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.storage.Address;
+import dev.farflow.internal.store.Depot;
+import dev.farflow.internal.store.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Within a site that has a depot, when the node that made a file is down. */
+class ShipmentTest {
+    @TempDir
+    Path folder;
+
+    private Wire.File file;
+
+    @BeforeEach
+    void publish() throws IOException {
+        Path output = Files.writeString(folder.resolve("output"), "made");
+        file = Messages.file("output", Trees.identify(output));
+        storeOf("maker").publish(file, output);
+    }
+
+    @Test
+    void theDepotStandsInForThePeer() throws IOException {
+        assertThat(fetch()).isEqualTo(Wire.TransferOutcome.VERIFIED);
+        assertThat(Store.locate(folder.resolve("reader"), ReplicaKey.of(file))).hasContent("made");
+    }
+
+    @Test
+    void aDamagedCopyInTheDepotIsNotTaken() throws IOException {
+        Files.writeString(folder.resolve("depot").resolve(ReplicaKey.of(file)), "mad!");
+
+        assertThat(fetch()).isEqualTo(Wire.TransferOutcome.UNREACHABLE);
+        assertThat(Store.keys(folder.resolve("reader"))).isEmpty();
+    }
+
+    private Store storeOf(String node) throws IOException {
+        Depot depot = new Depot(Address.parse(folder + "/depot"), node, node, List.of("maker", "reader"));
+        return new Store(folder.resolve(node), depot, lost -> {});
+    }
+
+    private Wire.TransferOutcome fetch() throws IOException {
+        Wire.Transfer order = Wire.Transfer.newBuilder()
+                .setFile(file)
+                .setFromPeer(0)
+                .addRoutes(Wire.Route.getDefaultInstance())
+                .build();
+        Peers down = (route, request) -> {
+            throw new SourceException(Wire.TransferOutcome.UNREACHABLE, "it is down");
+        };
+        return new Shipment(order, storeOf("reader"), down).run().getOutcome();
+    }
+}
