@@ -17,11 +17,13 @@ abstract class TestbedTest extends WorkspaceTest {
     /** For each direction: logins, handshakes, orders, reports and heartbeats. */
     private static final long CONTROL_BYTES = 300_000;
 
-    WideArea area;
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
+WideArea area;
 
     void build(String... options) throws IOException {
         area = new WideArea(options);
-        here.sites(Files.readString(area.sitesFile()));
+        here.sites(Files.readString(area.sitesFile()).replace("    scratch:", "    setup: export FARFLOW_JAVA_OPTS=" + QUICK_START + "\n    scratch:"));
     }
 
     @AfterEach
@@ -41,7 +43,7 @@ abstract class TestbedTest extends WorkspaceTest {
     }
 
     Workspace.Running start(String... arguments) throws IOException {
-        return here.start(area.atHome(), Map.of(), arguments);
+        return here.start(area.atHome(), Map.of("FARFLOW_JAVA_OPTS", QUICK_START), arguments);
     }
 
     Workspace.Running startRun(String... options) throws IOException {

@@ -29,6 +29,9 @@ public sealed interface Action {
     /** Deletes a replica. What has been recorded so far must last first, or a restart could need the replica again. */
     record Remove(int node, String key) implements Action {}
 
+    /** Asks a remote node that was given up, but is heard from again, for an {@link Event.NodeJoined}. */
+    record Recall(int node) implements Action {}
+
     /** Remembers a success. The versions are in the workflow's order. */
     record RecordExecution(int task, int node, List<Version> reads, List<Version> outputs, double seconds)
             implements Action {}

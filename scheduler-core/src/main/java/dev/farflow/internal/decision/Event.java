@@ -28,7 +28,7 @@ public sealed interface Event {
     /** The node is known to be gone, without waiting for its heartbeats to be missed. */
     record NodeLost(int node, String cause) implements Event {}
 
-    /** A node that was awaited has come, with replicas of these keys and sizes. */
+    /** A node that was awaited or recalled has come, with replicas of these keys and sizes. */
     record NodeJoined(int node, Map<String, Long> holdings) implements Event {}
 
     record DiskFull(int node) implements Event {}

@@ -6,6 +6,7 @@ import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,12 +14,14 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Keeps a run going as nodes come late, fall silent or fill up. A node that is given up stays so for the rest of the run. */
+/** Keeps a run going as nodes come late, fall silent or fill up. A remote node that was given up for its silence may come back. */
 final class Recovery {
     static final double SILENCE_SECONDS = 45;
 
     /** A longer gap between ticks means that the coordinator itself was asleep, which is no node's fault. */
     private static final double LONGEST_TICK_SECONDS = 1;
+
+    private static final double RECALL_SECONDS = 10;
 
     private final Problem problem;
     private final Jobs jobs;
@@ -29,6 +32,9 @@ final class Recovery {
 
     /** The seconds since each node's last heartbeat. A node is watched from its first. */
     private final Map<Integer, Double> silences = new TreeMap<>();
+
+    /** The remote nodes that were given up for their silence, each with the time at which it may next be recalled. */
+    private final Map<Integer, Double> outOfTouch = new HashMap<>();
 
     Recovery(Problem problem, Jobs jobs, Whereabouts files, Agenda agenda, Lifecycle lifecycle, Space space) {
         this.problem = problem;
@@ -42,6 +48,9 @@ final class Recovery {
     void heard(int node) {
         if (!files.isLost(node)) {
             silences.put(node, 0.0);
+        } else if (agenda.now() >= outOfTouch.getOrDefault(node, Double.POSITIVE_INFINITY)) {
+            outOfTouch.put(node, agenda.now() + RECALL_SECONDS);
+            agenda.emit(new Action.Recall(node));
         }
     }
 
@@ -51,11 +60,17 @@ final class Recovery {
                 .filter(silence -> silence.getValue() > SILENCE_SECONDS)
                 .map(Map.Entry::getKey)
                 .toList()
-                .forEach(node -> lose(node, "no heartbeat for " + (int) SILENCE_SECONDS + " s"));
+                .forEach(node -> {
+                    lose(node, "no heartbeat for " + (int) SILENCE_SECONDS + " s");
+                    if (files.node(node).remote()) {
+                        outOfTouch.put(node, 0.0);
+                    }
+                });
     }
 
     /** Looks at every job and file, which is affordable once for each node. */
     void lose(int index, String cause) {
+        outOfTouch.remove(index);
         if (files.isLost(index) && !files.isAwaited(index)) {
             return;
         }
@@ -82,7 +97,7 @@ final class Recovery {
     }
 
     void join(int index, Map<String, Long> holdings) {
-        if (files.isAwaited(index)) {
+        if (files.isAwaited(index) || outOfTouch.remove(index) != null) {
             Node node = files.node(index);
             agenda.tell("node " + node.name() + " has joined");
             List<Integer> found = files.join(node, holdings);

@@ -271,6 +271,17 @@ public final class Outposts implements AutoCloseable {
                 .getReplicasMap();
     }
 
+    /** Has a node that is back in touch join again. If it cannot be asked after all, it stays away. */
+    public void recall(Node node) {
+        Threads.POOL.execute(() -> {
+            try {
+                watcher.joined(node.index(), stock(node, Mesh.Stock.newBuilder()));
+            } catch (IOException | InterruptedException e) {
+                // Its next heartbeats have it recalled again.
+            }
+        });
+    }
+
     private Mesh.Frame ask(int site, List<Wire.Hop> hops, Mesh.Call.Builder call)
             throws IOException, InterruptedException {
         try {

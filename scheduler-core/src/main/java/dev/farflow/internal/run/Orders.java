@@ -45,6 +45,8 @@ final class Orders {
                             .setDestination(originals.destination(deliver.file())));
         } else if (action instanceof Action.Stop stop) {
             fleet.send(stop.node(), Wire.Order.newBuilder().setStop(stop.id()).build());
+        } else if (action instanceof Action.Recall recall) {
+            fleet.outposts().recall(nodes.get(recall.node()));
         } else if (action instanceof Action.Remove remove) {
             fleet.send(
                     remove.node(),

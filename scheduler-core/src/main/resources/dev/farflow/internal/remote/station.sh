@@ -10,4 +10,5 @@ command -v "$java" >/dev/null || { echo "cannot find $java; $advice" >&2 && exit
 # Login hosts have many cores and strict limits. Tasks get the user's own locale back.
 options=(-XX:+UseSerialGC -XX:ActiveProcessorCount=4 -Xmx768m -XX:-UsePerfData -XX:CompressedClassSpaceSize=64m
   -XX:ReservedCodeCacheSize=64m "-Dfarflow.userLocale=${LC_ALL:-}")
-LC_ALL=C.UTF-8 exec "$java" "${options[@]}" -cp "${classpath?}" dev.farflow.internal.station.StationMain "$ticket" "$@"
+read -ra extra <<<"${FARFLOW_JAVA_OPTS:-}"
+LC_ALL=C.UTF-8 exec "$java" "${options[@]}" "${extra[@]}" -cp "${classpath?}" dev.farflow.internal.station.StationMain "$ticket" "$@"

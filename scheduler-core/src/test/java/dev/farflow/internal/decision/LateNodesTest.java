@@ -2,6 +2,8 @@ package dev.farflow.internal.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.protocol.ReplicaKey;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,5 +37,23 @@ class LateNodesTest {
         assertThat(story.scheduler.isFinished()).isFalse();
 
         assertThat(story.happen(new Event.NodeJoined(1, Map.of()))).containsExactly("send in from a2 to b1");
+    }
+
+    @Test
+    void aRemoteNodeThatWasGivenUpForItsSilenceComesBackWithItsFiles() {
+        Story back = new Story()
+                .task("made", "c1")
+                .task("slow", "a1")
+                .task("last", "c1", "MADE")
+                .after("slow");
+        back.begin();
+        back.succeed("start made on c1", "content");
+        back.happen(new Event.Heartbeat(C1));
+        IntStream.rangeClosed(1, 50).forEach(second -> back.happen(new Event.Tick(second)));
+
+        assertThat(back.happen(new Event.Heartbeat(C1))).containsExactly("recall c1");
+        assertThat(back.happen(new Event.Heartbeat(C1))).isEmpty();
+        back.happen(new Event.NodeJoined(C1, Map.of(ReplicaKey.of("MADE", new Version("content", 7, 0644)), 7L)));
+        assertThat(back.succeed("start slow on a1", "x")).containsExactly("start last on c1");
     }
 }

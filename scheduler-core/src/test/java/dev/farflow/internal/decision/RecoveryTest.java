@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.farflow.internal.protocol.Wire;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Orderings that are too rare to leave to the fault simulation. */
@@ -68,5 +69,30 @@ class RecoveryTest {
 
         assertThat(story.succeed("start q on a1", "from new")).doesNotContain("deliver Q");
         assertThat(story.happen(new Event.Tick(0.1))).containsExactly("deliver Q");
+    }
+
+    @Test
+    void aPendingTransferKeepsItsFileInAFullStore() {
+        Story full = new Story(3).task("t", "b1").withResultsComingHome();
+        full.begin();
+        assertThat(full.succeed("start t on b1", "larger than the cap")).containsExactly("send T from b1 to a1");
+        assertThat(full.removedKeys).isEmpty();
+
+        full.arrive("send T from b1 to a1", 19);
+        full.arrive("deliver T", 0);
+        assertThat(full.removedKeys).hasSize(1);
+    }
+
+    @Test
+    void aFileWhoseOnlyHolderNoRouteReachesIsMadeAgain() {
+        Story cutOff = new Story().task("t", "b1").task("u", "a1", "T");
+        cutOff.begin();
+        cutOff.succeed("start t on b1", "content");
+        List<String> next = List.of();
+        for (int fault = 0; fault < 5; fault++) {
+            cutOff.end("send T from b1 to a1", Wire.TransferOutcome.UNREACHABLE, 0);
+            next = cutOff.waitOut();
+        }
+        assertThat(next).singleElement().asString().startsWith("start t on ");
     }
 }

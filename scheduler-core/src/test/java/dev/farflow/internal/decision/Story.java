@@ -50,13 +50,26 @@ final class Story {
     final List<String> removedKeys = new ArrayList<>();
     Scheduler scheduler;
 
-    /** Sites a and b have two nodes of one slot, and c has one. Inputs are at a, and results stay. */
+    /** Sites a and b have two nodes of one slot, and c has one, which is remote. Inputs are at a, and results stay. */
     Story() {
+        this(Node.NO_CAP);
+    }
+
+    /** The cap is on the stores of b. */
+    Story(long cap) {
         List<Site> sites = new ArrayList<>();
         for (String name : List.of("a", "b", "c")) {
             int site = sites.size();
             List<Node> nodes = IntStream.range(0, site < 2 ? 2 : 1)
-                    .mapToObj(i -> new Node(2 * site + i, site, name + (i + 1), 1, 0, Map.of()))
+                    .mapToObj(i -> new Node(
+                            2 * site + i,
+                            site,
+                            name + (i + 1),
+                            1,
+                            0,
+                            Map.of(),
+                            site == 2,
+                            site == 1 ? cap : Node.NO_CAP))
                     .toList();
             sites.add(new Site(site, name, nodes, 1, new Location("sites", 0)));
         }
@@ -242,6 +255,8 @@ final class Story {
             } else if (action instanceof Action.Replan replan) {
                 standing = replan.standing();
                 sentences.add("plan again");
+            } else if (action instanceof Action.Recall recall) {
+                sentences.add("recall " + name(recall.node()));
             } else if (action instanceof Action.Stop stop) {
                 sentences.add("stop on " + name(stop.node()));
             }
