@@ -38,7 +38,10 @@ final class LogsCommand implements Subcommand {
         if (expanded.isEmpty()) {
             throw new BadInputException(
                     all.isEmpty()
-                            ? "no task has run in " + invocation.folder() + "; go to the workflow's folder first"
+                            ? "no task has run in " + invocation.folder()
+                                    + (Files.exists(state.journal())
+                                            ? "; the last run stopped before any had ended"
+                                            : "; go to the workflow's folder first")
                             : "no task " + task + " has run here" + Spelling.suggest(task, all.keySet()));
         }
         for (Map.Entry<String, Path> log : expanded.entrySet()) {

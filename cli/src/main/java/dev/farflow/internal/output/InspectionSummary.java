@@ -48,7 +48,8 @@ public record InspectionSummary(Inspection inspection) {
             text.add("")
                     .add(table.toString())
                     .add("")
-                    .add("For the planner, put this in the sites file:")
+                    .add(
+                            "Each figure is from a second or so, and a busy host lowers it. For the planner, put this in the sites file:")
                     .add("network:")
                     .add("  links:");
             slowerDirections()

@@ -20,6 +20,7 @@ public final class RunText {
     private static final int MOST_FAILURES = 5;
     private static final int LOG_LINES = 10;
     private static final int MOST_RESULTS = 3;
+    private static final int NOT_FOUND = 127;
     private static final int BROKEN_PIPE = 141;
 
     /** How programs say it in English; a log in another script gets the benefit of the doubt. */
@@ -34,12 +35,13 @@ public final class RunText {
                 failures.stream().limit(MOST_FAILURES).map(RunText::describe).toList());
         if (failures.size() > MOST_FAILURES) {
             texts.add("and " + Words.count(failures.size() - MOST_FAILURES, "more failure") + ": "
-                    + abridged(
+                    + Words.abridged(
                             failures.stream()
                                     .skip(MOST_FAILURES)
                                     .map(f -> Objects.requireNonNullElse(f.task(), f.message()))
                                     .toList(),
-                            20));
+                            20,
+                            task -> task));
         }
         return texts;
     }
@@ -51,13 +53,16 @@ public final class RunText {
         if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + BROKEN_PIPE)) {
             text.add(
                     "A program wrote to a pipe that another, such as head, had closed; commands run under set -o pipefail.");
+        } else if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + NOT_FOUND)) {
+            text.add(
+                    "A program was not found. Install it at that site, load it in the site's setup or, if it is a script of yours, declare it under files.");
         } else if (failure.kind() == Failure.Kind.COMMAND
                 && (lines.isEmpty() || MISSING_FILE.matcher(failure.logTail()).find())) {
             text.add(
                     "If it missed a file: only declared inputs are present where a task runs, and it makes its own output directories.");
         }
         if (failure.task() != null && !lines.isEmpty()) {
-            text.add("The whole log: farflow logs '" + failure.task().replace("'", "'\\''") + "'");
+            text.add("More of the log: farflow logs '" + failure.task().replace("'", "'\\''") + "'");
         }
         return text.toString();
     }
@@ -80,11 +85,7 @@ public final class RunText {
         Workflow workflow = problem.workflow();
         if (report.succeeded() && workflow.results().length > 0) {
             text.add((problem.platform().resultsComeHome() ? "Results: " : "Results, left where they were made: ")
-                    + abridged(
-                            Arrays.stream(workflow.results())
-                                    .mapToObj(workflow::path)
-                                    .toList(),
-                            MOST_RESULTS));
+                    + Words.abridged(Arrays.stream(workflow.results()).boxed().toList(), MOST_RESULTS, workflow::path));
         }
         return text.toString();
     }
@@ -123,9 +124,5 @@ public final class RunText {
 
     private static String ifAny(int count, String what) {
         return count == 0 ? "" : ", " + count + " " + what;
-    }
-
-    private static String abridged(List<String> items, int most) {
-        return Words.abridged(items, most, item -> item);
     }
 }

@@ -19,11 +19,12 @@ abstract class TestbedTest extends WorkspaceTest {
 
     private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
-WideArea area;
+    WideArea area;
 
     void build(String... options) throws IOException {
         area = new WideArea(options);
-        here.sites(Files.readString(area.sitesFile()).replace("    scratch:", "    setup: export FARFLOW_JAVA_OPTS=" + QUICK_START + "\n    scratch:"));
+        here.sites(Files.readString(area.sitesFile())
+                .replace("    scratch:", "    setup: export FARFLOW_JAVA_OPTS=" + QUICK_START + "\n    scratch:"));
     }
 
     @AfterEach

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * link full, and no more, since transfers that share a link all arrive late.
  */
 final class Lane {
-    private static final int MOST_AT_ONCE = 128;
+    private static final int MOST_AT_ONCE = 256;
     private static final double LEAST_WINDOW_SECONDS = 0.02;
 
     private final Queue<Transfer> waiting = new ArrayDeque<>();
@@ -18,8 +18,9 @@ final class Lane {
     private final double windowBytes;
     private long bytesUnderWay;
 
+    /** A transfer holds its place for four one-way trips: the order, the request, the data and the report. */
     Lane(Link link) {
-        windowBytes = link.bytesPerSecond() * Math.max(LEAST_WINDOW_SECONDS, 4 * link.latencySeconds());
+        windowBytes = link.bytesPerSecond() * Math.max(LEAST_WINDOW_SECONDS, 8 * link.latencySeconds());
     }
 
     void add(Transfer transfer) {

@@ -42,13 +42,10 @@ public final class Capacities {
                         .set("partition", jobs.partition())
                         .add("""
                         partition=${partition:-$(sinfo --noheader --format=%P | sed -n 's/\\*$//p')}
-                        sinfo --noheader --Node --partition="$partition" --format=%c | sort -n | head -n 1""")
+                        sinfo --noheader --Node --partition="$partition" --format=%c | sort -n | head -n 1 | grep . ||
+                          { echo "Slurm has no partition '$partition'; it has:" $(sinfo --noheader --format=%R) >&2; exit 1; }""")
                         .runOn(login)
                         .strip();
-                if (!cores.matches("\\d{1,6}")) {
-                    throw new IOException(
-                            "sinfo lists no node of its partition; check the partition's name, or give the site's slots");
-                }
                 return site.withCapacity(Integer.parseInt(cores), first.memoryBytes());
             }
             boolean named = access.agents() instanceof Access.OnNamedHosts;

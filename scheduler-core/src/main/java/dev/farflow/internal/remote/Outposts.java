@@ -303,7 +303,8 @@ public final class Outposts implements AutoCloseable {
                 sites.values().forEach(Outpost::disconnect);
             } else if (!sites.isEmpty()) {
                 atEachSite(site -> {
-                    if (!site.leave(emptyStores, emptyStores ? EMPTYING_PATIENCE : FAREWELL_PATIENCE)) {
+                    boolean inTouch = site.gateway().silence().compareTo(FAREWELL_PATIENCE) < 0;
+if (!site.leave(emptyStores, emptyStores && inTouch ? EMPTYING_PATIENCE : FAREWELL_PATIENCE)) {
                         watcher.noticed("site " + site.site.name()
                                 + " did not answer; its agents will leave when their lease ends");
                     }

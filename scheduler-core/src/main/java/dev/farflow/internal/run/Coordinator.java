@@ -12,6 +12,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Desk;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.Journal;
@@ -21,6 +22,7 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
@@ -128,6 +130,13 @@ public final class Coordinator {
     }
 
     private void start(Fleet fleet) throws IOException, InterruptedException {
+        List<String> remote = problem.platform().sites().stream()
+                .filter(Site::remote)
+                .map(Site::name)
+                .toList();
+        if (!remote.isEmpty()) {
+            listener.noticed("starting agents at " + String.join(", ", remote));
+        }
         fleet.start(problem.workflow().folder());
         if (settings.collectResults()) {
             fleet.outposts().emptyStoresAtTheEnd();

@@ -14,6 +14,7 @@ import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.remote.SiteWatcher;
 import dev.farflow.internal.simulation.Simulator;
+import dev.farflow.internal.site.Access;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.History;
@@ -159,6 +160,9 @@ public final class Outlook {
         Integer lost = lostOutputs.get(number);
         if (entry == null) {
             return new Rerun(task.id(), true, "it has not succeeded before");
+        } else if (lost != null && ranInABatchJob(entry.memory())) {
+            return new Rerun(
+                    task.id(), false, "if its node, which only a run can start, no longer has " + workflow.path(lost));
         } else if (lost != null) {
             return new Rerun(task.id(), true, "its output " + workflow.path(lost) + " is needed and no copy is left");
         } else if (!past.memories().containsKey(number)) {
@@ -177,6 +181,15 @@ public final class Outlook {
                 .findFirst()
                 .orElse(new Rerun(
                         task.id(), true, "it reads other files, or one is executable that was not, or the reverse"));
+    }
+
+    private boolean ranInABatchJob(Inheritance.Memory memory) {
+        return problem.platform()
+                .findSite(memory.site())
+                .map(Site::access)
+                .map(Access::agents)
+                .filter(agents -> !(agents instanceof Access.OnLoginHost || agents instanceof Access.OnNamedHosts))
+                .isPresent();
     }
 
     /** A plan for the whole workflow, and the bytes that it is predicted to move. */

@@ -10,7 +10,7 @@ import java.util.Random;
 /** Measures a route by reading noise over it. */
 public final class Gauge {
     private static final int PIECE_BYTES = 32 * 1024;
-    private static final int ROUND_TRIPS = 4;
+    private static final int LEAST_ROUND_TRIPS = 4;
     private static final long MOST_BYTES = 200_000_000;
 
     /** TCP gathers speed first, and that part does not count. */
@@ -34,18 +34,28 @@ public final class Gauge {
     public static Mesh.Measurement measure(Switchboard switchboard, Wire.Route route)
             throws IOException, InterruptedException {
         Mesh.Call.Builder call = Mesh.Call.newBuilder().addAllHops(route.getHopsList());
-        long roundTrip = Long.MAX_VALUE;
-        for (int i = 0; i < ROUND_TRIPS; i++) {
+
+        double roundTrip = roundTrip(switchboard, call);
+        double rate;
+        try (Pipe pipe = switchboard.open(call.setNoise(MOST_BYTES).build())) {
+            rate = rate(pipe);
+        }
+        return Mesh.Measurement.newBuilder()
+                .setRoundTripSeconds(roundTrip)
+                .setBytesPerSecond(rate)
+                .build();
+    }
+
+    private static double roundTrip(Switchboard switchboard, Mesh.Call.Builder call)
+            throws IOException, InterruptedException {
+        long shortest = Long.MAX_VALUE;
+        long end = System.nanoTime() + RUN_UP.toNanos();
+        for (int i = 0; i < LEAST_ROUND_TRIPS || System.nanoTime() - end < 0; i++) {
             long sent = System.nanoTime();
             switchboard.ask(call.setNoise(1).build());
-            roundTrip = Math.min(roundTrip, System.nanoTime() - sent);
+            shortest = Math.min(shortest, System.nanoTime() - sent);
         }
-        try (Pipe pipe = switchboard.open(call.setNoise(MOST_BYTES).build())) {
-            return Mesh.Measurement.newBuilder()
-                    .setRoundTripSeconds(roundTrip / 1e9)
-                    .setBytesPerSecond(rate(pipe))
-                    .build();
-        }
+        return shortest / 1e9;
     }
 
     private static double rate(Pipe pipe) throws IOException, InterruptedException {

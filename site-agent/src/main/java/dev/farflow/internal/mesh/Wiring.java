@@ -24,7 +24,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** Makes connections that suit a long link, on which each end accepts only a certificate that it was given. */
+/** Makes connections that suit a long link, on which each end accepts only a certificate that it was given. What gRPC
+ * calls back only hands a frame over, so it runs on the transport's own threads. */
 public final class Wiring {
     /** In every certificate. What tells stations apart is which certificate is expected. */
     public static final String CERTIFIED_NAME = "farflow";
@@ -69,6 +70,7 @@ public final class Wiring {
                 .keepAliveTime(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
                 .keepAliveTimeout(KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
                 .disableRetry()
+                .directExecutor()
                 .build();
     }
 
@@ -99,6 +101,7 @@ public final class Wiring {
                                 .build())
                 .flowControlWindow(WINDOW_BYTES)
                 .maxInboundMessageSize(MOST_MESSAGE_BYTES)
+                .directExecutor()
                 .permitKeepAliveTime(1, TimeUnit.SECONDS)
                 // Later than the client, since a server's ping may wait behind the file that it is sending.
                 .keepAliveTime(2 * KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)

@@ -21,7 +21,9 @@ final class Compression {
         ByteString data = piece.getData();
         int middle = (data.size() - SAMPLE_BYTES) / 2;
         ByteString deflated =
-                middle < 0 || shrunk(data.substring(middle, middle + SAMPLE_BYTES)) == null ? null : shrunk(data);
+                data.size() < 8 * SAMPLE_BYTES || shrunk(data.substring(middle, middle + SAMPLE_BYTES)) == null
+                        ? null
+                        : shrunk(data);
         return deflated == null
                 ? piece
                 : piece.toBuilder()
