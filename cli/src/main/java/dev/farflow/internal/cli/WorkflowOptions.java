@@ -1,5 +1,9 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.run.Setup;
+import java.util.HashSet;
+import java.util.Set;
+
 import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.UriFiles;
@@ -55,15 +59,17 @@ final class WorkflowOptions {
     @Option(
             names = "--format",
             paramLabel = "NAME",
-            description = "farflow or wfformat (default: told from the content).")
+            description = "farflow, wfformat, pegasus, make, makeflow, rake or snakemake (default: told from the name and content).")
     @Nullable
     String format;
 
     @Option(names = "--exclude", paramLabel = "INPUT", description = "Expand patterns as if this input were absent.")
     List<String> excluded = new ArrayList<>();
 
-    @Mixin
-    PlanningOptions planning;
+    @Option(names = "--include", paramLabel = "PATH", description = "With another tool's file: a script, folder or pattern that every job needs but does not declare.")
+List<String> included = new ArrayList<>();
+
+@Mixin PlanningOptions planning;
 
     @Mixin
     StateOption stateOption;
@@ -76,46 +82,21 @@ final class WorkflowOptions {
         return invocation.resolve(file).toAbsolutePath().resolveSibling("");
     }
 
-    /** For predictions. It asks only the sites that have data, and goes on without those that cannot be reached. */
-    Problem problem(Invocation invocation) throws IOException, InterruptedException {
-        return problem(invocation, planning.platform(invocation, Platform::local), false);
-    }
+    Problem problem(Invocation invocation) throws IOException, InterruptedException { return setup(invocation).toPlan(planning.platform(invocation, Platform::local)); }
 
-    /** For a run, which needs every site. */
-    Problem problemToRun(Invocation invocation) throws IOException, InterruptedException {
-        return problem(invocation, Capacities.fillIn(planning.platform(invocation, Platform::local)), true);
-    }
+Problem problemToRun(Invocation invocation) throws IOException, InterruptedException { return setup(invocation).toRun(planning.platform(invocation, Platform::local)); }
 
-    private Problem problem(Invocation invocation, Platform platform, boolean needsAll)
-            throws IOException, InterruptedException {
-        try (SiteFiles files = new SiteFiles(platform, state(invocation))) {
-            for (SiteException failure : files.reach()) {
-                if (needsAll) {
-                    throw failure;
-                }
-                invocation.console().error("note: planning without the data of " + failure.getMessage());
-            }
-            return problem(invocation, platform, files.data(), files.uris());
-        }
-    }
+private Setup setup(Invocation invocation) {
+  Set<String> told = new HashSet<>();
+  ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded).including(included).withWarnings(warning -> {
+    // A file may be read twice.
+    if (told.add(warning)) { invocation.console().error("warning: " + warning); }
+  });
+  Path path = invocation.resolve(file);
+  return new Setup(folder(invocation), state(invocation), options, given -> format == null ? WorkflowFile.read(path, given) : WorkflowFile.read(path, given, format));
+}
 
-    private Problem problem(Invocation invocation, Platform platform, Map<String, FileTree> siteData, UriFiles uris)
-            throws IOException {
-        boolean remote = platform.sites().stream().anyMatch(Site::remote);
-        Workflow workflow = EarlierResults.readWithout(state(invocation), folder(invocation), delivered -> {
-            ReadOptions options = new ReadOptions(params, targets, siteData, delivered, remote, excluded, uris);
-            return format == null
-                    ? WorkflowFile.read(invocation.resolve(file), options)
-                    : WorkflowFile.read(invocation.resolve(file), options, format);
-        });
-        return Problem.of(
-                workflow,
-                platform,
-                Journal.consult(state(invocation), journal -> MeasurementTable.read(journal, workflow.name()))
-                        .orElse(Measurements.NONE));
-    }
-
-    Plan plan(Problem problem) {
+Plan plan(Problem problem) {
         if (strategy.contains(",")) {
             throw new BadInputException("--strategy takes one name here; only bench takes several");
         }

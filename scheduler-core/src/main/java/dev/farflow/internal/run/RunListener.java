@@ -9,5 +9,7 @@ public interface RunListener {
     /** Called a few times a second. */
     default void progressed(Progress progress, double elapsedSeconds) {}
 
-    default void noticed(String message) {}
+    default void finished(String task, String site, String node, double seconds) {}
+
+default void noticed(String message) {}
 }

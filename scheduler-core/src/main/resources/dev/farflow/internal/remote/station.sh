@@ -10,5 +10,9 @@ command -v "$java" >/dev/null || { echo "cannot find $java; $advice" >&2 && exit
 # Login hosts have many cores and strict limits. Tasks get the user's own locale back.
 options=(-XX:+UseSerialGC -XX:ActiveProcessorCount=4 -Xmx768m -XX:-UsePerfData -XX:CompressedClassSpaceSize=64m
   -XX:ReservedCodeCacheSize=64m "-Dfarflow.userLocale=${LC_ALL:-}")
+# A station's work is short and varied, so only its hottest code, the hashing, repays the optimising compiler.
+options+=(-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions
+  -XX:-C1Profile{Calls,Branches,VirtualCalls,InlinedCalls,Checkcasts}
+  -XX:Tier4{InvocationThreshold=300000,MinInvocationThreshold=100000,CompileThreshold=1000000,BackEdgeThreshold=2000000})
 read -ra extra <<<"${FARFLOW_JAVA_OPTS:-}"
 LC_ALL=C.UTF-8 exec "$java" "${options[@]}" "${extra[@]}" -cp "${classpath?}" dev.farflow.internal.station.StationMain "$ticket" "$@"

@@ -7,7 +7,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.Map;
 
 /** Reads a YAML or JSON file. */
 public final class Document {
@@ -16,7 +18,36 @@ public final class Document {
     static final int MAX_VALUES = 50_000_000;
     static final int MAX_DEPTH = 64;
 
+    /** A value of a tree that is built in code, with the line to which its errors point. */
+    public record OnLine(Object value, int line) {}
+
     private Document() {}
+
+    /** Takes maps, collections and scalars as if they had been read from a file of this name. */
+    public static Value of(Object tree, String file) {
+        TreeBuilder builder = new TreeBuilder(file);
+        add(tree, 0, builder);
+        return builder.root();
+    }
+
+    private static void add(Object value, int line, TreeBuilder builder) {
+        if (value instanceof OnLine placed) {
+            add(placed.value(), placed.line(), builder);
+        } else if (value instanceof Map<?, ?> mapping) {
+            builder.begin(true, line);
+            mapping.forEach((key, member) -> {
+                builder.key(key.toString(), member instanceof OnLine placed ? placed.line() : line);
+                add(member, line, builder);
+            });
+            builder.end();
+        } else if (value instanceof Collection<?> items) {
+            builder.begin(false, line);
+            items.forEach(item -> add(item, line, builder));
+            builder.end();
+        } else {
+            builder.scalar(value.toString(), false, line);
+        }
+    }
 
     /**
      * Reads JSON if the name ends in {@code .json}, and otherwise YAML.

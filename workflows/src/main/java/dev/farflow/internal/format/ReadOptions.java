@@ -3,6 +3,7 @@ package dev.farflow.internal.format;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * What a workflow's meaning depends on, besides its file and folder.
@@ -14,6 +15,8 @@ import java.util.Set;
  * @param remoteSites some site is on another machine, which may have an absolute input that this one lacks
  * @param excluded inputs that patterns pass over, and that no task may name
  * @param uris the files that URIs name
+ * @param included paths or patterns that every job of another tool's file gets as helpers
+ * @param warnings told of what was taken otherwise than it was written
  */
 public record ReadOptions(
         Map<String, String> params,
@@ -22,7 +25,9 @@ public record ReadOptions(
         Set<String> delivered,
         boolean remoteSites,
         List<String> excluded,
-        UriFiles uris) {
+        UriFiles uris,
+        List<String> included,
+        Consumer<String> warnings) {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
 
     /** With nothing excluded. */
@@ -43,10 +48,32 @@ public record ReadOptions(
             Set<String> delivered,
             boolean remoteSites,
             List<String> excluded) {
-        this(params, targets, siteData, delivered, remoteSites, excluded, UriFiles.NONE);
+        this(params, targets, siteData, delivered, remoteSites, excluded, UriFiles.NONE, List.of(), warning -> {});
     }
 
     public ReadOptions withUris(UriFiles files) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, files);
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, files, included, warnings);
+    }
+
+    public ReadOptions withSites(Map<String, FileTree> data, boolean anyRemote) {
+        return new ReadOptions(params, targets, data, delivered, anyRemote, excluded, uris, included, warnings);
+    }
+
+    public ReadOptions withDelivered(Set<String> paths) {
+        return new ReadOptions(params, targets, siteData, paths, remoteSites, excluded, uris, included, warnings);
+    }
+
+    public ReadOptions including(List<String> paths) {
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, paths, warnings);
+    }
+
+    public ReadOptions withWarnings(Consumer<String> reader) {
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, reader);
+    }
+
+    /** What is left once a tool has dealt with the parameters and targets. */
+    ReadOptions forListedJobs() {
+        return new ReadOptions(
+                Map.of(), List.of(), siteData, delivered, remoteSites, excluded, uris, List.of(), warnings);
     }
 }

@@ -20,14 +20,18 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Reads a workflow file, in YAML or JSON, or a trace. */
+/** Reads a workflow file of any format. */
 public final class WorkflowFile {
     public static final String OWN_FORMAT = "farflow";
     public static final String TRACE_FORMAT = "wfformat";
 
     /** The names of the formats. */
-    public static final List<String> FORMATS = List.of(OWN_FORMAT, TRACE_FORMAT);
+    public static final List<String> FORMATS = Stream.concat(
+                    Stream.of(OWN_FORMAT, TRACE_FORMAT),
+                    Formats.FOREIGN.stream().map(Format::name))
+            .toList();
 
     private static final List<String> KEYS = List.of("name", "params", "tasks", "results");
 
@@ -39,7 +43,16 @@ public final class WorkflowFile {
      * @throws BadInputException with the line, the cause and the way out
      */
     public static Workflow read(Path file, ReadOptions options) {
-        Mapping root = Document.read(file).mapping();
+        for (Format format : Formats.FOREIGN) {
+            if (format.recognises(file)) {
+                return format.read(file, options);
+            }
+        }
+        return read(Document.read(file).mapping(), file, options);
+    }
+
+    /** Takes the tree, in our own format or as a trace, for the content of the file, which need not exist. */
+    public static Workflow read(Mapping root, Path file, ReadOptions options) {
         return TraceReader.recognises(root) ? readTrace(file, root, options) : readOwn(file, root, options);
     }
 
@@ -49,8 +62,12 @@ public final class WorkflowFile {
             case OWN_FORMAT -> readOwn(file, Document.read(file).mapping(), options);
             case TRACE_FORMAT -> readTrace(file, Document.read(file).mapping(), options);
             default ->
-                throw new BadInputException(
-                        "unknown format " + Spelling.quote(format) + Spelling.suggest(format, FORMATS));
+                Formats.FOREIGN.stream()
+                        .filter(foreign -> foreign.name().equalsIgnoreCase(format))
+                        .findFirst()
+                        .orElseThrow(() -> new BadInputException(
+                                "unknown format " + Spelling.quote(format) + Spelling.suggest(format, FORMATS)))
+                        .read(file, options);
         };
     }
 
@@ -68,6 +85,10 @@ public final class WorkflowFile {
     private static Workflow readOwn(Path file, Mapping root, ReadOptions options) {
         root.allowOnly(KEYS);
         Location whole = new Location(file.toString(), 0);
+        if (!options.included().isEmpty()) {
+            throw new BadInputException(
+                    whole, "--include is for other tools' files; here, list a task's helpers under its files");
+        }
         Path folder = folderOf(file);
         String fileName = file.getFileName().toString();
         Map<String, String> params = params(root, options.params(), whole);

@@ -1,0 +1,123 @@
+package dev.farflow.internal.format;
+
+import com.google.common.io.Files;
+import dev.farflow.internal.document.Document;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.listing.JobList;
+import dev.farflow.internal.listing.ListRequest;
+import dev.farflow.internal.listing.ListedJob;
+import dev.farflow.internal.listing.Lister;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Puts a tool's jobs into our own format, so that they pass through the same checks. */
+record ListedFormat(Lister lister) implements Format {
+    /** A path can hold a star only as the value of a name. */
+    private static final String STAR = "literal_star";
+
+    @Override
+    public String name() {
+        return lister.format();
+    }
+
+    @Override
+    public boolean recognises(Path file) {
+        return lister.recognises(file);
+    }
+
+    @Override
+    public Workflow read(Path file, ReadOptions options) {
+        ListRequest request = new ListRequest(file, options.targets(), options.params(), options.warnings());
+        if (!Files.isRegularFile(file)) {
+            throw new BadInputException(request.location(), "there is no such file");
+        } else if (!options.excluded().isEmpty()) {
+            throw new BadInputException(
+                    request.location(), "--exclude works only on the patterns of Farflow's own format");
+        }
+        JobList listed = lister.list(request);
+        if (listed.jobs().isEmpty()) {
+            throw new BadInputException(request.location(), "the targets need no job that runs a command");
+        }
+        return WorkflowFile.read(
+                Document.of(tree(listed, request, options.included()), file.toString())
+                        .mapping(),
+                file,
+                options.forListedJobs());
+    }
+
+    private static Map<String, Object> tree(JobList listed, ListRequest request, List<String> included) {
+        Set<String> made =
+                listed.jobs().stream().flatMap(job -> job.outputs().stream()).collect(Collectors.toSet());
+        Map<String, String> spellings = new HashMap<>();
+        UnaryOperator<String> input =
+                path -> spellings.computeIfAbsent(path, unused -> literal(withSlash(path, request.folder(), made)));
+        List<String> patterns = included.stream()
+                .map(path -> withSlash(path, request.folder(), made).replace("$", "$$"))
+                .toList();
+        Map<String, Object> tasks = new LinkedHashMap<>();
+        for (ListedJob job : listed.jobs()) {
+            Map<String, Object> task = new LinkedHashMap<>(job.settings());
+            task.put("kind", job.kind());
+            task.put("run", job.script().isBlank() ? "true" : job.script());
+            task.put("inputs", job.inputs().stream().map(input).toList());
+            task.put(
+                    "files",
+                    Stream.concat(job.helpers().stream().map(input), patterns.stream())
+                            .distinct()
+                            .toList());
+            task.put(
+                    "outputs", job.outputs().stream().map(ListedFormat::literal).toList());
+            task.put("after", job.after());
+            if (tasks.put(job.id(), new Document.OnLine(task, job.line())) != null) {
+                throw new BadInputException(
+                        new Location(request.file().toString(), job.line()),
+                        "two jobs are named " + Spelling.quote(job.id()));
+            }
+        }
+        boolean stars = Stream.of(made, spellings.keySet(), listed.results())
+                .flatMap(Collection::stream)
+                .anyMatch(path -> path.contains("*"));
+        return Map.of(
+                "name",
+                nameOf(request),
+                "params",
+                stars ? Map.of(STAR, "*") : Map.of(),
+                "tasks",
+                tasks,
+                "results",
+                listed.results().stream().map(ListedFormat::literal).toList());
+    }
+
+    /** Every folder's Makefile has the same name, so the folder's says more. */
+    private static String nameOf(ListRequest request) {
+        String name = request.file().getFileName().toString();
+        return name.contains(".") || request.folder().getFileName() == null
+                ? Files.getNameWithoutExtension(name)
+                : request.folder().getFileName().toString();
+    }
+
+    private static String withSlash(String path, Path folder, Set<String> made) {
+        return !path.endsWith("/")
+                        && !made.contains(path)
+                        && (made.contains(path + "/")
+                                || new File(path.startsWith("/") ? path : folder + "/" + path).isDirectory())
+                ? path + "/"
+                : path;
+    }
+
+    private static String literal(String path) {
+        return path.replace("$", "$$").replace("*", "${" + STAR + "}");
+    }
+}
