@@ -1,35 +1,23 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.run.Setup;
-import java.util.HashSet;
-import java.util.Set;
-
-import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.ReadOptions;
-import dev.farflow.internal.format.UriFiles;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
-import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
-import dev.farflow.internal.remote.Capacities;
-import dev.farflow.internal.remote.SiteException;
-import dev.farflow.internal.remote.SiteFiles;
+import dev.farflow.internal.run.Setup;
 import dev.farflow.internal.site.Platform;
-import dev.farflow.internal.site.Site;
-import dev.farflow.internal.state.EarlierResults;
-import dev.farflow.internal.state.Journal;
-import dev.farflow.internal.state.MeasurementTable;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -59,17 +47,23 @@ final class WorkflowOptions {
     @Option(
             names = "--format",
             paramLabel = "NAME",
-            description = "farflow, wfformat, pegasus, make, makeflow, rake or snakemake (default: told from the name and content).")
+            description =
+                    "farflow, wfformat, pegasus, make, makeflow, rake or snakemake (default: told from the name and content).")
     @Nullable
     String format;
 
     @Option(names = "--exclude", paramLabel = "INPUT", description = "Expand patterns as if this input were absent.")
     List<String> excluded = new ArrayList<>();
 
-    @Option(names = "--include", paramLabel = "PATH", description = "With another tool's file: a script, folder or pattern that every job needs but does not declare.")
-List<String> included = new ArrayList<>();
+    @Option(
+            names = "--include",
+            paramLabel = "PATH",
+            description =
+                    "With another tool's file: a script, folder or pattern that every job needs but does not declare.")
+    List<String> included = new ArrayList<>();
 
-@Mixin PlanningOptions planning;
+    @Mixin
+    PlanningOptions planning;
 
     @Mixin
     StateOption stateOption;
@@ -82,21 +76,33 @@ List<String> included = new ArrayList<>();
         return invocation.resolve(file).toAbsolutePath().resolveSibling("");
     }
 
-    Problem problem(Invocation invocation) throws IOException, InterruptedException { return setup(invocation).toPlan(planning.platform(invocation, Platform::local)); }
+    Problem problem(Invocation invocation) throws IOException, InterruptedException {
+        return setup(invocation).toPlan(planning.platform(invocation, Platform::local));
+    }
 
-Problem problemToRun(Invocation invocation) throws IOException, InterruptedException { return setup(invocation).toRun(planning.platform(invocation, Platform::local)); }
+    Problem problemToRun(Invocation invocation) throws IOException, InterruptedException {
+        return setup(invocation).toRun(planning.platform(invocation, Platform::local));
+    }
 
-private Setup setup(Invocation invocation) {
-  Set<String> told = new HashSet<>();
-  ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded).including(included).withWarnings(warning -> {
-    // A file may be read twice.
-    if (told.add(warning)) { invocation.console().error("warning: " + warning); }
-  });
-  Path path = invocation.resolve(file);
-  return new Setup(folder(invocation), state(invocation), options, given -> format == null ? WorkflowFile.read(path, given) : WorkflowFile.read(path, given, format));
-}
+    private Setup setup(Invocation invocation) {
+        Set<String> told = new HashSet<>();
+        ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded)
+                .including(included)
+                .withWarnings(warning -> {
+                    // A file may be read twice.
+                    if (told.add(warning)) {
+                        invocation.console().error("warning: " + warning);
+                    }
+                });
+        Path path = invocation.resolve(file);
+        return new Setup(
+                folder(invocation),
+                state(invocation),
+                options,
+                given -> format == null ? WorkflowFile.read(path, given) : WorkflowFile.read(path, given, format));
+    }
 
-Plan plan(Problem problem) {
+    Plan plan(Problem problem) {
         if (strategy.contains(",")) {
             throw new BadInputException("--strategy takes one name here; only bench takes several");
         }

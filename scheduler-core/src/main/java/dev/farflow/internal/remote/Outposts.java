@@ -304,7 +304,7 @@ public final class Outposts implements AutoCloseable {
             } else if (!sites.isEmpty()) {
                 atEachSite(site -> {
                     boolean inTouch = site.gateway().silence().compareTo(FAREWELL_PATIENCE) < 0;
-if (!site.leave(emptyStores, emptyStores && inTouch ? EMPTYING_PATIENCE : FAREWELL_PATIENCE)) {
+                    if (!site.leave(emptyStores, emptyStores && inTouch ? EMPTYING_PATIENCE : FAREWELL_PATIENCE)) {
                         watcher.noticed("site " + site.site.name()
                                 + " did not answer; its agents will leave when their lease ends");
                     }

@@ -71,8 +71,12 @@ final class Effects {
 
     private void remarkOn(Action.RecordExecution success) {
         Node node = nodes.get(success.node());
-        listener.finished(problem.workflow().task(success.task()).id(), problem.platform().site(node.site()).name(), node.name(), success.seconds());
-int[] writes = problem.workflow().writes(success.task());
+        listener.finished(
+                problem.workflow().task(success.task()).id(),
+                problem.platform().site(node.site()).name(),
+                node.name(),
+                success.seconds());
+        int[] writes = problem.workflow().writes(success.task());
         for (int i = 0; i < writes.length; i++) {
             String path = problem.workflow().path(writes[i]);
             Version version = success.outputs().get(i);

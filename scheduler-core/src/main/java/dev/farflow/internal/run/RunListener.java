@@ -11,5 +11,5 @@ public interface RunListener {
 
     default void finished(String task, String site, String node, double seconds) {}
 
-default void noticed(String message) {}
+    default void noticed(String message) {}
 }

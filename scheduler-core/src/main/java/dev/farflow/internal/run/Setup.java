@@ -38,9 +38,16 @@ public record Setup(Path folder, StateFolder state, ReadOptions options, Functio
                 }
                 options.warnings().accept("planning without the data of " + failure.getMessage());
             }
-            ReadOptions atSites = options.withSites(files.data(), platform.sites().stream().anyMatch(Site::remote)).withUris(files.uris());
-            Workflow workflow = EarlierResults.readWithout(state, folder, delivered -> reader.apply(atSites.withDelivered(delivered)));
-            return Problem.of(workflow, platform, Journal.consult(state, journal -> MeasurementTable.read(journal, workflow.name())).orElse(Measurements.NONE));
+            ReadOptions atSites = options.withSites(
+                            files.data(), platform.sites().stream().anyMatch(Site::remote))
+                    .withUris(files.uris());
+            Workflow workflow = EarlierResults.readWithout(
+                    state, folder, delivered -> reader.apply(atSites.withDelivered(delivered)));
+            return Problem.of(
+                    workflow,
+                    platform,
+                    Journal.consult(state, journal -> MeasurementTable.read(journal, workflow.name()))
+                            .orElse(Measurements.NONE));
         }
     }
 }

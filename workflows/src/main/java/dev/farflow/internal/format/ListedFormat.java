@@ -1,6 +1,6 @@
 package dev.farflow.internal.format;
 
-import com.google.common.io.Files;
+import com.google.common.io.MoreFiles;
 import dev.farflow.internal.document.Document;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.listing.JobList;
@@ -11,6 +11,7 @@ import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -104,7 +105,7 @@ record ListedFormat(Lister lister) implements Format {
     private static String nameOf(ListRequest request) {
         String name = request.file().getFileName().toString();
         return name.contains(".") || request.folder().getFileName() == null
-                ? Files.getNameWithoutExtension(name)
+                ? MoreFiles.getNameWithoutExtension(request.file())
                 : request.folder().getFileName().toString();
     }
 
