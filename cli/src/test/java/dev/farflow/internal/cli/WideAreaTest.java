@@ -42,11 +42,13 @@ class WideAreaTest extends WorkspaceTest {
     @Test
     void countsEachByteOnceOnASlowLongLink() throws Exception {
         try (WideArea area = new WideArea("--sites", "a,b", "--rate", "100mbit", "--delay", "5ms")) {
-            shell(area, "home", "ssh b true");
+            shell(area, "home", "head -c 100000 /dev/zero | ssh b 'cat >/dev/null'");
             area.control("reset");
             shell(area, "home", "head -c 10000000 /dev/zero | ssh a 'cat >/dev/null'");
 
-            assertThat(area.counters()).hasSize(6).containsEntry(new Direction("home", "b"), 0L);
+            assertThat(area.counters()).hasSize(6);
+            // The last acknowledgements of the first login can arrive after the reset.
+            assertThat(area.counters().get(new Direction("home", "b"))).isLessThan(1_000L);
             assertThat(area.counters().get(new Direction("home", "a"))).isBetween(10_000_000L, 10_500_000L);
         }
     }
