@@ -16,7 +16,22 @@
       <outputDirectory>lib</outputDirectory>
       <destName>farflow.jar</destName>
     </file>
+    <file>
+      <source>src/main/sh/completion.bash</source>
+      <outputDirectory>share</outputDirectory>
+    </file>
   </files>
+  <fileSets>
+    <fileSet>
+      <directory>${maven.multiModuleProjectDirectory}</directory>
+      <outputDirectory>share</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>docs/**</include>
+        <include>schemas/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

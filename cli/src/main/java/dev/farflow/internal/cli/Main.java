@@ -28,8 +28,7 @@ import picocli.CommandLine;
             CleanCommand.class,
             SitesCommand.class,
             AgentCommand.class,
-            BenchCommand.class
-        })
+            BenchCommand.class, CompletionCommand.class })
 public final class Main {
     static final int SUCCEEDED = 0;
     static final int FAILED = 1;

@@ -1,6 +1,5 @@
 package dev.farflow.internal.placement;
 
-import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.BadInputException;
@@ -36,8 +35,7 @@ public final class Planner {
         Plan plan = STRATEGIES.stream()
                 .filter(strategy -> strategy.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new BadInputException(
-                        "unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
+                .orElseGet(() -> pluggedIn(name))
                 .planning()
                 .apply(problem, options);
         return ReplicaPull.apply(problem, plan);

@@ -32,8 +32,14 @@ public final class SitesFile {
      * @throws BadInputException with the line, the cause and the way out
      */
     public static Platform read(Path file) {
-        Mapping root = Document.read(file).mapping().allowOnly(KEYS);
-        List<Site> sites = sites(root, requireNonNull(file.toAbsolutePath().getParent()));
+        return read(
+                Document.read(file).mapping(),
+                requireNonNull(file.toAbsolutePath().getParent()));
+    }
+
+    /** Takes the tree for the content of a file in the folder. */
+    public static Platform read(Mapping root, Path folder) {
+        List<Site> sites = sites(root.allowOnly(KEYS), folder);
         int home = home(root, sites);
         if (home == sites.size()) {
             sites.add(ownHome(root, sites));

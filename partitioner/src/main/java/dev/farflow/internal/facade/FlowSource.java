@@ -1,0 +1,47 @@
+package dev.farflow.internal.facade;
+
+import com.google.common.collect.ImmutableMap;
+import dev.farflow.api.Flow;
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.WorkflowFile;
+import dev.farflow.internal.workflow.Workflow;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The folder is absolute. */
+public record FlowSource(
+        Path folder, Function<ReadOptions, Workflow> reader, Map<String, String> params, List<String> targets)
+        implements Flow {
+
+    public static FlowSource of(Path file) {
+        return new FlowSource(
+                file.toAbsolutePath().resolveSibling(""),
+                options -> WorkflowFile.read(file, options),
+                Map.of(),
+                List.of());
+    }
+
+    @Override
+    public Flow withTargets(String... others) {
+        return new FlowSource(folder, reader, params, List.of(others));
+    }
+
+    @Override
+    public Flow withParam(String name, String value) {
+        return new FlowSource(
+                folder,
+                reader,
+                ImmutableMap.<String, String>builder()
+                        .putAll(params)
+                        .put(name, value)
+                        .buildKeepingLast(),
+                targets);
+    }
+
+    public ReadOptions options() {
+        return new ReadOptions(params, targets, Map.of(), Set.of(), false);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.farflow.api.run;
+
+import dev.farflow.api.Flow;
+import dev.farflow.api.Planning;
+import dev.farflow.internal.embedding.EmbeddedRun;
+import dev.farflow.internal.facade.FlowSource;
+import dev.farflow.internal.facade.PlanningChoices;
+
+/** A run under way, on a thread of its own. As on the command line, running the same workflow again carries on. */
+public interface Run extends AutoCloseable {
+
+    static Run start(Flow flow, Planning planning) {
+        return start(flow, planning, new Listener() {});
+    }
+
+    /** Returns at once. */
+    static Run start(Flow flow, Planning planning, Listener listener) {
+        return new EmbeddedRun((FlowSource) flow, (PlanningChoices) planning, listener);
+    }
+
+    /** Stops the tasks, and keeps what has been made. It does not wait, and any thread may call it, a listener too. */
+    void cancel();
+
+    /**
+     * Waits for the end. A task that fails is no exception: see {@link Report#status}.
+     *
+     * @throws FarflowException if the workflow is wrong, a site cannot be reached, or the folder is in use by another run
+     */
+    Report await() throws InterruptedException;
+
+    /** Cancels the run if it has not ended, and waits until its tasks have stopped. */
+    @Override
+    void close();
+
+    /** Follows a run, on the run's own thread: it should return soon. If it throws, the run stops and {@link #await} throws. */
+    interface Listener {
+        /** A task has succeeded. A reused one is not reported; one whose output was lost may be reported twice. */
+        default void taskFinished(String task, String site) {}
+
+        /** Called a few times a second. The count includes reused tasks. */
+        default void progressed(int tasksDone, int tasksInAll, long crossSiteBytes) {}
+
+        /** Something out of the ordinary, such as a retry or a lost node, in words for people. */
+        default void noticed(String message) {}
+    }
+}

@@ -1,0 +1,110 @@
+package dev.farflow.internal.embedding;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.api.FarflowException;
+import dev.farflow.api.run.Report;
+import dev.farflow.api.run.Run;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.decision.Progress;
+import dev.farflow.internal.facade.FlowSource;
+import dev.farflow.internal.facade.PlanningChoices;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.run.Coordinator;
+import dev.farflow.internal.run.RunListener;
+import dev.farflow.internal.run.RunSettings;
+import dev.farflow.internal.run.Setup;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.FutureTask;
+
+/** A run inside another program. */
+public final class EmbeddedRun implements Run {
+    private final FutureTask<Report> outcome;
+    private final Thread thread;
+    private @Nullable Coordinator coordinator;
+    private boolean cancelled;
+
+    public EmbeddedRun(FlowSource flow, PlanningChoices planning, Run.Listener listener) {
+        // The plugged-in strategies are those that the caller can see, and a new thread inherits its class loader.
+        outcome = new FutureTask<>(() -> run(flow, planning, listener));
+        thread = new Thread(outcome, "farflow-run");
+        thread.start();
+    }
+
+    private Report run(FlowSource flow, PlanningChoices planning, Run.Listener listener) throws IOException, InterruptedException {
+        StateFolder state = StateFolder.in(flow.folder());
+        Problem problem = new Setup(flow.folder(), state, flow.options().withWarnings(listener::noticed), flow.reader()).toRun(planning.platform());
+        if (problem.workflow().isTrace()) {
+            throw new BadInputException(problem.workflow().name() + " has no commands that Farflow can run; it can only be planned");
+        }
+        PlanOptions options = planning.options();
+        RunSettings settings = new RunSettings(state, flow.folder(), false, false);
+        try {
+            return RunDigest.of(adopt(new Coordinator(problem, rest -> Planner.plan(rest, options), Planner.canReplan(options.strategy()) ? settings.withReplanning(options) : settings, adapt(listener))).run());
+        } catch (CancellationException e) {
+            return RunDigest.CANCELLED_BEFORE_THE_START;
+        }
+    }
+
+    private static RunListener adapt(Run.Listener listener) {
+        return new RunListener() {
+            @Override
+            public void progressed(Progress progress, double elapsedSeconds) {
+                listener.progressed(progress.done(), progress.total(), progress.crossSiteBytes());
+            }
+
+            @Override
+            public void finished(String task, String site, String node, double seconds) {
+                listener.taskFinished(task, site);
+            }
+
+            @Override
+            public void noticed(String message) {
+                listener.noticed(message);
+            }
+        };
+    }
+
+    private synchronized Coordinator adopt(Coordinator made) {
+        coordinator = made;
+        if (cancelled) {
+            made.cancel();
+        }
+        return made;
+    }
+
+    @Override
+    public synchronized void cancel() {
+        cancelled = true;
+        if (coordinator != null) {
+            coordinator.cancel();
+        }
+    }
+
+    @Override
+    public Report await() throws InterruptedException {
+        try {
+            return outcome.get();
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNull(e.getCause());
+            throw new FarflowException(cause instanceof IOException io ? Trees.describe(io) : Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+        }
+    }
+
+    @Override
+    public void close() {
+        cancel();
+        if (!thread.equals(Thread.currentThread())) {
+            Uninterruptibles.joinUninterruptibly(thread);
+        }
+    }
+}
