@@ -2,6 +2,7 @@ package dev.farflow.internal.document;
 
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -28,6 +29,17 @@ public final class Document {
         TreeBuilder builder = new TreeBuilder(file);
         add(tree, 0, builder);
         return builder.root();
+    }
+
+    /** Takes JSON as if it had been read from a file of this name. */
+    public static Value ofJson(byte[] json, String file) {
+        TreeBuilder tree = new TreeBuilder(file);
+        try {
+            JsonSyntax.parse(new ByteArrayInputStream(json), tree);
+        } catch (IOException e) {
+            throw new BadInputException(new Location(file, 0), "the file cannot be read: " + e.getMessage());
+        }
+        return tree.root();
     }
 
     private static void add(Object value, int line, TreeBuilder builder) {

@@ -28,8 +28,13 @@ final class JsonSyntax {
     private JsonSyntax() {}
 
     static void parse(Path file, TreeBuilder tree) throws IOException {
-        try (InputStream bytes = Files.newInputStream(file);
-                JsonParser parser = FACTORY.createParser(bytes)) {
+        try (InputStream bytes = Files.newInputStream(file)) {
+            parse(bytes, tree);
+        }
+    }
+
+    static void parse(InputStream bytes, TreeBuilder tree) throws IOException {
+        try (JsonParser parser = FACTORY.createParser(bytes)) {
             try {
                 for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                     feed(token, parser, tree);

@@ -1,5 +1,7 @@
 package dev.farflow.internal.format;
 
+import dev.farflow.internal.make.MakeLister;
+import dev.farflow.internal.makeflow.MakeflowLister;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,7 +13,8 @@ final class Formats {
 
     private static List<Format> foreign() {
         List<Format> formats = new ArrayList<>();
-        // make
+        formats.add(new ListedFormat(new MakeLister()));
+        formats.add(new ListedFormat(new MakeflowLister()));
 
         // pegasus
 

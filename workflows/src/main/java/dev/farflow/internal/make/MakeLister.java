@@ -1,0 +1,99 @@
+package dev.farflow.internal.make;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.farflow.internal.listing.JobList;
+import dev.farflow.internal.listing.ListRequest;
+import dev.farflow.internal.listing.Lister;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Lists the jobs of a GNU Makefile. */
+public final class MakeLister implements Lister {
+    private static final Set<String> NAMES = Set.of("Makefile", "makefile", "GNUmakefile");
+    private static final Pattern ARCHIVE_MEMBER = Pattern.compile(".+\\.a\\(.+\\)");
+
+    @Override
+    public String format() {
+        return "make";
+    }
+
+    @Override
+    public boolean recognises(Path file) {
+        String name = String.valueOf(file.getFileName());
+        return NAMES.contains(name) || name.endsWith(".mk");
+    }
+
+    @Override
+    public JobList list(ListRequest request) {
+        checkLineEnds(request);
+        RuleBase base = RuleBase.of(request);
+        List<MakeRule> needed = base.below(base.goals());
+        needed.forEach(MakeLister::check);
+        checkRemadeMakefiles(request, base);
+        if (base.declares(".NOTPARALLEL")) {
+            request.warnings().accept(request.location() + ": .NOTPARALLEL is ignored; only prerequisites order tasks");
+        }
+        // Make turns to the makefiles' own recipes first, so those must be replaced as well.
+        List<MakeRule> visited = base.below(Stream.of(base.remadeFirst(), base.makefiles(), base.goals())
+                .flatMap(List::stream)
+                .toList());
+        visited.stream().filter(MakeRule::doubleColon).forEach(MakeLister::check);
+        return new MakeJobs(request, base).list(needed, new RecipeProbe(request, base).expand(visited));
+    }
+
+    static BadInputException recursive(MakeRule rule) {
+        return rule.refusal("uses recursive make, whose tasks cannot be listed; include the other makefile instead");
+    }
+
+    private static void checkLineEnds(ListRequest request) {
+        try {
+            if (new String(Files.readAllBytes(request.file()), UTF_8).contains("\r\n")) {
+                throw new BadInputException(
+                        request.location(),
+                        "the file has CRLF line ends, which make passes on to commands; save it with LF");
+            }
+        } catch (IOException e) {
+            throw new BadInputException(request.location(), "the file cannot be read: " + e.getMessage());
+        }
+    }
+
+    private static void check(MakeRule rule) {
+        if (rule.recipe().stream().anyMatch(line -> line.contains("$(MAKE)") || line.contains("${MAKE}"))) {
+            throw recursive(rule);
+        }
+        if (rule.doubleColon() && !rule.recipe().isEmpty()) {
+            throw rule.refusal(
+                    "has a double-colon rule with a recipe, which is not supported; write one ordinary rule");
+        }
+        if (ARCHIVE_MEMBER.matcher(rule.target()).matches()) {
+            throw rule.refusal("is an archive member, which is not supported; make the whole archive in one rule");
+        }
+        if (!rule.recipe().isEmpty() && rule.stem().contains(" ")) {
+            throw rule.refusal("has a space in its stem, which is not supported; rename the file");
+        }
+    }
+
+    private static void checkRemadeMakefiles(ListRequest request, RuleBase base) {
+        List<String> remade = base.remadeFirst();
+        for (String target : remade) {
+            MakeRule rule = base.rule(target);
+            if (!rule.phony() && !Files.exists(request.folder().resolve(target))) {
+                throw rule.refusal(
+                        "is a generated makefile, or is needed for one, and listing makes nothing; run 'make " + target
+                                + "' first");
+            }
+        }
+        if (!remade.isEmpty()) {
+            request.warnings()
+                    .accept(request.location() + ": generated makefiles, such as " + remade.get(remade.size() - 1)
+                            + ", are read as they are, and not remade");
+        }
+    }
+}

@@ -1,0 +1,215 @@
+package dev.farflow.internal.makeflow;
+
+import com.google.common.base.CharMatcher;
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Scalar;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.listing.JobList;
+import dev.farflow.internal.listing.ListRequest;
+import dev.farflow.internal.listing.ListedJob;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Location;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Turns the rules of Makeflow's JSON into jobs. */
+final class MakeflowRules {
+    private static final String DEFAULT = "default";
+
+    /** A file's name in the workflow, and the name under which one command sees it. */
+    private record NamedFile(String outer, String inner) {}
+
+    /**
+     * How far the JSON can be taken at its word.
+     *
+     * @param exported whether a variable under {@code environment} really reaches the commands
+     * @param namesExchanged whether {@code dag_name} and {@code task_name} hold each other's values
+     * @param ownLines whether its lines are those of the user's file
+     */
+    record Reading(Predicate<String> exported, BooleanSupplier namesExchanged, boolean ownLines) {}
+
+    private final ListRequest request;
+    private final Mapping root;
+    private final Reading reading;
+    private final Map<String, Mapping> categories = new HashMap<>();
+
+    MakeflowRules(ListRequest request, Mapping root, Reading reading) {
+        this.request = request;
+        this.root = root;
+        this.reading = reading;
+        members(root, "categories").forEach(category -> categories.put(category.key(), category.mappingOrEmpty()));
+    }
+
+    JobList list() {
+        List<ListedJob> jobs = new ArrayList<>();
+        int local = 0;
+        for (Value rule : root.require("rules", "[{\"command\": \"date > now\", \"outputs\": [\"now\"]}]")
+                .items()) {
+            jobs.add(job(rule.mapping(), jobs.size()));
+            local += rule.mapping().find("local_job").filter(Value::flag).isPresent() ? 1 : 0;
+        }
+        if (local > 0) {
+            request.warnings()
+                    .accept(request.location() + ": LOCAL rules (" + local
+                            + ") are placed like any other, and may run at any site");
+        }
+        Set<String> made = jobs.stream().flatMap(job -> job.outputs().stream()).collect(Collectors.toSet());
+        return new JobList(
+                jobs,
+                request.targets().stream()
+                        .map(target -> made.contains(target + "/") ? target + "/" : target)
+                        .toList());
+    }
+
+    private ListedJob job(Mapping rule, int index) {
+        int line = reading.ownLines() ? rule.location().line() : 0;
+        Location place = new Location(request.location().file(), line);
+        Optional<Value> nested = rule.find("workflow").or(() -> rule.find("makeflow"));
+        if (nested.isPresent()) {
+            String name = nested.get() instanceof Scalar path ? " '" + path.text() + "'" : "";
+            throw new BadInputException(
+                    place, "the sub-workflow" + name + " is not supported; move its rules into this file");
+        }
+        String command = rule.require("command", "\"date > now\"").text();
+        List<NamedFile> inputs = files(rule, "inputs");
+        List<NamedFile> outputs = files(rule, "outputs");
+        String category = rule.find("category")
+                .or(() -> root.find("default_category"))
+                .map(Value::text)
+                .orElse(DEFAULT);
+        List<Mapping> scopes = Stream.of(root, categories.get(DEFAULT), categories.get(category), rule)
+                .filter(Objects::nonNull)
+                .toList();
+        return new ListedJob(
+                outputs.isEmpty() ? "rule-" + index : outputs.get(0).outer(),
+                category.equals(DEFAULT) ? program(command) : category,
+                script(command, inputs, outputs, place),
+                inputs.stream().map(NamedFile::outer).distinct().toList(),
+                List.of(),
+                outputs.stream()
+                        .map(output -> outputPath(output, command))
+                        .distinct()
+                        .toList(),
+                List.of(),
+                settings(scopes),
+                line);
+    }
+
+    private List<NamedFile> files(Mapping rule, String key) {
+        return rule.find(key).map(Value::items).orElse(List.of()).stream()
+                .map(this::file)
+                .toList();
+    }
+
+    private NamedFile file(Value value) {
+        if (!(value instanceof Mapping names)) {
+            return new NamedFile(value.text(), value.text());
+        }
+        String outer = names.require("dag_name", "\"a.txt\"").text();
+        String inner = names.find("task_name").map(Value::text).orElse(outer);
+        return reading.namesExchanged().getAsBoolean() ? new NamedFile(inner, outer) : new NamedFile(outer, inner);
+    }
+
+    /** Makeflow does not say which outputs are directories. */
+    private String outputPath(NamedFile output, String command) {
+        boolean directory = new File(request.folder().toFile(), output.outer()).isDirectory()
+                || (command.contains("mkdir")
+                        && Pattern.compile(
+                                        "\\bmkdir (?:[^;&|\n]* )?" + Pattern.quote(output.inner()) + "(?:[/\\s;&|]|$)")
+                                .matcher(command)
+                                .find());
+        return directory && !output.outer().endsWith("/") ? output.outer() + "/" : output.outer();
+    }
+
+    private static String script(String command, List<NamedFile> inputs, List<NamedFile> outputs, Location place) {
+        Set<String> taken = Stream.concat(inputs.stream(), outputs.stream())
+                .map(NamedFile::outer)
+                .collect(Collectors.toSet());
+        StringBuilder before = new StringBuilder();
+        StringBuilder after = new StringBuilder();
+        for (NamedFile file :
+                Stream.concat(inputs.stream(), outputs.stream()).distinct().toList()) {
+            if (file.inner().equals(file.outer())) {
+                continue;
+            }
+            if (!taken.add(file.inner())
+                    || file.inner().startsWith("/")
+                    || ("/" + file.inner() + "/").contains("/../")) {
+                throw new BadInputException(
+                        place,
+                        "'" + file.outer() + "' is renamed to '" + file.inner()
+                                + "', which another file of the rule has or which lies outside its folder; choose another name");
+            }
+            String inner = quoted(file.inner());
+            String outer = quoted(file.outer());
+            if (file.inner().contains("/")) {
+                before.append("mkdir -p -- \"$(dirname -- " + inner + ")\"\n");
+            }
+            if (inputs.contains(file)) {
+                before.append(
+                        "ln -s -- " + (file.outer().startsWith("/") ? "" : "\"$PWD\"/") + outer + " " + inner + "\n");
+            } else {
+                after.append("mv -- " + inner + " " + outer + "\n");
+            }
+        }
+        return before + "/bin/sh -c " + quoted(command) + "\n" + after;
+    }
+
+    /** Later scopes override earlier ones. */
+    private Map<String, Object> settings(List<Mapping> scopes) {
+        Map<String, Object> settings = new LinkedHashMap<>();
+        Map<String, String> environment = new TreeMap<>();
+        long cores = 1;
+        for (Mapping scope : scopes) {
+            for (Value variable : members(scope, "environment")) {
+                if (reading.exported().test(variable.key())) {
+                    environment.put(variable.key(), variable.text());
+                }
+            }
+            // An export puts a category's resources beside its environment.
+            Mapping resources = scope.find("resources").map(Value::mapping).orElse(scope);
+            cores = amount(resources, "cores").orElse(cores);
+            amount(resources, "memory").ifPresent(megabytes -> settings.put("memory", megabytes + "MiB"));
+            amount(resources, "gpus").ifPresent(gpus -> settings.put("resources", Map.of("gpu", gpus.toString())));
+        }
+        settings.put("cores", Long.toString(cores));
+        environment.put("CORES", Long.toString(cores));
+        environment.putIfAbsent("OMP_NUM_THREADS", Long.toString(cores));
+        settings.put("env", environment);
+        return settings;
+    }
+
+    private static Optional<Long> amount(Mapping resources, String key) {
+        return resources
+                .find(key)
+                .map(value -> (long) Math.ceil(value.number()))
+                .filter(amount -> amount > 0);
+    }
+
+    private static List<Value> members(Mapping scope, String key) {
+        return scope.find(key).map(value -> value.mapping().entries()).orElse(List.of());
+    }
+
+    private static String program(String command) {
+        String stripped = command.strip();
+        int end = CharMatcher.whitespace().indexIn(stripped);
+        return stripped.isEmpty() ? DEFAULT : end < 0 ? stripped : stripped.substring(0, end);
+    }
+
+    private static String quoted(String word) {
+        return "'" + word.replace("'", "'\\''") + "'";
+    }
+}
