@@ -2,6 +2,8 @@ package dev.farflow.internal.format;
 
 import dev.farflow.internal.make.MakeLister;
 import dev.farflow.internal.makeflow.MakeflowLister;
+import dev.farflow.internal.rake.RakeLister;
+import dev.farflow.internal.snakemake.SnakemakeLister;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +20,8 @@ final class Formats {
 
         // pegasus
 
-        // rake
+        formats.add(new ListedFormat(new RakeLister()));
+        formats.add(new ListedFormat(new SnakemakeLister()));
 
         return List.copyOf(formats);
     }

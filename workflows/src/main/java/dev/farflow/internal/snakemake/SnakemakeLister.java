@@ -1,0 +1,84 @@
+package dev.farflow.internal.snakemake;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.listing.JobList;
+import dev.farflow.internal.listing.ListRequest;
+import dev.farflow.internal.listing.Lister;
+import dev.farflow.internal.listing.ListingScript;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Reads a Snakefile. Parameters are its {@code --config}, but for one that stands for {@code --cores}. */
+public final class SnakemakeLister implements Lister {
+    private static final String CORES = "snakemake.cores";
+    private static final ListingScript SCRIPT =
+            new ListingScript("snakemake", SnakemakeLister.class, List.of("list.py", "farflow_node.py"));
+
+    @Override
+    public String format() {
+        return "snakemake";
+    }
+
+    @Override
+    public boolean recognises(Path file) {
+        String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
+        return name.equals("snakefile") || name.endsWith(".smk");
+    }
+
+    @Override
+    public JobList list(ListRequest request) {
+        Map<String, String> config = new TreeMap<>(request.params());
+        String cores =
+                config.getOrDefault(CORES, String.valueOf(Runtime.getRuntime().availableProcessors()));
+        config.remove(CORES);
+        if (!cores.matches("[1-9][0-9]{0,5}")) {
+            throw new BadInputException(CORES + " must be a whole number from 1 to 999999, not '" + cores + "'");
+        }
+        List<String> python = python(request);
+        // With a fixed seed, a command that is made from a set reads the same on every listing.
+        return SCRIPT.run(request, Map.of("PYTHONHASHSEED", "0"), script -> {
+            List<String> command = new ArrayList<>(python);
+            command.addAll(List.of("-B", script.toString(), cores));
+            config.forEach((name, value) -> command.add(name + "=" + value));
+            command.add("--");
+            command.addAll(request.targets());
+            return command;
+        });
+    }
+
+    /** The interpreter that has snakemake's library, which need not be the first on the PATH. */
+    private static List<String> python(ListRequest request) {
+        Path launcher = Splitter.on(':')
+                .splitToStream(System.getenv().getOrDefault("PATH", ""))
+                .map(folder -> Path.of(folder, "snakemake"))
+                .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(
+                        request.location(),
+                        "reading this file needs snakemake, which is not on the PATH; install the package snakemake"));
+        try (BufferedReader reader = Files.newBufferedReader(launcher, ISO_8859_1)) {
+            String line = reader.readLine();
+            if (line == null || !line.startsWith("#!") || !line.contains("python")) {
+                throw new BadInputException(
+                        request.location(),
+                        "the first line of " + launcher + " names no Python; put the folder of the real snakemake"
+                                + " script first on the PATH");
+            }
+            return Splitter.on(' ')
+                    .omitEmptyStrings()
+                    .splitToList(line.substring(2).strip());
+        } catch (IOException e) {
+            throw new BadInputException(request.location(), "cannot read " + launcher + ": " + e.getMessage());
+        }
+    }
+}
