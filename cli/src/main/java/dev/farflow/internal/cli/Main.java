@@ -25,6 +25,8 @@ import picocli.CommandLine;
             LogsCommand.class,
             GetCommand.class,
             LineageCommand.class,
+            ConvertCommand.class,
+            ExportCommand.class,
             CleanCommand.class,
             SitesCommand.class,
             AgentCommand.class,

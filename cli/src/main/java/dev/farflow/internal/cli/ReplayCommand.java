@@ -5,6 +5,7 @@ import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.ReplaySummary;
 import dev.farflow.internal.output.RunText;
+import dev.farflow.internal.pegasus.PegasusFile;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
@@ -15,6 +16,7 @@ import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine;
@@ -24,7 +26,7 @@ import picocli.CommandLine.Option;
         name = "replay",
         description = "Runs a WfFormat trace with stand-in tasks, which wait and write the recorded amounts.")
 final class ReplayCommand implements Subcommand {
-    @CommandLine.Parameters(paramLabel = "TRACE", description = "A trace in WfFormat 1.5.")
+    @CommandLine.Parameters(paramLabel = "TRACE", description = "A trace in WfFormat 1.5, or a Pegasus workflow.")
     Path file;
 
     @Option(names = "--time-scale", paramLabel = "X", description = "Multiplies each recorded time (default: 1).")
@@ -46,9 +48,7 @@ final class ReplayCommand implements Subcommand {
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         Scale scale = new Scale(timeScale, sizeScale);
-        Problem trace = Problem.of(
-                WorkflowFile.read(invocation.resolve(file), ReadOptions.DEFAULT, WorkflowFile.TRACE_FORMAT),
-                planning.platform(invocation, Platform::local));
+        Problem trace = Problem.of(read(invocation), planning.platform(invocation, Platform::local));
         try (Replay replay = new Replay(trace, scale, temporaryFiles())) {
             Problem problem = replay.problem();
             Plan plan = Planner.plan(problem, planning.with(strategy));
@@ -66,6 +66,14 @@ final class ReplayCommand implements Subcommand {
             }
             return Invocation.exitCode(report);
         }
+    }
+
+    private Workflow read(Invocation invocation) {
+        Path path = invocation.resolve(file);
+        return WorkflowFile.read(
+                path,
+                ReadOptions.DEFAULT.withWarnings(warning -> invocation.console().error("warning: " + warning)),
+                PegasusFile.recognises(path) ? PegasusFile.FORMAT : WorkflowFile.TRACE_FORMAT);
     }
 
     private static Path temporaryFiles() {

@@ -6,6 +6,7 @@ import dev.farflow.internal.output.DryRun;
 import dev.farflow.internal.output.ProfileSummary;
 import dev.farflow.internal.output.RunJson;
 import dev.farflow.internal.output.RunText;
+import dev.farflow.internal.pegasus.PegasusFile;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.review.RunProfile;
 import dev.farflow.internal.run.Outlook;
@@ -37,7 +38,11 @@ final class RunCommand implements Subcommand {
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         Problem problem = workflow.problemToRun(invocation);
-        if (problem.workflow().isTrace()) {
+        if (problem.workflow().isTrace() && isPegasus(invocation)) {
+            throw new BadInputException(
+                    workflow.file
+                            + " is a Pegasus workflow, and Farflow does not resolve Pegasus's catalogs; plan, compare or replay it, or start a workflow of your own from it with farflow convert");
+        } else if (problem.workflow().isTrace()) {
             throw new BadInputException(workflow.file
                     + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");
         }
@@ -67,6 +72,11 @@ final class RunCommand implements Subcommand {
             profile.lines().forEach(console::print);
         }
         return Invocation.exitCode(report);
+    }
+
+    private boolean isPegasus(Invocation invocation) {
+        return PegasusFile.FORMAT.equalsIgnoreCase(workflow.format)
+                || PegasusFile.recognises(invocation.resolve(workflow.file));
     }
 
     private static RunProfile profile(RunSettings settings, RunReport report) throws IOException {

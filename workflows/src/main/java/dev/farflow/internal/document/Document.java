@@ -4,6 +4,7 @@ import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -62,32 +63,48 @@ public final class Document {
     }
 
     /**
-     * Reads JSON if the name ends in {@code .json}, and otherwise YAML.
+     * Reads JSON if the name ends in {@code .json}, and otherwise YAML. A further {@code .gz} means that it is gzipped.
      *
      * @throws BadInputException if the file is unreadable, malformed or past a limit
      */
     public static Value read(Path file) {
-        Location whole = new Location(file.toString(), 0);
         try {
-            if (Files.isDirectory(file)) {
-                throw new BadInputException(whole, "this is a folder; name the YAML or JSON file itself");
-            }
-            if (Files.size(file) > MAX_BYTES) {
-                throw new BadInputException(whole, "the file is larger than the limit of 1 GB");
-            }
-            TreeBuilder tree = new TreeBuilder(whole.file());
-            if (whole.file().toLowerCase(Locale.ROOT).endsWith(".json")) {
+            TreeBuilder tree = new TreeBuilder(file.toString());
+            if (endsIn(file, ".json") || endsIn(file, ".json.gz")) {
                 JsonSyntax.parse(file, tree);
             } else {
                 YamlSyntax.parse(file, tree);
             }
             return tree.root();
-        } catch (NoSuchFileException e) {
-            throw new BadInputException(whole, "there is no such file");
-        } catch (AccessDeniedException e) {
-            throw new BadInputException(whole, "you have no permission to read this file");
         } catch (IOException e) {
-            throw new BadInputException(whole, "the file cannot be read: " + e.getMessage());
+            throw unreadable(file, e);
         }
+    }
+
+    /** The file's content, unpacked if its name ends in {@code .gz}, and within the limit either way. */
+    public static InputStream open(Path file) throws IOException {
+        Location whole = new Location(file.toString(), 0);
+        if (Files.isDirectory(file)) {
+            throw new BadInputException(whole, "this is a folder; name the YAML or JSON file itself");
+        }
+        if (Files.size(file) > MAX_BYTES) {
+            throw new BadInputException(whole, "the file is larger than the limit of 1 GB");
+        }
+        return endsIn(file, ".gz") ? Unpacking.open(file, MAX_BYTES) : Files.newInputStream(file);
+    }
+
+    /** The error for a file that could not be opened or read. */
+    public static BadInputException unreadable(Path file, IOException cause) {
+        Location whole = new Location(file.toString(), 0);
+        if (cause instanceof NoSuchFileException) {
+            return new BadInputException(whole, "there is no such file");
+        } else if (cause instanceof AccessDeniedException) {
+            return new BadInputException(whole, "you have no permission to read this file");
+        }
+        return new BadInputException(whole, "the file cannot be read: " + cause.getMessage());
+    }
+
+    private static boolean endsIn(Path file, String extension) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(extension);
     }
 }

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Feeds a JSON file to a {@link TreeBuilder}. */
@@ -28,7 +27,7 @@ final class JsonSyntax {
     private JsonSyntax() {}
 
     static void parse(Path file, TreeBuilder tree) throws IOException {
-        try (InputStream bytes = Files.newInputStream(file)) {
+        try (InputStream bytes = Document.open(file)) {
             parse(bytes, tree);
         }
     }

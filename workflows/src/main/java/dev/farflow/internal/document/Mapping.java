@@ -47,11 +47,13 @@ public final class Mapping extends Value {
         return value.get();
     }
 
-    /** Refuses any other key, but for those at the top that start with {@code x-}, which are there to hold anchors. */
+    /** Refuses any other key but, at the top, {@code $schema} for editors and {@code x-...} for anchors. */
     public Mapping allowOnly(List<String> keys) {
         for (int i = 0; i < entries.size(); i++) {
             Value entry = entries.get(i);
-            if (!keys.contains(entry.key()) && !(key().isEmpty() && entry.key().startsWith("x-"))) {
+            if (!keys.contains(entry.key())
+                    && !(key().isEmpty()
+                            && (entry.key().startsWith("x-") || entry.key().equals("$schema")))) {
                 throw entry.error("unknown key " + Spelling.quote(entry.key()) + (key().isEmpty() ? "" : " in " + key())
                         + Spelling.suggest(entry.key(), keys));
             }

@@ -69,7 +69,7 @@ final class YamlAdvice {
 
     /** A pipe cannot be read twice, and opening a named one again would wait for ever. */
     private static BufferedReader reopen(Path file) throws IOException {
-        InputStream bytes = Files.isRegularFile(file) ? Files.newInputStream(file) : InputStream.nullInputStream();
+        InputStream bytes = Files.isRegularFile(file) ? Document.open(file) : InputStream.nullInputStream();
         return new BufferedReader(new InputStreamReader(bytes, UTF_8));
     }
 }

@@ -6,7 +6,6 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -53,7 +52,7 @@ final class YamlSyntax {
                 .setCodePointLimit((int) Document.MAX_BYTES)
                 .setBufferSize(BUFFER_CHARACTERS)
                 .build();
-        try (InputStream bytes = new ScalarLimit(Files.newInputStream(file))) {
+        try (InputStream bytes = new ScalarLimit(Document.open(file))) {
             for (Event event : new Parse(settings).parseInputStream(bytes)) {
                 bytesSinceEvent = 0;
                 line = event.getStartMark().orElseThrow().getLine() + 1;

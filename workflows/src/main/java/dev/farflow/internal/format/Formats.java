@@ -18,7 +18,7 @@ final class Formats {
         formats.add(new ListedFormat(new MakeLister()));
         formats.add(new ListedFormat(new MakeflowLister()));
 
-        // pegasus
+        formats.add(new PegasusFormat());
 
         formats.add(new ListedFormat(new RakeLister()));
         formats.add(new ListedFormat(new SnakemakeLister()));

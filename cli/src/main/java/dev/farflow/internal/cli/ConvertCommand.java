@@ -1,0 +1,99 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.export.Outline;
+import dev.farflow.internal.export.OwnFormat;
+import dev.farflow.internal.export.Traces;
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.WorkflowFile;
+import dev.farflow.internal.plan.Measurements;
+import dev.farflow.internal.remote.SiteFiles;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.EarlierResults;
+import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.state.MeasurementTable;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+        name = "convert",
+        description = "Writes a workflow of any format in Farflow's own, or as WfFormat.")
+final class ConvertCommand implements Subcommand {
+    enum Target {
+        FARFLOW,
+        WFFORMAT
+    }
+
+    @CommandLine.Mixin
+    WorkflowOptions source;
+
+    @CommandLine.Option(names = "--to", required = true, paramLabel = "FORMAT", description = "farflow or wfformat.")
+    Target target = Target.FARFLOW;
+
+    @CommandLine.Mixin
+    OutputOption output;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
+        output.spare(invocation, invocation.resolve(source.file));
+        Workflow workflow = read(invocation);
+        for (int file = 0; file < workflow.fileCount() && !workflow.isTrace(); file++) {
+            if (workflow.producer(file) == Workflow.NO_TASK && !workflow.isUri(file)) {
+                output.spare(invocation, workflow.folder().resolve(workflow.path(file)));
+            }
+        }
+        if (target == Target.WFFORMAT) {
+            Measurements measured = Journal.consult(
+                            source.state(invocation), journal -> MeasurementTable.read(journal, workflow.name()))
+                    .orElse(Measurements.NONE);
+            output.write(invocation, Traces.estimated(workflow, measured).json());
+            return Main.SUCCEEDED;
+        }
+        Outline converted = OwnFormat.of(workflow);
+        output.write(invocation, output.isJson() || source.planning.json ? converted.json() : converted.yaml());
+        if (workflow.isTrace()) {
+            invocation
+                    .console()
+                    .error("note: the result is an outline; before it can be planned or run, put its"
+                            + " inputs beside it, and see that each task's run names a program that exists");
+        } else if (output.leaves(invocation, workflow.folder())) {
+            invocation
+                    .console()
+                    .error("note: its paths are relative to " + workflow.folder() + "; move it there to run it");
+        }
+        return Main.SUCCEEDED;
+    }
+
+    /** The sites serve only to find inputs. Unlike a plan, a conversion does not ask that the tasks fit them. */
+    private Workflow read(Invocation invocation) throws IOException, InterruptedException {
+        Path file = invocation.resolve(source.file);
+        String format = source.format;
+        Platform platform = source.planning.platform(invocation, Platform::local);
+        Set<String> warnings = new LinkedHashSet<>();
+        try (SiteFiles files = new SiteFiles(platform, source.state(invocation))) {
+            files.reach().forEach(failure -> warnings.add("converting without the data of " + failure.getMessage()));
+            ReadOptions options = new ReadOptions(
+                            source.params,
+                            source.targets,
+                            files.data(),
+                            Set.of(),
+                            platform.sites().stream().anyMatch(Site::remote),
+                            source.excluded)
+                    .withUris(files.uris())
+                    .including(source.included)
+                    .withWarnings(warnings::add);
+            return EarlierResults.readWithout(
+                    source.state(invocation),
+                    file.toAbsolutePath().resolveSibling(""),
+                    delivered -> format == null
+                            ? WorkflowFile.read(file, options.withDelivered(delivered))
+                            : WorkflowFile.read(file, options.withDelivered(delivered), format));
+        } finally {
+            warnings.forEach(warning -> invocation.console().error("warning: " + warning));
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.export.Outline;
+import dev.farflow.internal.export.Traces;
+import java.io.IOException;
+import picocli.CommandLine;
+
+@CommandLine.Command(name = "export", description = "Writes the latest finished run as a WfFormat trace.")
+final class ExportCommand implements Subcommand {
+    @CommandLine.Mixin
+    RecordOptions records;
+
+    @CommandLine.Mixin
+    OutputOption output;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException {
+        output.spare(invocation, records.state(invocation).journal());
+        Outline trace = records.consult(
+                invocation,
+                journal ->
+                        Traces.measured(journal, warning -> invocation.console().error("warning: " + warning)));
+        output.write(invocation, trace.json());
+        return Main.SUCCEEDED;
+    }
+}

@@ -1,0 +1,117 @@
+package dev.farflow.internal.pegasus;
+
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** One job, filled in as its file is read. Compared by identity. */
+final class PegasusJob {
+    /** A job's mention of a logical file. The link is Pegasus's word for what it does with it. */
+    record Use(String file, String link, boolean executable, OptionalDouble bytes) {
+        boolean reads() {
+            return link.equals("input") || link.equals("inout");
+        }
+
+        boolean writes() {
+            return link.equals("output") || link.equals("inout") || link.equals("checkpoint");
+        }
+    }
+
+    /** The names of the standard streams, with the shell's way to redirect each. */
+    static final Map<String, String> STREAMS = Map.of("stdin", "<", "stdout", ">", "stderr", "2>");
+
+    private static final List<String> LINKS = List.of("input", "output", "inout", "checkpoint", "none");
+    private static final Pattern ARGUMENT = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|\\S)++");
+    private static final Pattern QUOTED = Pattern.compile("\"([^\"]*+)\"|'([^']*+)'");
+    private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[\\w./:,+@%-]+");
+
+    private final String id;
+    private final String program;
+    private final Location location;
+    private final List<Use> uses = new ArrayList<>();
+    private final Map<String, String> streams = new TreeMap<>();
+    private final StringBuilder arguments = new StringBuilder();
+    private OptionalDouble seconds = OptionalDouble.empty();
+
+    PegasusJob(String id, String program, Location location) {
+        this.id = id;
+        this.program = program;
+        this.location = location;
+    }
+
+    String id() {
+        return id;
+    }
+
+    /** The logical name of its transformation. */
+    String program() {
+        return program;
+    }
+
+    Location location() {
+        return location;
+    }
+
+    List<Use> uses() {
+        return uses;
+    }
+
+    void add(Use use, Location place) {
+        if (use.file().isEmpty()) {
+            throw new BadInputException(place, "job " + id + " uses a file that has no name");
+        } else if (!LINKS.contains(use.link())) {
+            throw new BadInputException(
+                    place,
+                    "job " + id + " uses " + Spelling.quote(use.file()) + " as " + Spelling.quote(use.link())
+                            + Spelling.suggest(use.link(), LINKS));
+        }
+        uses.add(use);
+    }
+
+    /** Ties one of the {@link #STREAMS} to a file, which the job then uses whether it says so or not. */
+    void redirect(String stream, String file, Location place) {
+        streams.put(stream, file);
+        if (!file.equals("/dev/null")) {
+            add(new Use(file, stream.equals("stdin") ? "input" : "output", false, OptionalDouble.empty()), place);
+        }
+    }
+
+    StringBuilder arguments() {
+        return arguments;
+    }
+
+    OptionalDouble seconds() {
+        return seconds;
+    }
+
+    /** Keeps the first runtime that is a number. */
+    void offerRuntime(String text) {
+        if (seconds.isEmpty()) {
+            seconds = AbstractWorkflow.number(text);
+        }
+    }
+
+    /** The job as Bash, for a converted workflow. Pegasus uses no shell, so every word stays text. */
+    String commandLine() {
+        StringJoiner line = new StringJoiner(" ").add(quote(program));
+        ARGUMENT.matcher(arguments)
+                .results()
+                .forEach(word -> line.add(quote(QUOTED.matcher(word.group()).replaceAll("$1$2"))));
+        streams.forEach((stream, file) -> line.add(
+                stream.equals("stdout") && file.equals(streams.get("stderr"))
+                        ? ">&2"
+                        : STREAMS.get(stream) + " " + quote(file)));
+        return line.toString();
+    }
+
+    private static String quote(String word) {
+        return NEEDS_NO_QUOTES.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}
