@@ -29,6 +29,7 @@ import picocli.CommandLine;
             ExportCommand.class,
             CleanCommand.class,
             SitesCommand.class,
+            ServeCommand.class,
             AgentCommand.class,
             BenchCommand.class, CompletionCommand.class })
 public final class Main {

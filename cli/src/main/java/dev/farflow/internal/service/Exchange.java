@@ -1,0 +1,75 @@
+package dev.farflow.internal.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.farflow.internal.output.Console;
+import dev.farflow.internal.unit.Units;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.jspecify.annotations.Nullable;
+
+/** A request and its reply. Every call blocks until it is done. */
+record Exchange(Request request, Response response) {
+    static final String JSON = "application/json";
+
+    @Nullable
+    String header(String name) {
+        return request.getHeaders().get(name);
+    }
+
+    /** The request's method, which must be one of these. */
+    String allow(String... methods) {
+        if (!List.of(methods).contains(request.getMethod())) {
+            response.getHeaders().put(HttpHeader.ALLOW, String.join(", ", methods));
+            throw new HttpFault(
+                    HttpStatus.METHOD_NOT_ALLOWED_405,
+                    "method",
+                    "this route takes " + String.join(" or ", methods) + ", not " + request.getMethod());
+        }
+        return request.getMethod();
+    }
+
+    /** Reads no further than the limit, whether or not the length was announced. */
+    byte[] body(int limit) throws IOException {
+        if (request.getLength() <= limit) {
+            byte[] body = Content.Source.asInputStream(request).readNBytes(limit + 1);
+            if (body.length <= limit) {
+                return body;
+            }
+        }
+        throw new HttpFault(
+                HttpStatus.PAYLOAD_TOO_LARGE_413,
+                "too-large",
+                "the request is larger than the limit of " + Units.formatBytes(limit)
+                        + ", which farflow serve --max-request sets");
+    }
+
+    void reply(int status, Console.JsonFields fields) throws IOException {
+        reply(status, JsonText.reply(fields));
+    }
+
+    void reply(int status, byte[] json) throws IOException {
+        begin(status, JSON);
+        if (!request.consumeAvailable()) {
+            // The rest of the body would be taken for the next request.
+            response.getHeaders().put(HttpHeader.CONNECTION, "close");
+        }
+        Content.Sink.write(response, true, ByteBuffer.wrap(json));
+    }
+
+    void begin(int status, String contentType) {
+        response.setStatus(status);
+        response.getHeaders().put(HttpHeader.CONTENT_TYPE, contentType).put(HttpHeader.CACHE_CONTROL, "no-store");
+    }
+
+    /** Sends a part of the reply at once. */
+    void send(String text) throws IOException {
+        Content.Sink.write(response, false, UTF_8.encode(text));
+    }
+}

@@ -1,0 +1,131 @@
+package dev.farflow.internal.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
+import dev.farflow.internal.document.Document;
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Sequence;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.SitesFile;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A request's body, with the keys that plans and runs share. */
+record Posted(Mapping body) {
+    private static final List<String> SHARED_KEYS =
+            List.of("workflow", "params", "targets", "sites", "strategy", "seed", "slack");
+
+    static Posted parse(byte[] json) throws IOException {
+        return new Posted(readAsFile("request.json", json, Document::read).mapping());
+    }
+
+    /** An empty file system. A reader that is given one of its paths can find nothing of this machine's. */
+    static FileSystem emptyDisk() {
+        return Jimfs.newFileSystem(Configuration.unix());
+    }
+
+    private static <T> T readAsFile(String name, byte[] content, Function<Path, T> reader) throws IOException {
+        try (FileSystem disk = emptyDisk()) {
+            return reader.apply(Files.write(disk.getPath(name), content));
+        }
+    }
+
+    void allowAlso(String... keys) {
+        body.allowOnly(Stream.concat(SHARED_KEYS.stream(), Stream.of(keys)).toList());
+    }
+
+    /** Always a tree of data, so nothing can lead to a tool that would run a file's code to list its jobs. */
+    Mapping workflow() {
+        Value workflow = body.require("workflow", "{\"tasks\": {\"hello\": {\"run\": \"echo hello\"}}}");
+        if (!(workflow instanceof Mapping tree)) {
+            throw workflow.error(
+                    "workflow must be a JSON object; the service takes no file's name or text, and farflow convert turns other tools' files into this form");
+        }
+        return tree;
+    }
+
+    ReadOptions readOptions() {
+        Map<String, String> params = new LinkedHashMap<>();
+        body.find("params")
+                .ifPresent(given -> given.mapping().entries().forEach(param -> params.put(param.key(), param.text())));
+        List<String> targets = body.find("targets").map(Value::items).orElse(List.of()).stream()
+                .map(Value::text)
+                .toList();
+        return new ReadOptions(params, targets, Map.of(), Set.of(), false);
+    }
+
+    PlanOptions planOptions() {
+        return new PlanOptions(
+                body.find("strategy").map(Posted::strategy).orElse(PlanOptions.DEFAULT_STRATEGY),
+                body.find("seed")
+                        .map(seed -> seed.wholeNumber(Long.MIN_VALUE, Long.MAX_VALUE))
+                        .orElse(PlanOptions.DEFAULT_SEED),
+                body.find("slack").map(Posted::slack).orElse(PlanOptions.DEFAULT_SLACK));
+    }
+
+    private static String strategy(Value name) {
+        if (!Planner.strategies().contains(name.text())) {
+            throw name.error("unknown strategy " + Spelling.quote(name.text())
+                    + Spelling.suggest(name.text(), Planner.strategies()));
+        }
+        return name.text();
+    }
+
+    private static double slack(Value slack) {
+        if (slack.number() < 0 || slack.number() >= 1) {
+            throw slack.mismatch("a fraction from 0 to below 1, such as 0.05");
+        }
+        return slack.number();
+    }
+
+    /** The posted sites file, if there is one. Reading it contacts no site. */
+    Optional<Platform> platform() throws IOException {
+        Optional<Mapping> sites = body.find("sites").map(Value::mapping);
+        if (sites.isEmpty()) {
+            return Optional.empty();
+        }
+        sites.get().require("sites", "{\"a\": {\"slots\": 4}}, for it holds a whole sites file");
+        String file = JsonText.of(json -> writeEntries(json, sites.get()));
+        return Optional.of(readAsFile("sites.json", file.getBytes(UTF_8), SitesFile::read));
+    }
+
+    private static void writeEntries(JsonGenerator json, Mapping mapping) throws IOException {
+        for (Value entry : mapping.entries()) {
+            json.writeFieldName(entry.key());
+            write(json, entry);
+        }
+    }
+
+    private static void write(JsonGenerator json, Value value) throws IOException {
+        if (value instanceof Mapping mapping) {
+            json.writeStartObject();
+            writeEntries(json, mapping);
+            json.writeEndObject();
+        } else if (value instanceof Sequence) {
+            json.writeStartArray();
+            for (Value item : value.items()) {
+                write(json, item);
+            }
+            json.writeEndArray();
+        } else {
+            json.writeString(value.isNull() ? null : value.text());
+        }
+    }
+}

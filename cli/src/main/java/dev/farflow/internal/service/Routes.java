@@ -1,0 +1,176 @@
+package dev.farflow.internal.service;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.Callback;
+
+/** The routes of {@code openapi.json}, all behind the token. */
+final class Routes extends Handler.Abstract {
+    private static final Pattern OF_A_RUN = Pattern.compile("/v1/runs/([^/]+)(|/events|/report|/cancel)");
+    private static final Duration HEARTBEAT = Duration.ofSeconds(10);
+    private static final int MAX_PLANS = 8;
+    private static final int MAX_FOLLOWERS = 64;
+
+    private final ServiceSettings settings;
+    private final BearerToken token;
+    private final Runs runs;
+    private final Consumer<String> log;
+    private final Semaphore plans = new Semaphore(MAX_PLANS);
+    private final Semaphore followers = new Semaphore(MAX_FOLLOWERS);
+
+    Routes(ServiceSettings settings, BearerToken token, Runs runs, Consumer<String> log) {
+        this.settings = settings;
+        this.token = token;
+        this.runs = runs;
+        this.log = log;
+    }
+
+    /** Gives what Jetty itself refuses, such as a malformed address, the form of our own errors. */
+    static boolean answerForJetty(Request request, Response response, Callback callback) {
+        int status = response.getStatus();
+        Object cause = Objects.requireNonNullElse(
+                request.getAttribute(ErrorHandler.ERROR_MESSAGE), HttpStatus.getMessage(status));
+        new Exchange(request, response).begin(status, Exchange.JSON);
+        response.write(
+                true,
+                ByteBuffer.wrap(JsonText.reply(new HttpFault(status, "http", cause.toString())::writeJson)),
+                callback);
+        return true;
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) throws IOException {
+        Exchange exchange = new Exchange(request, response);
+        try {
+            authorise(exchange);
+            route(exchange, Request.getPathInContext(request));
+        } catch (IOException | InterruptedException | RuntimeException | OutOfMemoryError e) {
+            if (response.isCommitted()) {
+                callback.failed(e);
+                return true;
+            }
+            HttpFault fault = HttpFault.about(e);
+            if (fault.status() == HttpStatus.INTERNAL_SERVER_ERROR_500) {
+                log.accept(Throwables.getStackTraceAsString(e));
+            }
+            exchange.reply(fault.status(), fault::writeJson);
+        }
+        callback.succeeded();
+        return true;
+    }
+
+    private void authorise(Exchange exchange) {
+        if (!token.admits(exchange.header("Authorization"))) {
+            exchange.response().getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer");
+            throw new HttpFault(
+                    HttpStatus.UNAUTHORIZED_401,
+                    "token",
+                    "the token is missing or wrong; send it as the header Authorization: Bearer TOKEN");
+        }
+    }
+
+    private void route(Exchange exchange, String path) throws IOException, InterruptedException {
+        switch (path) {
+            case "/v1/openapi.json" -> {
+                exchange.allow("GET");
+                exchange.reply(
+                        HttpStatus.OK_200, Resources.toByteArray(Resources.getResource(Routes.class, "openapi.json")));
+            }
+            case "/v1/plans" -> plan(exchange);
+            case "/v1/runs" -> list(exchange);
+            default -> {
+                Matcher run = OF_A_RUN.matcher(path);
+                if (!run.matches()) {
+                    throw HttpFault.notFound("there is no such route; /v1/openapi.json lists them");
+                }
+                routeToRun(exchange, run.group(1), run.group(2));
+            }
+        }
+    }
+
+    private void routeToRun(Exchange exchange, String name, String part) throws IOException, InterruptedException {
+        switch (part) {
+            case "/events" -> follow(exchange, name);
+            case "/report" -> {
+                exchange.allow("GET");
+                exchange.reply(HttpStatus.OK_200, runs.report(name));
+            }
+            case "/cancel" -> {
+                exchange.allow("POST");
+                exchange.reply(HttpStatus.ACCEPTED_202, runs.cancel(name)::writeJson);
+            }
+            default -> {
+                if (exchange.allow("GET", "PUT").equals("GET")) {
+                    exchange.reply(HttpStatus.OK_200, runs.state(name)::writeJson);
+                } else {
+                    RunRequest request = RunRequest.of(name, posted(exchange), settings.platform());
+                    exchange.reply(HttpStatus.ACCEPTED_202, runs.submit(request)::writeJson);
+                }
+            }
+        }
+    }
+
+    private Posted posted(Exchange exchange) throws IOException {
+        return Posted.parse(exchange.body(settings.maxRequestBytes()));
+    }
+
+    private void plan(Exchange exchange) throws IOException {
+        exchange.allow("POST");
+        if (!plans.tryAcquire()) {
+            throw HttpFault.busy(MAX_PLANS + " plans are being made already; try again when one is done");
+        }
+        try {
+            exchange.reply(HttpStatus.OK_200, PlanRequest.answer(posted(exchange), settings.platform())::writeJson);
+        } finally {
+            plans.release();
+        }
+    }
+
+    private void list(Exchange exchange) throws IOException {
+        exchange.allow("GET");
+        exchange.reply(HttpStatus.OK_200, json -> {
+            json.writeArrayFieldStart("runs");
+            for (RunState run : runs.states()) {
+                json.writeRawValue(JsonText.of(run::writeJson));
+            }
+            json.writeEndArray();
+        });
+    }
+
+    private void follow(Exchange exchange, String name) throws IOException, InterruptedException {
+        exchange.allow("GET");
+        EventLog.Reader events = runs.events(name).after(exchange.header("Last-Event-ID"));
+        if (events.isDone()) {
+            // This is what keeps a standard client from connecting again for ever.
+            exchange.response().setStatus(HttpStatus.NO_CONTENT_204);
+            return;
+        }
+        if (!followers.tryAcquire()) {
+            throw HttpFault.busy(
+                    MAX_FOLLOWERS + " event streams are open already; close one, or ask for the run's status");
+        }
+        try {
+            exchange.begin(HttpStatus.OK_200, "text/event-stream");
+            exchange.send(EventLog.NO_NEWS);
+            while (!events.isDone()) {
+                exchange.send(events.next(HEARTBEAT));
+            }
+        } finally {
+            followers.release();
+        }
+    }
+}

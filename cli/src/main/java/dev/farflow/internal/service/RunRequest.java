@@ -1,0 +1,101 @@
+package dev.farflow.internal.service;
+
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.UriFiles;
+import dev.farflow.internal.format.WorkflowFile;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.run.Setup;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.trace.TraceReader;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * A submission, checked as far as it can be without a look at the disk.
+ *
+ * @param folder relative to the root
+ */
+record RunRequest(
+        String name,
+        String folder,
+        Mapping workflow,
+        ReadOptions options,
+        Platform platform,
+        PlanOptions planning,
+        boolean keepGoing) {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,99}");
+    private static final List<String> PLAIN_FILE_KEYS = List.of("sites", "network", "home", "inputs", "results");
+    private static final List<String> PLAIN_SITE_KEYS = List.of("slots", "nodes", "memory", "resources", "speed");
+    private static final int MAX_NODES = 64;
+
+    static RunRequest of(String name, Posted posted, Platform ownPlatform) throws IOException {
+        if (!NAME.matcher(name).matches()) {
+            throw new BadInputException(
+                    Spelling.quote(name)
+                            + " cannot name a run; use up to 100 ASCII letters, digits, and _ . or -, and start with a letter or digit");
+        }
+        posted.allowAlso("folder", "keepGoing");
+        if (TraceReader.recognises(posted.workflow())) {
+            throw posted.workflow().error("this is a trace, whose commands cannot be run; /v1/plans plans it");
+        }
+        return new RunRequest(
+                name,
+                posted.body().find("folder").map(Value::text).orElse(name),
+                posted.workflow(),
+                posted.readOptions(),
+                plainLocalSites(posted).orElse(ownPlatform),
+                posted.planOptions(),
+                posted.body().find("keepGoing").map(Value::flag).orElse(false));
+    }
+
+    /** Hosts to log in to and folders to use are the operator's to choose. */
+    private static Optional<Platform> plainLocalSites(Posted posted) throws IOException {
+        posted.body()
+                .find("sites")
+                .map(Value::mapping)
+                .ifPresent(file -> file.find("sites").ifPresent(sites -> {
+                    allowOnly(file, PLAIN_FILE_KEYS);
+                    sites.mapping().entries().forEach(site -> allowOnly(site.mappingOrEmpty(), PLAIN_SITE_KEYS));
+                }));
+        Optional<Platform> platform = posted.platform();
+        if (platform.isPresent() && platform.get().resultsUri() != null) {
+            throw new BadInputException(
+                    "a run's results must be home or stay; a URI belongs in the service's --sites file");
+        } else if (platform.isPresent() && platform.get().nodes().size() > MAX_NODES) {
+            throw new BadInputException("the sites posted with a run may have at most " + MAX_NODES + " nodes in all");
+        }
+        return platform;
+    }
+
+    private static void allowOnly(Mapping settings, List<String> keys) {
+        for (Value entry : settings.entries()) {
+            if (!keys.contains(entry.key())) {
+                throw entry.error("a run may bring only plain local sites, where " + settings.key() + " takes "
+                        + String.join(", ", keys) + ", not " + Spelling.quote(entry.key())
+                        + "; all else belongs in the service's --sites file");
+            }
+        }
+    }
+
+    /** Reads the workflow as if it were a file in the folder, and asks the sites for what they have. */
+    Problem problem(Root root, Path realFolder) throws IOException, InterruptedException {
+        Path file = realFolder.resolve(name + ".workflow");
+        Problem problem = new Setup(
+                        realFolder,
+                        StateFolder.in(realFolder),
+                        options,
+                        found -> WorkflowFile.read(workflow, file, found.withUris(UriFiles.NONE)))
+                .toRun(platform);
+        root.checkFiles(problem.workflow());
+        return problem;
+    }
+}

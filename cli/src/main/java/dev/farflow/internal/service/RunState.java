@@ -1,0 +1,56 @@
+package dev.farflow.internal.service;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.farflow.internal.decision.Progress;
+import java.io.IOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the service says of a named run.
+ *
+ * @param submission how many times the name has been accepted
+ * @param progress the latest, if the run has begun and this process saw it
+ */
+record RunState(
+        String name,
+        String folder,
+        long submission,
+        Phase phase,
+        @Nullable Progress progress) {
+    enum Phase {
+        RUNNING,
+        SUCCEEDED,
+        FAILED,
+        CANCELLED
+    }
+
+    RunState in(Phase next) {
+        return new RunState(name, folder, submission, next, progress);
+    }
+
+    RunState at(Progress latest) {
+        return new RunState(name, folder, submission, phase, latest);
+    }
+
+    void writeJson(JsonGenerator json) throws IOException {
+        json.writeStringField("name", name);
+        json.writeStringField("folder", folder);
+        json.writeNumberField("submission", submission);
+        json.writeStringField("status", phase.name().toLowerCase(Locale.ROOT));
+        if (progress != null) {
+            json.writeFieldName("progress");
+            json.writeRawValue(json(progress));
+        }
+    }
+
+    static String json(Progress progress) {
+        return JsonText.of(json -> {
+            json.writeNumberField("total", progress.total());
+            json.writeNumberField("done", progress.done());
+            json.writeNumberField("running", progress.running());
+            json.writeNumberField("failures", progress.failures());
+            json.writeNumberField("crossSiteBytes", progress.crossSiteBytes());
+        });
+    }
+}

@@ -1,0 +1,176 @@
+package dev.farflow.internal.service;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.plan.Problem;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+
+/** The runs by name. It admits one at a time for each name and folder, and only so many in all. */
+final class Runs implements Closeable {
+    private static final int KEPT_LOGS = 32;
+    private static final Duration PATIENCE = Duration.ofSeconds(7);
+
+    private final Root root;
+    private final RunArchive archive;
+    private final int limit;
+    private final Consumer<String> log;
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            new ThreadFactoryBuilder().setNameFormat("run-%d").setDaemon(true).build());
+
+    /** The folder of each run that is active, or whose workflow is still being read. */
+    private final Map<String, Path> claims = new HashMap<>();
+
+    private final Map<String, ServedRun> active = new HashMap<>();
+    private final Map<String, RunState> ended = new HashMap<>();
+    private final Cache<String, EventLog> endedLogs =
+            CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(KEPT_LOGS).build();
+
+    Runs(Root root, RunArchive archive, int limit, Consumer<String> log) throws IOException {
+        this.root = root;
+        this.archive = archive;
+        this.limit = limit;
+        this.log = log;
+        archive.states().forEach(state -> ended.put(state.name(), state));
+    }
+
+    /** Returns once the workflow has been read. A submission that is refused leaves the name's last one as it was. */
+    RunState submit(RunRequest request) throws IOException, InterruptedException {
+        Path folder = root.folder(request.folder());
+        claim(request.name(), folder);
+        try {
+            return start(request, request.problem(root, folder));
+        } catch (IOException | InterruptedException | RuntimeException | Error e) {
+            release(request.name());
+            throw e;
+        }
+    }
+
+    private synchronized void claim(String name, Path folder) {
+        if (claims.containsKey(name)) {
+            throw HttpFault.conflict("the run " + name + " is under way; follow its events, or cancel it first");
+        }
+        claims.forEach((other, taken) -> {
+            if (taken.equals(folder)) {
+                throw HttpFault.conflict(
+                        "the run " + other + " is under way in that folder; wait for it, or cancel it");
+            }
+        });
+        if (claims.size() >= limit) {
+            throw HttpFault.busy("no more runs fit, with --max-runs at " + limit + "; try again when one has ended");
+        }
+        claims.put(name, folder);
+    }
+
+    private synchronized void release(String name) {
+        claims.remove(name);
+    }
+
+    private synchronized RunState start(RunRequest request, Problem problem) throws IOException {
+        if (threads.isShutdown()) {
+            throw HttpFault.stopping();
+        }
+        RunState last = ended.get(request.name());
+        RunState state = new RunState(
+                request.name(),
+                request.folder(),
+                last == null ? 1 : last.submission() + 1,
+                RunState.Phase.RUNNING,
+                null);
+        archive.begin(state);
+        ServedRun run = new ServedRun(state, request, problem);
+        threads.execute(() -> carryOut(run));
+        active.put(state.name(), run);
+        return state;
+    }
+
+    private void carryOut(ServedRun run) {
+        RunState outcome = run.state().in(RunState.Phase.FAILED);
+        try {
+            ServedRun.Ending ending = run.run();
+            archive.save(ending.state(), ending.report());
+            outcome = ending.state();
+        } catch (IOException e) {
+            String message = "the report of " + outcome.name() + " could not be saved: " + Trees.describe(e);
+            run.noticed(message);
+            log.accept(message);
+        } finally {
+            retire(run, outcome);
+        }
+    }
+
+    /** Whoever hears of the end can fetch the report, or submit again, at once. */
+    private synchronized void retire(ServedRun run, RunState outcome) {
+        release(outcome.name());
+        active.remove(outcome.name());
+        ended.put(outcome.name(), outcome);
+        endedLogs.put(outcome.name(), run.events());
+        run.events().end(outcome);
+    }
+
+    synchronized RunState state(String name) {
+        ServedRun run = active.get(name);
+        RunState state = run == null ? ended.get(name) : run.state();
+        if (state == null) {
+            throw HttpFault.notFound("there is no run " + Spelling.quote(name) + "; /v1/runs lists them");
+        }
+        return state;
+    }
+
+    /** In order of their names. */
+    synchronized List<RunState> states() {
+        return Sets.union(active.keySet(), ended.keySet()).stream()
+                .sorted()
+                .map(this::state)
+                .toList();
+    }
+
+    /** Only the end, for a run whose events are no longer kept. */
+    synchronized EventLog events(String name) {
+        ServedRun run = active.get(name);
+        EventLog events = run == null ? endedLogs.getIfPresent(name) : run.events();
+        if (events == null) {
+            events = new EventLog(state(name).submission());
+            events.end(state(name));
+        }
+        return events;
+    }
+
+    synchronized byte[] report(String name) throws IOException {
+        if (state(name).phase() == RunState.Phase.RUNNING) {
+            throw HttpFault.conflict("the run " + name + " has not ended, so it has no report yet; follow its events");
+        }
+        return archive.report(name);
+    }
+
+    synchronized RunState cancel(String name) {
+        Optional.ofNullable(active.get(name)).ifPresent(ServedRun::cancel);
+        return state(name);
+    }
+
+    /** Cancels every run, and waits a while for their reports. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            threads.shutdown();
+            active.values().forEach(ServedRun::cancel);
+        }
+        if (!Uninterruptibles.awaitTerminationUninterruptibly(threads, PATIENCE)) {
+            log.accept("some runs did not stop in time; submit them again to resume them");
+        }
+    }
+}

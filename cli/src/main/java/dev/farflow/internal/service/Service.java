@@ -1,0 +1,90 @@
+package dev.farflow.internal.service;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.Closer;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.component.LifeCycle;
+
+/** The running service. Closing it cancels its runs, and lets their followers hear the end. */
+public final class Service implements Closeable {
+    private static final String LOOPBACK = "127.0.0.1";
+    private static final Duration LAST_REPLIES = Duration.ofSeconds(2);
+    private static final Duration IDLE_AT_THE_END = Duration.ofMillis(100);
+
+    private final Closer parts = Closer.create();
+    private final Server server = new Server();
+    private final ServerConnector connector;
+
+    private Service(int port) {
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        connector.setHost(LOOPBACK);
+        connector.setPort(port);
+        connector.setShutdownIdleTimeout(IDLE_AT_THE_END.toMillis());
+        server.addConnector(connector);
+        server.setErrorHandler(Routes::answerForJetty);
+        server.setStopTimeout(LAST_REPLIES.toMillis());
+    }
+
+    /** Returns once it listens. The log is told what the operator should know. */
+    public static Service start(ServiceSettings settings, Consumer<String> log) throws IOException {
+        Service service = new Service(settings.port());
+        try {
+            service.open(settings, log);
+        } catch (IOException | RuntimeException e) {
+            service.close();
+            throw e;
+        }
+        return service;
+    }
+
+    private void open(ServiceSettings settings, Consumer<String> log) throws IOException {
+        Root root = Root.at(settings.root());
+        parts.register(FolderLock.tryTake(new StateFolder(root.ownFolder()))
+                .orElseThrow(() -> new BadInputException(
+                        "another service has the root " + settings.root() + "; use that one, or stop it")));
+        BearerToken token =
+                BearerToken.find(settings.tokenFile(), root.ownFolder().resolve("token"));
+        Runs runs = new Runs(root, new RunArchive(root.ownFolder().resolve("runs")), settings.maxRuns(), log);
+        server.setHandler(new GracefulHandler(new Routes(settings, token, runs, log)));
+        try {
+            connector.open();
+        } catch (IOException e) {
+            throw new BadInputException("cannot listen on port " + settings.port() + ": "
+                    + Throwables.getRootCause(e).getMessage() + "; choose another, or --port 0");
+        }
+        parts.register(() -> stopServer(log));
+        parts.register(runs);
+        LifeCycle.start(server);
+        log.accept("serving " + settings.root() + "; the token is in " + token.source());
+    }
+
+    private void stopServer(Consumer<String> log) {
+        try {
+            server.stop();
+        } catch (Exception e) {
+            log.accept("some replies were cut short: " + e);
+        }
+    }
+
+    public String address() {
+        return "http://" + LOOPBACK + ":" + connector.getLocalPort();
+    }
+
+    @Override
+    public void close() throws IOException {
+        parts.close();
+    }
+}
