@@ -1,5 +1,10 @@
 package dev.farflow.internal.placement;
 
+import java.util.ArrayList;
+import java.util.ServiceLoader;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.api.strategy.PlacementStrategy;
+
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.BadInputException;
@@ -41,8 +46,19 @@ public final class Planner {
         return ReplicaPull.apply(problem, plan);
     }
 
-    /**
-     * Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
+    private static Strategy pluggedIn(String name) {
+        List<String> known = new ArrayList<>(strategies());
+        for (PlacementStrategy plugin : ServiceLoader.load(PlacementStrategy.class)) {
+            if (plugin.name().equals(name)) {
+                return new Strategy(name, (problem, options) ->
+                        GivenPlacement.plan(name, problem, plugin.place(new DagView(problem), options.seed())));
+            }
+            known.add(plugin.name());
+        }
+        throw new BadInputException("unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, known));
+    }
+
+    /** Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
      * of a few measurements, so it pays no bytes for a gain that is within their error.
      */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {

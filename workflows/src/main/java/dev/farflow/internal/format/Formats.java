@@ -9,20 +9,7 @@ import java.util.List;
 
 /** Other tools' formats. A file that none of them recognises is YAML or JSON: ours, or a trace. */
 final class Formats {
-    static final List<Format> FOREIGN = foreign();
+    static final List<Format> FOREIGN = List.of(new ListedFormat(new MakeLister()), new ListedFormat(new MakeflowLister()), new PegasusFormat(), new ListedFormat(new RakeLister()), new ListedFormat(new SnakemakeLister()));
 
     private Formats() {}
-
-    private static List<Format> foreign() {
-        List<Format> formats = new ArrayList<>();
-        formats.add(new ListedFormat(new MakeLister()));
-        formats.add(new ListedFormat(new MakeflowLister()));
-
-        formats.add(new PegasusFormat());
-
-        formats.add(new ListedFormat(new RakeLister()));
-        formats.add(new ListedFormat(new SnakemakeLister()));
-
-        return List.copyOf(formats);
     }
-}
