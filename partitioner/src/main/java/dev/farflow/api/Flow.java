@@ -18,7 +18,7 @@ public interface Flow {
         return new FlowBuilder(name, folder);
     }
 
-    /** A workflow file of any format, which is read when it is planned or run. */
+    /** A workflow file of any format, which is read when it is planned or run. Reading a Rakefile, a Snakefile or a Makefile runs that file's own code. */
     static Flow of(Path file) {
         return FlowSource.of(file);
     }
@@ -29,7 +29,10 @@ public interface Flow {
     /** With another value for one of its parameters. */
     Flow withParam(String name, String value);
 
-    /** Collects tasks, in any order. Not safe for use by several threads. */
+    /** For another tool's file: with scripts, folders or patterns that every job needs but does not declare. */
+Flow withIncluded(String... paths);
+
+/** Collects tasks, in any order. Not safe for use by several threads. */
     interface Builder {
         /** Declares a parameter with its default value. */
         Builder param(String name, String value);

@@ -17,4 +17,7 @@ public interface Forecast {
     long crossSiteBytes();
 
     double makespanSeconds();
+
+/** What the workflow's reader took otherwise than it was written, in words for people. */
+List<String> warnings();
 }

@@ -5,7 +5,7 @@ import dev.farflow.internal.facade.SiteList;
 import dev.farflow.internal.placement.PlanOptions;
 import java.util.Map;
 
-/** How workflows are placed on some sites. Immutable. Planning runs no task, writes nothing and contacts no site. */
+/** How workflows are placed on some sites. Immutable. Planning runs no task, changes none of your files and contacts no site. */
 public interface Planning {
 
     /** With the strategy {@code auto}, and the command line's default seed and slack. */
@@ -19,7 +19,7 @@ public interface Planning {
 
     Planning withSeed(long seed);
 
-    /** How much slower than its fastest plan {@code auto} may be to save bytes, as a fraction such as 0.05. */
+    /** How much slower than its fastest plan {@code auto} may be to save bytes, as a fraction below 1 such as 0.05. */
     Planning withSlack(double fraction);
 
     /**

@@ -12,8 +12,8 @@ public final class RunSquares {
         Planning planning = Planning.on(PlanSquares.sites()).withStrategy("in-turn");
         Run.Listener listener = new Run.Listener() {
             @Override
-            public void taskFinished(String task, String site) {
-                System.out.println(task + " ran at " + site);
+            public void taskFinished(Run.TaskEvent event) {
+                System.out.println(event.task() + " ran at " + event.site());
             }
         };
         try (Run run = Run.start(PlanSquares.flow(), planning, listener)) {

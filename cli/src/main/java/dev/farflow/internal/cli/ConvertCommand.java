@@ -1,5 +1,8 @@
 package dev.farflow.internal.cli;
 
+import picocli.CommandLine.Model.CommandSpec;
+import java.util.List;
+
 import dev.farflow.internal.export.Outline;
 import dev.farflow.internal.export.OwnFormat;
 import dev.farflow.internal.export.Traces;
@@ -21,7 +24,7 @@ import picocli.CommandLine;
 
 @CommandLine.Command(
         name = "convert",
-        description = "Writes a workflow of any format in Farflow's own, or as WfFormat.")
+        description = "Writes a workflow of any format in Farflow's own, or as WfFormat.", modelTransformer = ConvertCommand.WithoutPlanning.class)
 final class ConvertCommand implements Subcommand {
     enum Target {
         FARFLOW,
@@ -40,7 +43,7 @@ final class ConvertCommand implements Subcommand {
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         output.spare(invocation, invocation.resolve(source.file));
-        Workflow workflow = read(invocation);
+        Workflow workflow = source.setup(invocation).workflow(source.planning.platform(invocation, Platform::local));
         for (int file = 0; file < workflow.fileCount() && !workflow.isTrace(); file++) {
             if (workflow.producer(file) == Workflow.NO_TASK && !workflow.isUri(file)) {
                 output.spare(invocation, workflow.folder().resolve(workflow.path(file)));
@@ -68,32 +71,8 @@ final class ConvertCommand implements Subcommand {
         return Main.SUCCEEDED;
     }
 
-    /** The sites serve only to find inputs. Unlike a plan, a conversion does not ask that the tasks fit them. */
-    private Workflow read(Invocation invocation) throws IOException, InterruptedException {
-        Path file = invocation.resolve(source.file);
-        String format = source.format;
-        Platform platform = source.planning.platform(invocation, Platform::local);
-        Set<String> warnings = new LinkedHashSet<>();
-        try (SiteFiles files = new SiteFiles(platform, source.state(invocation))) {
-            files.reach().forEach(failure -> warnings.add("converting without the data of " + failure.getMessage()));
-            ReadOptions options = new ReadOptions(
-                            source.params,
-                            source.targets,
-                            files.data(),
-                            Set.of(),
-                            platform.sites().stream().anyMatch(Site::remote),
-                            source.excluded)
-                    .withUris(files.uris())
-                    .including(source.included)
-                    .withWarnings(warnings::add);
-            return EarlierResults.readWithout(
-                    source.state(invocation),
-                    file.toAbsolutePath().resolveSibling(""),
-                    delivered -> format == null
-                            ? WorkflowFile.read(file, options.withDelivered(delivered))
-                            : WorkflowFile.read(file, options.withDelivered(delivered), format));
-        } finally {
-            warnings.forEach(warning -> invocation.console().error("warning: " + warning));
-        }
-    }
-}
+/** A conversion makes no plan. */
+static final class WithoutPlanning implements CommandLine.IModelTransformer {
+@Override public CommandSpec transform(CommandSpec command) {
+List.of("--strategy", "--seed", "--slack", "--no-replan").forEach(name -> command.remove(command.findOption(name)));
+return command; } } }

@@ -84,7 +84,7 @@ final class WorkflowOptions {
         return setup(invocation).toRun(planning.platform(invocation, Platform::local));
     }
 
-    private Setup setup(Invocation invocation) {
+    Setup setup(Invocation invocation) {
         Set<String> told = new HashSet<>();
         ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded)
                 .including(included)

@@ -32,22 +32,15 @@ record Posted(Mapping body) {
     private static final List<String> SHARED_KEYS =
             List.of("workflow", "params", "targets", "sites", "strategy", "seed", "slack");
 
-    static Posted parse(byte[] json) throws IOException {
-        return new Posted(readAsFile("request.json", json, Document::read).mapping());
-    }
+    /** A few lines can expand to millions of tasks, in the memory that the runs under way need too. */
+private static final long MAX_TASKS = 200_000;
 
-    /** An empty file system. A reader that is given one of its paths can find nothing of this machine's. */
-    static FileSystem emptyDisk() {
-        return Jimfs.newFileSystem(Configuration.unix());
-    }
+static Posted parse(byte[] json) { return new Posted(Document.ofJson(json, "request.json").mapping()); }
 
-    private static <T> T readAsFile(String name, byte[] content, Function<Path, T> reader) throws IOException {
-        try (FileSystem disk = emptyDisk()) {
-            return reader.apply(Files.write(disk.getPath(name), content));
-        }
-    }
+/** An empty file system. A reader that is given one of its paths can find nothing of this machine's. */
+static FileSystem emptyDisk() { return Jimfs.newFileSystem(Configuration.unix()); }
 
-    void allowAlso(String... keys) {
+void allowAlso(String... keys) {
         body.allowOnly(Stream.concat(SHARED_KEYS.stream(), Stream.of(keys)).toList());
     }
 
@@ -68,7 +61,7 @@ record Posted(Mapping body) {
         List<String> targets = body.find("targets").map(Value::items).orElse(List.of()).stream()
                 .map(Value::text)
                 .toList();
-        return new ReadOptions(params, targets, Map.of(), Set.of(), false);
+        return new ReadOptions(params, targets, Map.of(), Set.of(), false).withMaxTasks(MAX_TASKS);
     }
 
     PlanOptions planOptions() {
@@ -102,30 +95,5 @@ record Posted(Mapping body) {
             return Optional.empty();
         }
         sites.get().require("sites", "{\"a\": {\"slots\": 4}}, for it holds a whole sites file");
-        String file = JsonText.of(json -> writeEntries(json, sites.get()));
-        return Optional.of(readAsFile("sites.json", file.getBytes(UTF_8), SitesFile::read));
-    }
-
-    private static void writeEntries(JsonGenerator json, Mapping mapping) throws IOException {
-        for (Value entry : mapping.entries()) {
-            json.writeFieldName(entry.key());
-            write(json, entry);
-        }
-    }
-
-    private static void write(JsonGenerator json, Value value) throws IOException {
-        if (value instanceof Mapping mapping) {
-            json.writeStartObject();
-            writeEntries(json, mapping);
-            json.writeEndObject();
-        } else if (value instanceof Sequence) {
-            json.writeStartArray();
-            for (Value item : value.items()) {
-                write(json, item);
-            }
-            json.writeEndArray();
-        } else {
-            json.writeString(value.isNull() ? null : value.text());
-        }
-    }
-}
+try (FileSystem disk = emptyDisk()) { return Optional.of(SitesFile.read(sites.get(), disk.getPath("/"))); }
+}}

@@ -1,5 +1,7 @@
 package dev.farflow.internal.service;
 
+import dev.farflow.internal.output.Console;
+
 import com.google.common.base.Throwables;
 import com.google.common.io.Resources;
 import java.io.IOException;
@@ -22,14 +24,14 @@ import org.eclipse.jetty.util.Callback;
 final class Routes extends Handler.Abstract {
     private static final Pattern OF_A_RUN = Pattern.compile("/v1/runs/([^/]+)(|/events|/report|/cancel)");
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
-    private static final int MAX_PLANS = 8;
+    private static final int MAX_BODIES = 8;
     private static final int MAX_FOLLOWERS = 64;
 
     private final ServiceSettings settings;
     private final BearerToken token;
     private final Runs runs;
     private final Consumer<String> log;
-    private final Semaphore plans = new Semaphore(MAX_PLANS);
+    private final Semaphore bodies = new Semaphore(MAX_BODIES);
     private final Semaphore followers = new Semaphore(MAX_FOLLOWERS);
 
     Routes(ServiceSettings settings, BearerToken token, Runs runs, Consumer<String> log) {
@@ -117,30 +119,26 @@ final class Routes extends Handler.Abstract {
                 if (exchange.allow("GET", "PUT").equals("GET")) {
                     exchange.reply(HttpStatus.OK_200, runs.state(name)::writeJson);
                 } else {
-                    RunRequest request = RunRequest.of(name, posted(exchange), settings.platform());
-                    exchange.reply(HttpStatus.ACCEPTED_202, runs.submit(request)::writeJson);
-                }
+                    answerBody(exchange, HttpStatus.ACCEPTED_202, posted -> runs.submit(RunRequest.of(name, posted, settings.platform()))::writeJson);
+}
             }
         }
     }
 
-    private Posted posted(Exchange exchange) throws IOException {
-        return Posted.parse(exchange.body(settings.maxRequestBytes()));
-    }
+    private void plan(Exchange exchange) throws IOException, InterruptedException {
+exchange.allow("POST");
+answerBody(exchange, HttpStatus.OK_200, posted -> PlanRequest.answer(posted, settings.platform())::writeJson);
+}
 
-    private void plan(Exchange exchange) throws IOException {
-        exchange.allow("POST");
-        if (!plans.tryAcquire()) {
-            throw HttpFault.busy(MAX_PLANS + " plans are being made already; try again when one is done");
-        }
-        try {
-            exchange.reply(HttpStatus.OK_200, PlanRequest.answer(posted(exchange), settings.platform())::writeJson);
-        } finally {
-            plans.release();
-        }
-    }
+private interface Answer { Console.JsonFields to(Posted posted) throws IOException, InterruptedException; }
 
-    private void list(Exchange exchange) throws IOException {
+/** Only so many at once, since each holds a whole workflow in memory. */
+private void answerBody(Exchange exchange, int status, Answer answer) throws IOException, InterruptedException {
+if (!bodies.tryAcquire()) { throw HttpFault.busy(MAX_BODIES + " workflows are being read or planned already; try again when one is done"); }
+try { exchange.reply(status, answer.to(Posted.parse(exchange.body(settings.maxRequestBytes())))); } finally { bodies.release(); }
+}
+
+private void list(Exchange exchange) throws IOException {
         exchange.allow("GET");
         exchange.reply(HttpStatus.OK_200, json -> {
             json.writeArrayFieldStart("runs");

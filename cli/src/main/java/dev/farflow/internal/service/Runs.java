@@ -1,5 +1,11 @@
 package dev.farflow.internal.service;
 
+import java.util.HashSet;
+import dev.farflow.internal.state.StateFolder;
+import java.util.Set;
+import dev.farflow.internal.state.FolderLock;
+import java.nio.file.Files;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
@@ -35,7 +41,10 @@ final class Runs implements Closeable {
     /** The folder of each run that is active, or whose workflow is still being read. */
     private final Map<String, Path> claims = new HashMap<>();
 
-    private final Map<String, ServedRun> active = new HashMap<>();
+    /** The runs that were cancelled while their workflows were being read. */
+private final Set<String> cancelledEarly = new HashSet<>();
+
+private final Map<String, ServedRun> active = new HashMap<>();
     private final Map<String, RunState> ended = new HashMap<>();
     private final Cache<String, EventLog> endedLogs =
             CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(KEPT_LOGS).build();
@@ -52,20 +61,27 @@ final class Runs implements Closeable {
     RunState submit(RunRequest request) throws IOException, InterruptedException {
         Path folder = root.folder(request.folder());
         claim(request.name(), folder);
-        try {
-            return start(request, request.problem(root, folder));
+        try { refuseIfLocked(StateFolder.in(folder)); return start(request, request.problem(root, folder));
         } catch (IOException | InterruptedException | RuntimeException | Error e) {
             release(request.name());
             throw e;
         }
     }
 
-    private synchronized void claim(String name, Path folder) {
+    /** As it is by a run from the command line. */
+private static void refuseIfLocked(StateFolder state) throws IOException {
+if (Files.isDirectory(state.path())) {
+ Optional<FolderLock> lock = FolderLock.tryTake(state);
+ if (lock.isEmpty()) { throw HttpFault.conflict("that folder is in use by " + FolderLock.owner(state) + "; wait for it, or stop it"); }
+ lock.get().close();
+}}
+
+private synchronized void claim(String name, Path folder) {
         if (claims.containsKey(name)) {
             throw HttpFault.conflict("the run " + name + " is under way; follow its events, or cancel it first");
         }
         claims.forEach((other, taken) -> {
-            if (taken.equals(folder)) {
+            if (taken.startsWith(folder) || folder.startsWith(taken)) {
                 throw HttpFault.conflict(
                         "the run " + other + " is under way in that folder; wait for it, or cancel it");
             }
@@ -77,28 +93,27 @@ final class Runs implements Closeable {
     }
 
     private synchronized void release(String name) {
-        claims.remove(name);
+        claims.remove(name); cancelledEarly.remove(name);
     }
 
     private synchronized RunState start(RunRequest request, Problem problem) throws IOException {
         if (threads.isShutdown()) {
             throw HttpFault.stopping();
         }
-        RunState last = ended.get(request.name());
-        RunState state = new RunState(
-                request.name(),
-                request.folder(),
-                last == null ? 1 : last.submission() + 1,
-                RunState.Phase.RUNNING,
-                null);
-        archive.begin(state);
+        RunState state = nextState(request.name(), request.folder());
+archive.begin(state);
         ServedRun run = new ServedRun(state, request, problem);
-        threads.execute(() -> carryOut(run));
+        if (cancelledEarly.contains(state.name())) { run.cancel(); }
+ threads.execute(() -> carryOut(run));
         active.put(state.name(), run);
         return state;
     }
 
-    private void carryOut(ServedRun run) {
+    private RunState nextState(String name, String folder) {
+RunState last = ended.get(name);
+return new RunState(name, folder, last == null ? 1 : last.submission() + 1, RunState.Phase.RUNNING, null); }
+
+private void carryOut(ServedRun run) {
         RunState outcome = run.state().in(RunState.Phase.FAILED);
         try {
             ServedRun.Ending ending = run.run();
@@ -158,11 +173,15 @@ final class Runs implements Closeable {
     }
 
     synchronized RunState cancel(String name) {
-        Optional.ofNullable(active.get(name)).ifPresent(ServedRun::cancel);
-        return state(name);
-    }
+ServedRun run = active.get(name);
+Path claimed = claims.get(name);
+if (run != null) { run.cancel(); } else if (claimed != null) {
+ cancelledEarly.add(name);
+ return nextState(name, root.path().relativize(claimed).toString());
+}
+return state(name); }
 
-    /** Cancels every run, and waits a while for their reports. */
+/** Cancels every run, and waits a while for their reports. */
     @Override
     public void close() {
         synchronized (this) {

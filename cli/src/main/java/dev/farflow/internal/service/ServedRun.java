@@ -29,14 +29,8 @@ final class ServedRun implements RunListener {
         this.state = state;
         events = new EventLog(state.submission());
         Path folder = problem.workflow().folder();
-        PlanOptions planning = request.planning();
-        RunSettings settings = new RunSettings(StateFolder.in(folder), folder, request.keepGoing(), false);
-        coordinator = new Coordinator(
-                problem,
-                rest -> Planner.plan(rest, planning),
-                Planner.canReplan(planning.strategy()) ? settings.withReplanning(planning) : settings,
-                this);
-    }
+        coordinator = Coordinator.planningBy(request.planning(), problem, new RunSettings(StateFolder.in(folder), folder, request.keepGoing(), false), this);
+}
 
     /** Blocks until the run ends, however it does. */
     Ending run() {

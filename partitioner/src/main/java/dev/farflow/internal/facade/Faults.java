@@ -1,5 +1,7 @@
 package dev.farflow.internal.facade;
 
+import java.io.UncheckedIOException;
+
 import dev.farflow.api.FarflowException;
 import dev.farflow.internal.metis.MetisException;
 import dev.farflow.internal.workflow.BadInputException;
@@ -12,7 +14,7 @@ public final class Faults {
     public static <T> T translate(Supplier<T> work) {
         try {
             return work.get();
-        } catch (BadInputException | MetisException e) {
+        } catch (BadInputException | MetisException | UncheckedIOException e) {
             throw new FarflowException(String.valueOf(e.getMessage()), e);
         }
     }

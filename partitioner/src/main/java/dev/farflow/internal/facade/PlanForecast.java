@@ -19,10 +19,10 @@ record PlanForecast(
         Map<String, String> nodes,
         Map<String, List<String>> repeats,
         long crossSiteBytes,
-        double makespanSeconds)
+        double makespanSeconds, List<String> warnings)
         implements Forecast {
 
-    static PlanForecast of(Problem problem, Plan plan) {
+    static PlanForecast of(Problem problem, Plan plan, List<String> warnings) {
         Platform platform = problem.platform();
         List<Node> nodes = platform.nodes();
         Prediction prediction = Simulator.predict(problem, plan);
@@ -42,7 +42,7 @@ record PlanForecast(
                                 .map(site -> platform.site(site).name())
                                 .toList()),
                 prediction.crossSiteBytes(),
-                prediction.makespanSeconds());
+                prediction.makespanSeconds(), warnings);
     }
 
     private static <T> Map<String, T> byTask(Problem problem, IntPredicate which, IntFunction<T> value) {

@@ -1,5 +1,9 @@
 package dev.farflow.internal.facade;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.List;
+
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
@@ -34,7 +38,7 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
     @Override
     public Planning withSlack(double fraction) {
         checkArgument(
-                fraction >= 0 && Double.isFinite(fraction), "the slack must be a fraction from 0, not %s", fraction);
+                fraction >= 0 && fraction < 1, "the slack must be a fraction from 0 to below 1, not %s", fraction);
         return new PlanningChoices(platform, new PlanOptions(options.strategy(), options.seed(), fraction));
     }
 
@@ -53,13 +57,13 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
         Map<String, FileTree> data = platform.sites().stream()
                 .filter(site -> !site.remote() && site.data() != null)
                 .collect(Collectors.toMap(Site::name, site -> FileTree.local(Path.of(requireNonNull(site.data())))));
-        return Faults.translate(() -> {
+        Set<String> warnings = new LinkedHashSet<>();
+return Faults.translate(() -> {
             Problem problem = Problem.of(
                     source.reader()
-                            .apply(source.options()
-                                    .withSites(data, platform.sites().stream().anyMatch(Site::remote))),
+                            .apply(source.options().withWarnings(warnings::add).withSites(data, platform.sites().stream().anyMatch(Site::remote))),
                     platform);
-            return PlanForecast.of(problem, planner.apply(problem));
+            return PlanForecast.of(problem, planner.apply(problem), List.copyOf(warnings));
         });
     }
 }

@@ -1,5 +1,9 @@
 package dev.farflow.internal.placement;
 
+import java.util.Map;
+import java.util.stream.Stream;
+import java.util.LinkedHashMap;
+
 import java.util.ArrayList;
 import java.util.ServiceLoader;
 import dev.farflow.internal.document.Spelling;
@@ -9,6 +13,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.BadInputException;
 import java.util.List;
+import java.util.ServiceConfigurationError;
 import java.util.function.BiFunction;
 
 /** Makes a plan by the strategy that the user names. */
@@ -26,39 +31,41 @@ public final class Planner {
 
     private Planner() {}
 
-    public static List<String> strategies() {
-        return STRATEGIES.stream().map(Strategy::name).toList();
-    }
+    /** The built-in ones, then those that are plugged in. */
+public static List<String> strategies() { return all().map(Strategy::name).toList(); }
 
-    /**
+private static Stream<Strategy> all() {
+ Map<String, Strategy> byName = new LinkedHashMap<>();
+ STRATEGIES.forEach(strategy -> byName.put(strategy.name(), strategy));
+ try {
+ for (PlacementStrategy plugin : ServiceLoader.load(PlacementStrategy.class)) {
+  String name = plugin.name();
+  Strategy strategy = new Strategy(name, (problem, options) -> GivenPlacement.plan(name, problem, plugin.place(new DagView(problem), options.seed())));
+  if (byName.putIfAbsent(name, strategy) != null) {
+   throw new BadInputException(plugin.getClass().getName() + " takes the name of another strategy, " + Spelling.quote(name));
+  } }
+ } catch (ServiceConfigurationError e) { throw new BadInputException("a plugged-in strategy cannot be loaded: " + e.getMessage()); }
+ return byName.values().stream();
+}
+
+/**
      * Places every task at a site that its pin and its demand allow.
      *
      * @throws BadInputException if the strategy is unknown, or needs METIS and cannot load it
      */
     public static Plan plan(Problem problem, PlanOptions options) {
         String name = options.strategy();
-        Plan plan = STRATEGIES.stream()
+        Plan plan = all()
                 .filter(strategy -> strategy.name().equals(name))
                 .findFirst()
-                .orElseGet(() -> pluggedIn(name))
+                .orElseThrow(() -> new BadInputException("unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
                 .planning()
                 .apply(problem, options);
         return ReplicaPull.apply(problem, plan);
     }
 
-    private static Strategy pluggedIn(String name) {
-        List<String> known = new ArrayList<>(strategies());
-        for (PlacementStrategy plugin : ServiceLoader.load(PlacementStrategy.class)) {
-            if (plugin.name().equals(name)) {
-                return new Strategy(name, (problem, options) ->
-                        GivenPlacement.plan(name, problem, plugin.place(new DagView(problem), options.seed())));
-            }
-            known.add(plugin.name());
-        }
-        throw new BadInputException("unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, known));
-    }
-
-    /** Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
+    
+/** Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
      * of a few measurements, so it pays no bytes for a gain that is within their error.
      */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {

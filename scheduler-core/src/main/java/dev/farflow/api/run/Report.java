@@ -1,5 +1,7 @@
 package dev.farflow.api.run;
 
+import java.util.Optional;
+
 import java.util.List;
 import java.util.Map;
 
@@ -14,8 +16,17 @@ public interface Report {
 
     Status status();
 
-    /** Why it failed, each with the end of the task's log. */
-    List<String> failures();
+    /** One reason why a run failed. */
+interface Failure {
+/** The id of the task, if it was a task's. */
+Optional<String> task();
+
+String message();
+
+/** The end of what the task printed, or nothing. */
+String logTail(); }
+
+List<Failure> failures();
 
     /** By task id, the site at which it really ran. */
     Map<String, String> placement();

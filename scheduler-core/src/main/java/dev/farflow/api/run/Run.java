@@ -35,12 +35,30 @@ public interface Run extends AutoCloseable {
     /** Follows a run, on the run's own thread: it should return soon. If it throws, the run stops and {@link #await} throws. */
     interface Listener {
         /** A task has succeeded. A reused one is not reported; one whose output was lost may be reported twice. */
-        default void taskFinished(String task, String site) {}
+        default void taskFinished(TaskEvent event) {}
 
-        /** Called a few times a second. The count includes reused tasks. */
-        default void progressed(int tasksDone, int tasksInAll, long crossSiteBytes) {}
+        /** Called a few times a second. */
+default void progressed(ProgressEvent event) {}
 
         /** Something out of the ordinary, such as a retry or a lost node, in words for people. */
         default void noticed(String message) {}
     }
+
+/** One success of a task. */
+interface TaskEvent { String task();
+
+String site();
+
+String node();
+
+double seconds(); }
+
+/** How far a run has come. */
+interface ProgressEvent {
+/** With those that were reused. */
+int tasksDone();
+
+int tasksInAll();
+
+long crossSiteBytes(); }
 }

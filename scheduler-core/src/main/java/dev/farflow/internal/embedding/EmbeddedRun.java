@@ -28,7 +28,11 @@ import java.util.concurrent.FutureTask;
 
 /** A run inside another program. */
 public final class EmbeddedRun implements Run {
-    private final FutureTask<Report> outcome;
+    private record Success(String task, String site, String node, double seconds) implements Run.TaskEvent {}
+
+private record Counts(int tasksDone, int tasksInAll, long crossSiteBytes) implements Run.ProgressEvent {}
+
+private final FutureTask<Report> outcome;
     private final Thread thread;
     private @Nullable Coordinator coordinator;
     private boolean cancelled;
@@ -42,29 +46,29 @@ public final class EmbeddedRun implements Run {
 
     private Report run(FlowSource flow, PlanningChoices planning, Run.Listener listener) throws IOException, InterruptedException {
         StateFolder state = StateFolder.in(flow.folder());
-        Problem problem = new Setup(flow.folder(), state, flow.options().withWarnings(listener::noticed), flow.reader()).toRun(planning.platform());
-        if (problem.workflow().isTrace()) {
-            throw new BadInputException(problem.workflow().name() + " has no commands that Farflow can run; it can only be planned");
-        }
-        PlanOptions options = planning.options();
-        RunSettings settings = new RunSettings(state, flow.folder(), false, false);
-        try {
-            return RunDigest.of(adopt(new Coordinator(problem, rest -> Planner.plan(rest, options), Planner.canReplan(options.strategy()) ? settings.withReplanning(options) : settings, adapt(listener))).run());
-        } catch (CancellationException e) {
-            return RunDigest.CANCELLED_BEFORE_THE_START;
-        }
-    }
+Setup setup = new Setup(flow.folder(), state, flow.options().withWarnings(listener::noticed), flow.reader());
+Problem problem;
+try { problem = setup.toRun(planning.platform()); } catch (IOException | InterruptedException | RuntimeException e) {
+ if (isCancelled()) { return RunDigest.CANCELLED_BEFORE_THE_START; }
+ throw e; }
+if (problem.workflow().isTrace()) { throw new BadInputException(problem.workflow().name() + " has no commands that Farflow can run; it can only be planned"); }
+RunSettings settings = new RunSettings(state, flow.folder(), false, false);
+try { return RunDigest.of(adopt(Coordinator.planningBy(planning.options(), problem, settings, adapt(listener))).run());
+} catch (CancellationException e) { return RunDigest.CANCELLED_BEFORE_THE_START; }
+}
 
-    private static RunListener adapt(Run.Listener listener) {
+private synchronized boolean isCancelled() { return cancelled; }
+
+private static RunListener adapt(Run.Listener listener) {
         return new RunListener() {
             @Override
             public void progressed(Progress progress, double elapsedSeconds) {
-                listener.progressed(progress.done(), progress.total(), progress.crossSiteBytes());
+                listener.progressed(new Counts(progress.done(), progress.total(), progress.crossSiteBytes()));
             }
 
             @Override
             public void finished(String task, String site, String node, double seconds) {
-                listener.taskFinished(task, site);
+                listener.taskFinished(new Success(task, site, node, seconds));
             }
 
             @Override
@@ -77,8 +81,8 @@ public final class EmbeddedRun implements Run {
     private synchronized Coordinator adopt(Coordinator made) {
         coordinator = made;
         if (cancelled) {
-            made.cancel();
-        }
+// An interrupt that came too late for the reading must not break the winding down.
+Thread.interrupted(); made.cancel(); }
         return made;
     }
 
@@ -86,8 +90,7 @@ public final class EmbeddedRun implements Run {
     public synchronized void cancel() {
         cancelled = true;
         if (coordinator != null) {
-            coordinator.cancel();
-        }
+            coordinator.cancel(); } else { thread.interrupt(); }
     }
 
     @Override

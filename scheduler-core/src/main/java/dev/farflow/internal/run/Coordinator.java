@@ -1,5 +1,8 @@
 package dev.farflow.internal.run;
 
+import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.placement.PlanOptions;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Version;
@@ -50,7 +53,11 @@ public final class Coordinator {
         this.inbox = new Inbox(problem.workflow(), listener::noticed);
     }
 
-    public void cancel() {
+    /** One that plans with these options, and corrects its plan if the strategy can. */
+public static Coordinator planningBy(PlanOptions options, Problem problem, RunSettings settings, RunListener listener) {
+return new Coordinator(problem, rest -> Planner.plan(rest, options), Planner.canReplan(options.strategy()) ? settings.withReplanning(options) : settings, listener); }
+
+public void cancel() {
         cancelled = true;
         inbox.post(new Event.Cancelled());
     }

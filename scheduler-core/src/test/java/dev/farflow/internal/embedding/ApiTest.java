@@ -47,8 +47,7 @@ class ApiTest {
         List<String> finished = new ArrayList<>();
         Report report = Run.start(flow, planning, new Run.Listener() {
             @Override
-            public void taskFinished(String task, String site) {
-                finished.add(task);
+            public void taskFinished(Run.TaskEvent event) { finished.add(event.task());
             }
         }).await();
         assertThat(report.status()).isEqualTo(Report.Status.SUCCEEDED);
@@ -65,7 +64,7 @@ class ApiTest {
         CountDownLatch begun = new CountDownLatch(1);
         try (Run run = Run.start(flow, Planning.on(TWO), new Run.Listener() {
             @Override
-            public void progressed(int done, int all, long bytes) {
+            public void progressed(Run.ProgressEvent event) {
                 begun.countDown();
             }
         })) {
@@ -73,7 +72,7 @@ class ApiTest {
             run.cancel();
             assertThat(run.await().status()).isEqualTo(Report.Status.CANCELLED);
         }
-        assertThat(Run.start(flow.withParam("command", "false"), Planning.on(TWO)).await().failures()).singleElement().asString().contains("exit code 1", "oh dear");
+        assertThat(Run.start(flow.withParam("command", "false"), Planning.on(TWO)).await().failures()).singleElement().satisfies(failure -> { assertThat(failure.task()).contains("t"); assertThat(failure.message()).contains("exit code 1"); assertThat(failure.logTail()).contains("oh dear"); });
     }
 
     @Test
@@ -85,4 +84,11 @@ class ApiTest {
         assertThatThrownBy(() -> planning.withStrategy("atuo").plan(flow)).isInstanceOf(FarflowException.class).hasMessageContaining("auto");
         assertThatThrownBy(() -> Run.start(flow.withTargets("totl"), planning).await()).isInstanceOf(FarflowException.class).hasMessageContaining("did you mean 'total'");
     }
+
+@Test void aRunCanBeCancelledWhileAnotherToolListsItsJobs() throws Exception {
+Path makefile = Files.writeString(folder.resolve("Makefile"), "X := $(shell touch begun; sleep 1000)\na:\n\ttouch a\n");
+try (Run run = Run.start(Flow.of(makefile), Planning.on(TWO))) {
+while (!Files.exists(folder.resolve("begun"))) { Thread.sleep(10); }
+run.cancel();
+assertThat(run.await().status()).isEqualTo(Report.Status.CANCELLED); } }
 }

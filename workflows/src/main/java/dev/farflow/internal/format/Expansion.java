@@ -49,14 +49,15 @@ final class Expansion {
             @Nullable Match cause) {}
 
     private final List<Rule> rules;
-    private final Quota quota = new Quota();
+    private final Quota quota;
     private final Map<String, Seeker> seekersByKey = new LinkedHashMap<>();
     private final Map<String, List<Seeker>> seekersByPattern = new HashMap<>();
     private final Deque<Match> unoffered = new ArrayDeque<>();
     private final List<Draft> listed = new ArrayList<>();
 
     /** Expands the rules. The existing files that are {@code hidden} match only as declared outputs. */
-    private Expansion(List<Rule> rules, ExistingFiles existing, Set<String> hidden) {
+    private Expansion(List<Rule> rules, ExistingFiles existing, Set<String> hidden, long maxTasks) {
+        quota = new Quota(maxTasks);
         this.rules = rules;
         for (Rule rule : rules) {
             if (rule.foreach() instanceof CapturePattern pattern) {
@@ -81,11 +82,11 @@ final class Expansion {
         }
     }
 
-    static Expansion of(List<Rule> rules, ExistingFiles existing) {
-        Expansion first = new Expansion(rules, existing, Set.of());
+    static Expansion of(List<Rule> rules, ExistingFiles existing, long maxTasks) {
+        Expansion first = new Expansion(rules, existing, Set.of(), maxTasks);
         // That an existing file is a rule's own output shows only once the rule has been expanded.
         Set<String> mistaken = first.ownOutputsMatched();
-        return mistaken.isEmpty() ? first : new Expansion(rules, existing, mistaken);
+        return mistaken.isEmpty() ? first : new Expansion(rules, existing, mistaken, maxTasks);
     }
 
     private void matchPatterns(ExistingFiles existing, Set<String> hidden) {

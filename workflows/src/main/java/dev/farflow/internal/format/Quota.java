@@ -1,21 +1,27 @@
 package dev.farflow.internal.format;
 
+import java.util.Locale;
+
 import dev.farflow.internal.workflow.BadInputException;
 
 /** Counts tasks and their links as they are made, to refuse a workflow before it fills the memory. */
 final class Quota {
-    private static final long MAX_TASKS = 5_000_000;
-    private static final long MAX_LINKS = 50_000_000;
+    static final long MAX_TASKS = 5_000_000;
+private static final long LINKS_PER_TASK = 10;
+private static final long MILLION = 1_000_000;
 
-    private long tasks;
-    private long links;
+private final long maxTasks;
+private long tasks;
+private long links;
 
-    void addTasks(long count, Rule rule) {
-        if (count > MAX_TASKS - tasks) {
+Quota(long maxTasks) { this.maxTasks = maxTasks; }
+
+void addTasks(long count, Rule rule) {
+        if (count > maxTasks - tasks) {
             throw new BadInputException(
                     rule.location(),
                     "with " + rule.key()
-                            + ", the workflow passes the limit of 5 million tasks; give each task more work");
+                            + ", the workflow passes the limit of " + inWords(maxTasks) + " tasks; give each task more work");
         }
         tasks += count;
         addLinks(count * rule.pathCount(), rule);
@@ -24,11 +30,14 @@ final class Quota {
     /** A link joins a task to an input, an output, or a task that it runs after. */
     void addLinks(long count, Rule rule) {
         links += count;
-        if (links > MAX_LINKS) {
+        if (links > LINKS_PER_TASK * maxTasks) {
             throw new BadInputException(
                     rule.location(),
-                    "with " + rule.key() + ", the workflow passes the limit of 50 million inputs, outputs and waits;"
+                    "with " + rule.key() + ", the workflow passes the limit of " + inWords(LINKS_PER_TASK * maxTasks) + " inputs, outputs and waits;"
                             + " gather files that many tasks read into a directory");
         }
     }
+
+private static String inWords(long count) {
+ return count % MILLION == 0 ? count / MILLION + " million" : String.format(Locale.ROOT, "%,d", count); }
 }

@@ -17,6 +17,7 @@ import java.util.function.Consumer;
  * @param uris the files that URIs name
  * @param included paths or patterns that every job of another tool's file gets as helpers
  * @param warnings told of what was taken otherwise than it was written
+ * @param maxTasks how many tasks the patterns may expand to
  */
 public record ReadOptions(
         Map<String, String> params,
@@ -27,7 +28,7 @@ public record ReadOptions(
         List<String> excluded,
         UriFiles uris,
         List<String> included,
-        Consumer<String> warnings) {
+        Consumer<String> warnings, long maxTasks) {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
 
     /** With nothing excluded. */
@@ -48,32 +49,36 @@ public record ReadOptions(
             Set<String> delivered,
             boolean remoteSites,
             List<String> excluded) {
-        this(params, targets, siteData, delivered, remoteSites, excluded, UriFiles.NONE, List.of(), warning -> {});
+        this(params, targets, siteData, delivered, remoteSites, excluded, UriFiles.NONE, List.of(), warning -> {}, Quota.MAX_TASKS);
     }
 
     public ReadOptions withUris(UriFiles files) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, files, included, warnings);
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, files, included, warnings, maxTasks);
     }
 
     public ReadOptions withSites(Map<String, FileTree> data, boolean anyRemote) {
-        return new ReadOptions(params, targets, data, delivered, anyRemote, excluded, uris, included, warnings);
+        return new ReadOptions(params, targets, data, delivered, anyRemote, excluded, uris, included, warnings, maxTasks);
     }
 
     public ReadOptions withDelivered(Set<String> paths) {
-        return new ReadOptions(params, targets, siteData, paths, remoteSites, excluded, uris, included, warnings);
+        return new ReadOptions(params, targets, siteData, paths, remoteSites, excluded, uris, included, warnings, maxTasks);
     }
 
     public ReadOptions including(List<String> paths) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, paths, warnings);
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, paths, warnings, maxTasks);
     }
 
     public ReadOptions withWarnings(Consumer<String> reader) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, reader);
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, reader, maxTasks);
+    }
+
+    public ReadOptions withMaxTasks(long most) {
+        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, most);
     }
 
     /** What is left once a tool has dealt with the parameters and targets. */
     ReadOptions forListedJobs() {
         return new ReadOptions(
-                Map.of(), List.of(), siteData, delivered, remoteSites, excluded, uris, List.of(), warnings);
+                Map.of(), List.of(), siteData, delivered, remoteSites, excluded, uris, List.of(), warnings, maxTasks);
     }
 }

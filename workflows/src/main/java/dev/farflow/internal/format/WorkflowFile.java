@@ -101,7 +101,7 @@ public final class WorkflowFile {
         Exclusions exclusions = new Exclusions(folder, options.excluded());
         UriInputs uris = new UriInputs(options.uris());
         ExistingFiles existing = new ExistingFiles(folder, options, uris, exclusions);
-        Expansion expansion = Expansion.of(rules, existing);
+        Expansion expansion = Expansion.of(rules, existing, options.maxTasks());
         List<Draft> drafts = expansion.drafts();
         DeclaredOutputs outputs = new DeclaredOutputs(drafts, fileName);
         expansion.checkPatterns(outputs);
@@ -114,7 +114,7 @@ public final class WorkflowFile {
         } else {
             options.targets().forEach(target -> selection.addTarget(target, whole));
         }
-        InputMatches matches = new InputMatches(drafts, outputs, existing);
+        InputMatches matches = new InputMatches(drafts, outputs, existing, new Quota(options.maxTasks()));
         List<Task> tasks = selection.tasks(drafts, new Linker(outputs, matches, sources, names, expansion.quota()));
         exclusions.checkAllUsed(existing, outputs);
 
