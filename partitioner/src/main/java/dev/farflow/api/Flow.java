@@ -30,9 +30,9 @@ public interface Flow {
     Flow withParam(String name, String value);
 
     /** For another tool's file: with scripts, folders or patterns that every job needs but does not declare. */
-Flow withIncluded(String... paths);
+    Flow withIncluded(String... paths);
 
-/** Collects tasks, in any order. Not safe for use by several threads. */
+    /** Collects tasks, in any order. Not safe for use by several threads. */
     interface Builder {
         /** Declares a parameter with its default value. */
         Builder param(String name, String value);

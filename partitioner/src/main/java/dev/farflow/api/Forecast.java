@@ -18,6 +18,6 @@ public interface Forecast {
 
     double makespanSeconds();
 
-/** What the workflow's reader took otherwise than it was written, in words for people. */
-List<String> warnings();
+    /** What the workflow's reader took otherwise than it was written, in words for people. */
+    List<String> warnings();
 }

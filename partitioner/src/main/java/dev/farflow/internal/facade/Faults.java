@@ -1,10 +1,9 @@
 package dev.farflow.internal.facade;
 
-import java.io.UncheckedIOException;
-
 import dev.farflow.api.FarflowException;
 import dev.farflow.internal.metis.MetisException;
 import dev.farflow.internal.workflow.BadInputException;
+import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 
 /** Keeps internal exceptions from reaching the API's callers. */

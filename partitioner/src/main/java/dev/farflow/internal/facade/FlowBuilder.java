@@ -71,7 +71,10 @@ public final class FlowBuilder implements Flow.Builder {
                         .mapping());
         return new FlowSource(
                 folder,
-                options -> WorkflowFile.read(root, folder.resolve(".workflow-in-code"), options), Map.of(), List.of(), List.of());
+                options -> WorkflowFile.read(root, folder.resolve(".workflow-in-code"), options),
+                Map.of(),
+                List.of(),
+                List.of());
     }
 
     private String withStars(String pattern, StepBuilder step) {

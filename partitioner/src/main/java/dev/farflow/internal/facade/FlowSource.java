@@ -13,21 +13,31 @@ import java.util.function.Function;
 
 /** The folder is absolute. */
 public record FlowSource(
-        Path folder, Function<ReadOptions, Workflow> reader, Map<String, String> params, List<String> targets, List<String> included)
+        Path folder,
+        Function<ReadOptions, Workflow> reader,
+        Map<String, String> params,
+        List<String> targets,
+        List<String> included)
         implements Flow {
 
     public static FlowSource of(Path file) {
         return new FlowSource(
                 file.toAbsolutePath().resolveSibling(""),
                 options -> WorkflowFile.read(file, options),
-                Map.of(), List.of(), List.of());
+                Map.of(),
+                List.of(),
+                List.of());
     }
 
     @Override
     public Flow withTargets(String... others) {
-        return new FlowSource(folder, reader, params, List.of(others), included); }
+        return new FlowSource(folder, reader, params, List.of(others), included);
+    }
 
-@Override public Flow withIncluded(String... paths) { return new FlowSource(folder, reader, params, targets, List.of(paths)); }
+    @Override
+    public Flow withIncluded(String... paths) {
+        return new FlowSource(folder, reader, params, targets, List.of(paths));
+    }
 
     @Override
     public Flow withParam(String name, String value) {
@@ -37,7 +47,9 @@ public record FlowSource(
                 ImmutableMap.<String, String>builder()
                         .putAll(params)
                         .put(name, value)
-                        .buildKeepingLast(), targets, included);
+                        .buildKeepingLast(),
+                targets,
+                included);
     }
 
     public ReadOptions options() {

@@ -19,7 +19,8 @@ record PlanForecast(
         Map<String, String> nodes,
         Map<String, List<String>> repeats,
         long crossSiteBytes,
-        double makespanSeconds, List<String> warnings)
+        double makespanSeconds,
+        List<String> warnings)
         implements Forecast {
 
     static PlanForecast of(Problem problem, Plan plan, List<String> warnings) {
@@ -42,7 +43,8 @@ record PlanForecast(
                                 .map(site -> platform.site(site).name())
                                 .toList()),
                 prediction.crossSiteBytes(),
-                prediction.makespanSeconds(), warnings);
+                prediction.makespanSeconds(),
+                warnings);
     }
 
     private static <T> Map<String, T> byTask(Problem problem, IntPredicate which, IntFunction<T> value) {

@@ -1,9 +1,5 @@
 package dev.farflow.internal.facade;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-import java.util.List;
-
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
@@ -19,7 +15,10 @@ import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -58,10 +57,12 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
                 .filter(site -> !site.remote() && site.data() != null)
                 .collect(Collectors.toMap(Site::name, site -> FileTree.local(Path.of(requireNonNull(site.data())))));
         Set<String> warnings = new LinkedHashSet<>();
-return Faults.translate(() -> {
+        return Faults.translate(() -> {
             Problem problem = Problem.of(
                     source.reader()
-                            .apply(source.options().withWarnings(warnings::add).withSites(data, platform.sites().stream().anyMatch(Site::remote))),
+                            .apply(source.options()
+                                    .withWarnings(warnings::add)
+                                    .withSites(data, platform.sites().stream().anyMatch(Site::remote))),
                     platform);
             return PlanForecast.of(problem, planner.apply(problem), List.copyOf(warnings));
         });

@@ -1,20 +1,17 @@
 package dev.farflow.internal.placement;
 
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.LinkedHashMap;
-
-import java.util.ArrayList;
-import java.util.ServiceLoader;
-import dev.farflow.internal.document.Spelling;
 import dev.farflow.api.strategy.PlacementStrategy;
-
+import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.BadInputException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** Makes a plan by the strategy that the user names. */
 public final class Planner {
@@ -32,40 +29,48 @@ public final class Planner {
     private Planner() {}
 
     /** The built-in ones, then those that are plugged in. */
-public static List<String> strategies() { return all().map(Strategy::name).toList(); }
+    public static List<String> strategies() {
+        return all().map(Strategy::name).toList();
+    }
 
-private static Stream<Strategy> all() {
- Map<String, Strategy> byName = new LinkedHashMap<>();
- STRATEGIES.forEach(strategy -> byName.put(strategy.name(), strategy));
- try {
- for (PlacementStrategy plugin : ServiceLoader.load(PlacementStrategy.class)) {
-  String name = plugin.name();
-  Strategy strategy = new Strategy(name, (problem, options) -> GivenPlacement.plan(name, problem, plugin.place(new DagView(problem), options.seed())));
-  if (byName.putIfAbsent(name, strategy) != null) {
-   throw new BadInputException(plugin.getClass().getName() + " takes the name of another strategy, " + Spelling.quote(name));
-  } }
- } catch (ServiceConfigurationError e) { throw new BadInputException("a plugged-in strategy cannot be loaded: " + e.getMessage()); }
- return byName.values().stream();
-}
+    private static Stream<Strategy> all() {
+        Map<String, Strategy> byName = new LinkedHashMap<>();
+        STRATEGIES.forEach(strategy -> byName.put(strategy.name(), strategy));
+        try {
+            for (PlacementStrategy plugin : ServiceLoader.load(PlacementStrategy.class)) {
+                String name = plugin.name();
+                Strategy strategy = new Strategy(
+                        name,
+                        (problem, options) ->
+                                GivenPlacement.plan(name, problem, plugin.place(new DagView(problem), options.seed())));
+                if (byName.putIfAbsent(name, strategy) != null) {
+                    throw new BadInputException(plugin.getClass().getName() + " takes the name of another strategy, "
+                            + Spelling.quote(name));
+                }
+            }
+        } catch (ServiceConfigurationError e) {
+            throw new BadInputException("a plugged-in strategy cannot be loaded: " + e.getMessage());
+        }
+        return byName.values().stream();
+    }
 
-/**
+    /**
      * Places every task at a site that its pin and its demand allow.
      *
      * @throws BadInputException if the strategy is unknown, or needs METIS and cannot load it
      */
     public static Plan plan(Problem problem, PlanOptions options) {
         String name = options.strategy();
-        Plan plan = all()
-                .filter(strategy -> strategy.name().equals(name))
+        Plan plan = all().filter(strategy -> strategy.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new BadInputException("unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
+                .orElseThrow(() -> new BadInputException(
+                        "unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
                 .planning()
                 .apply(problem, options);
         return ReplicaPull.apply(problem, plan);
     }
 
-    
-/** Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
+    /** Plans the rest of a run by {@code auto}, keeping the current sites unless it finds better. Its times are averages
      * of a few measurements, so it pays no bytes for a gain that is within their error.
      */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {

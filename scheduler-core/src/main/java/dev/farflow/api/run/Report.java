@@ -1,9 +1,8 @@
 package dev.farflow.api.run;
 
-import java.util.Optional;
-
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What a run did. The figures are measured, and mean what they do in the JSON of {@code farflow run}. */
 public interface Report {
@@ -17,16 +16,17 @@ public interface Report {
     Status status();
 
     /** One reason why a run failed. */
-interface Failure {
-/** The id of the task, if it was a task's. */
-Optional<String> task();
+    interface Failure {
+        /** The id of the task, if it was a task's. */
+        Optional<String> task();
 
-String message();
+        String message();
 
-/** The end of what the task printed, or nothing. */
-String logTail(); }
+        /** The end of what the task printed, or nothing. */
+        String logTail();
+    }
 
-List<Failure> failures();
+    List<Failure> failures();
 
     /** By task id, the site at which it really ran. */
     Map<String, String> placement();

@@ -38,27 +38,30 @@ public interface Run extends AutoCloseable {
         default void taskFinished(TaskEvent event) {}
 
         /** Called a few times a second. */
-default void progressed(ProgressEvent event) {}
+        default void progressed(ProgressEvent event) {}
 
         /** Something out of the ordinary, such as a retry or a lost node, in words for people. */
         default void noticed(String message) {}
     }
 
-/** One success of a task. */
-interface TaskEvent { String task();
+    /** One success of a task. */
+    interface TaskEvent {
+        String task();
 
-String site();
+        String site();
 
-String node();
+        String node();
 
-double seconds(); }
+        double seconds();
+    }
 
-/** How far a run has come. */
-interface ProgressEvent {
-/** With those that were reused. */
-int tasksDone();
+    /** How far a run has come. */
+    interface ProgressEvent {
+        /** With those that were reused. */
+        int tasksDone();
 
-int tasksInAll();
+        int tasksInAll();
 
-long crossSiteBytes(); }
+        long crossSiteBytes();
+    }
 }

@@ -1,5 +1,7 @@
 package dev.farflow.internal.embedding;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.api.FarflowException;
 import dev.farflow.api.run.Report;
@@ -8,8 +10,6 @@ import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.decision.Progress;
 import dev.farflow.internal.facade.FlowSource;
 import dev.farflow.internal.facade.PlanningChoices;
-import dev.farflow.internal.placement.PlanOptions;
-import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.Coordinator;
 import dev.farflow.internal.run.RunListener;
@@ -21,18 +21,16 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /** A run inside another program. */
 public final class EmbeddedRun implements Run {
     private record Success(String task, String site, String node, double seconds) implements Run.TaskEvent {}
 
-private record Counts(int tasksDone, int tasksInAll, long crossSiteBytes) implements Run.ProgressEvent {}
+    private record Counts(int tasksDone, int tasksInAll, long crossSiteBytes) implements Run.ProgressEvent {}
 
-private final FutureTask<Report> outcome;
+    private final FutureTask<Report> outcome;
     private final Thread thread;
     private @Nullable Coordinator coordinator;
     private boolean cancelled;
@@ -44,22 +42,37 @@ private final FutureTask<Report> outcome;
         thread.start();
     }
 
-    private Report run(FlowSource flow, PlanningChoices planning, Run.Listener listener) throws IOException, InterruptedException {
+    private Report run(FlowSource flow, PlanningChoices planning, Run.Listener listener)
+            throws IOException, InterruptedException {
         StateFolder state = StateFolder.in(flow.folder());
-Setup setup = new Setup(flow.folder(), state, flow.options().withWarnings(listener::noticed), flow.reader());
-Problem problem;
-try { problem = setup.toRun(planning.platform()); } catch (IOException | InterruptedException | RuntimeException e) {
- if (isCancelled()) { return RunDigest.CANCELLED_BEFORE_THE_START; }
- throw e; }
-if (problem.workflow().isTrace()) { throw new BadInputException(problem.workflow().name() + " has no commands that Farflow can run; it can only be planned"); }
-RunSettings settings = new RunSettings(state, flow.folder(), false, false);
-try { return RunDigest.of(adopt(Coordinator.planningBy(planning.options(), problem, settings, adapt(listener))).run());
-} catch (CancellationException e) { return RunDigest.CANCELLED_BEFORE_THE_START; }
-}
+        Setup setup = new Setup(flow.folder(), state, flow.options().withWarnings(listener::noticed), flow.reader());
+        Problem problem;
+        try {
+            problem = setup.toRun(planning.platform());
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            if (isCancelled()) {
+                return RunDigest.CANCELLED_BEFORE_THE_START;
+            }
+            throw e;
+        }
+        if (problem.workflow().isTrace()) {
+            throw new BadInputException(
+                    problem.workflow().name() + " has no commands that Farflow can run; it can only be planned");
+        }
+        RunSettings settings = new RunSettings(state, flow.folder(), false, false);
+        try {
+            return RunDigest.of(adopt(Coordinator.planningBy(planning.options(), problem, settings, adapt(listener)))
+                    .run());
+        } catch (CancellationException e) {
+            return RunDigest.CANCELLED_BEFORE_THE_START;
+        }
+    }
 
-private synchronized boolean isCancelled() { return cancelled; }
+    private synchronized boolean isCancelled() {
+        return cancelled;
+    }
 
-private static RunListener adapt(Run.Listener listener) {
+    private static RunListener adapt(Run.Listener listener) {
         return new RunListener() {
             @Override
             public void progressed(Progress progress, double elapsedSeconds) {
@@ -81,8 +94,10 @@ private static RunListener adapt(Run.Listener listener) {
     private synchronized Coordinator adopt(Coordinator made) {
         coordinator = made;
         if (cancelled) {
-// An interrupt that came too late for the reading must not break the winding down.
-Thread.interrupted(); made.cancel(); }
+            // An interrupt that came too late for the reading must not break the winding down.
+            Thread.interrupted();
+            made.cancel();
+        }
         return made;
     }
 
@@ -90,7 +105,10 @@ Thread.interrupted(); made.cancel(); }
     public synchronized void cancel() {
         cancelled = true;
         if (coordinator != null) {
-            coordinator.cancel(); } else { thread.interrupt(); }
+            coordinator.cancel();
+        } else {
+            thread.interrupt();
+        }
     }
 
     @Override
@@ -99,7 +117,11 @@ Thread.interrupted(); made.cancel(); }
             return outcome.get();
         } catch (ExecutionException e) {
             Throwable cause = requireNonNull(e.getCause());
-            throw new FarflowException(cause instanceof IOException io ? Trees.describe(io) : Objects.requireNonNullElse(cause.getMessage(), cause.toString()), cause);
+            throw new FarflowException(
+                    cause instanceof IOException io
+                            ? Trees.describe(io)
+                            : Objects.requireNonNullElse(cause.getMessage(), cause.toString()),
+                    cause);
         }
     }
 

@@ -1,27 +1,43 @@
 package dev.farflow.internal.embedding;
 
-import io.grpc.Status;
-import java.util.Optional;
-
+import com.google.common.collect.ImmutableMap;
 import dev.farflow.api.run.Report;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.run.RunReport;
+import io.grpc.Status;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-import com.google.common.collect.ImmutableMap;
-
-record RunDigest(Report.Status status, List<Report.Failure> failures, Map<String, String> placement, int tasksRan, int tasksReused, long crossSiteBytes, long wireBytes, double elapsedSeconds) implements Report {
-    static final RunDigest CANCELLED_BEFORE_THE_START = new RunDigest(Status.CANCELLED, List.of(), Map.of(), 0, 0, 0, 0, 0);
+record RunDigest(
+        Report.Status status,
+        List<Report.Failure> failures,
+        Map<String, String> placement,
+        int tasksRan,
+        int tasksReused,
+        long crossSiteBytes,
+        long wireBytes,
+        double elapsedSeconds)
+        implements Report {
+    static final RunDigest CANCELLED_BEFORE_THE_START =
+            new RunDigest(Status.CANCELLED, List.of(), Map.of(), 0, 0, 0, 0, 0);
 
     private record Reason(Optional<String> task, String message, String logTail) implements Report.Failure {}
 
-static RunDigest of(RunReport report) {
+    static RunDigest of(RunReport report) {
         Outcome outcome = report.outcome();
         return new RunDigest(
                 Status.valueOf(outcome.status().name()),
-                outcome.failures().stream().<Report.Failure>map(failure -> new Reason(Optional.ofNullable(failure.task()), failure.message(), failure.logTail())).toList(),
-                outcome.placements().stream().collect(ImmutableMap.toImmutableMap(Outcome.Placement::task, Outcome.Placement::site)),
-                outcome.tasks().ran(), outcome.tasks().reused(), outcome.traffic().crossSiteBytes(), outcome.traffic().wireBytes(), report.elapsedSeconds());
+                outcome.failures().stream()
+                        .<Report.Failure>map(failure ->
+                                new Reason(Optional.ofNullable(failure.task()), failure.message(), failure.logTail()))
+                        .toList(),
+                outcome.placements().stream()
+                        .collect(ImmutableMap.toImmutableMap(Outcome.Placement::task, Outcome.Placement::site)),
+                outcome.tasks().ran(),
+                outcome.tasks().reused(),
+                outcome.traffic().crossSiteBytes(),
+                outcome.traffic().wireBytes(),
+                report.elapsedSeconds());
     }
 }

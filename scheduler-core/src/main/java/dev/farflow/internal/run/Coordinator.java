@@ -1,8 +1,5 @@
 package dev.farflow.internal.run;
 
-import dev.farflow.internal.placement.Planner;
-import dev.farflow.internal.placement.PlanOptions;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Version;
@@ -11,6 +8,8 @@ import dev.farflow.internal.decision.Event;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Scheduler;
 import dev.farflow.internal.launch.Fleet;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Wire;
@@ -54,10 +53,16 @@ public final class Coordinator {
     }
 
     /** One that plans with these options, and corrects its plan if the strategy can. */
-public static Coordinator planningBy(PlanOptions options, Problem problem, RunSettings settings, RunListener listener) {
-return new Coordinator(problem, rest -> Planner.plan(rest, options), Planner.canReplan(options.strategy()) ? settings.withReplanning(options) : settings, listener); }
+    public static Coordinator planningBy(
+            PlanOptions options, Problem problem, RunSettings settings, RunListener listener) {
+        return new Coordinator(
+                problem,
+                rest -> Planner.plan(rest, options),
+                Planner.canReplan(options.strategy()) ? settings.withReplanning(options) : settings,
+                listener);
+    }
 
-public void cancel() {
+    public void cancel() {
         cancelled = true;
         inbox.post(new Event.Cancelled());
     }

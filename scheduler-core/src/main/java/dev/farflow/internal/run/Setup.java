@@ -31,14 +31,21 @@ public record Setup(Path folder, StateFolder state, ReadOptions options, Functio
     }
 
     private Problem problem(Platform platform, boolean needsAll) throws IOException, InterruptedException {
-Workflow workflow = workflow(platform, needsAll);
-return Problem.of(workflow, platform, Journal.consult(state, journal -> MeasurementTable.read(journal, workflow.name())).orElse(Measurements.NONE)); }
+        Workflow workflow = workflow(platform, needsAll);
+        return Problem.of(
+                workflow,
+                platform,
+                Journal.consult(state, journal -> MeasurementTable.read(journal, workflow.name()))
+                        .orElse(Measurements.NONE));
+    }
 
-/** The sites serve only to find inputs: the tasks need not fit them. */
-public Workflow workflow(Platform platform) throws IOException, InterruptedException { return workflow(platform, false); }
+    /** The sites serve only to find inputs: the tasks need not fit them. */
+    public Workflow workflow(Platform platform) throws IOException, InterruptedException {
+        return workflow(platform, false);
+    }
 
-private Workflow workflow(Platform platform, boolean needsAll) throws IOException, InterruptedException {
-try (SiteFiles files = new SiteFiles(platform, state)) {
+    private Workflow workflow(Platform platform, boolean needsAll) throws IOException, InterruptedException {
+        try (SiteFiles files = new SiteFiles(platform, state)) {
             for (SiteException failure : files.reach()) {
                 if (needsAll) {
                     throw failure;
@@ -48,4 +55,8 @@ try (SiteFiles files = new SiteFiles(platform, state)) {
             ReadOptions atSites = options.withSites(
                             files.data(), platform.sites().stream().anyMatch(Site::remote))
                     .withUris(files.uris());
-            return EarlierResults.readWithout(state, folder, delivered -> reader.apply(atSites.withDelivered(delivered))); }}}
+            return EarlierResults.readWithout(
+                    state, folder, delivered -> reader.apply(atSites.withDelivered(delivered)));
+        }
+    }
+}

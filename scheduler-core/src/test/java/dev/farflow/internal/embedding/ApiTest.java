@@ -1,5 +1,8 @@
 package dev.farflow.internal.embedding;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.farflow.api.FarflowException;
 import dev.farflow.api.Flow;
 import dev.farflow.api.Forecast;
@@ -17,11 +20,10 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class ApiTest {
-    private static final Sites TWO = Sites.of(Map.of("sites", Map.of("a", Map.of("slots", 1), "b", Map.of("slots", 1)), "home", "a"));
+    private static final Sites TWO =
+            Sites.of(Map.of("sites", Map.of("a", Map.of("slots", 1), "b", Map.of("slots", 1)), "home", "a"));
 
     @TempDir
     Path folder;
@@ -31,7 +33,10 @@ class ApiTest {
         Files.writeString(folder.resolve("texts/two.txt"), "c\n");
         Flow.Builder flow = Flow.builder("words", folder);
         flow.gather("total", "$dir/$book.n", "total", "cat \"${inputs[@]}\" >total");
-        flow.map("count", "texts/$book.txt", "$dir/$book.n", "wc -w <\"$input\" >\"$output\"").estimate(Duration.ofSeconds(5), 1000).memory(2_000_000).timeout(Duration.ofMinutes(1));
+        flow.map("count", "texts/$book.txt", "$dir/$book.n", "wc -w <\"$input\" >\"$output\"")
+                .estimate(Duration.ofSeconds(5), 1000)
+                .memory(2_000_000)
+                .timeout(Duration.ofMinutes(1));
         return flow.param("dir", "counts").build();
     }
 
@@ -46,10 +51,12 @@ class ApiTest {
 
         List<String> finished = new ArrayList<>();
         Report report = Run.start(flow, planning, new Run.Listener() {
-            @Override
-            public void taskFinished(Run.TaskEvent event) { finished.add(event.task());
-            }
-        }).await();
+                    @Override
+                    public void taskFinished(Run.TaskEvent event) {
+                        finished.add(event.task());
+                    }
+                })
+                .await();
         assertThat(report.status()).isEqualTo(Report.Status.SUCCEEDED);
         assertThat(finished).hasSize(3).endsWith("total");
         assertThat(folder.resolve("total")).hasContent("2\n1\n");
@@ -72,7 +79,15 @@ class ApiTest {
             run.cancel();
             assertThat(run.await().status()).isEqualTo(Report.Status.CANCELLED);
         }
-        assertThat(Run.start(flow.withParam("command", "false"), Planning.on(TWO)).await().failures()).singleElement().satisfies(failure -> { assertThat(failure.task()).contains("t"); assertThat(failure.message()).contains("exit code 1"); assertThat(failure.logTail()).contains("oh dear"); });
+        assertThat(Run.start(flow.withParam("command", "false"), Planning.on(TWO))
+                        .await()
+                        .failures())
+                .singleElement()
+                .satisfies(failure -> {
+                    assertThat(failure.task()).contains("t");
+                    assertThat(failure.message()).contains("exit code 1");
+                    assertThat(failure.logTail()).contains("oh dear");
+                });
     }
 
     @Test
@@ -80,15 +95,27 @@ class ApiTest {
         Flow flow = words();
         Planning planning = Planning.on(TWO);
 
-        assertThatThrownBy(() -> planning.simulate(flow, Map.of())).isInstanceOf(FarflowException.class).hasMessageContaining("no site");
-        assertThatThrownBy(() -> planning.withStrategy("atuo").plan(flow)).isInstanceOf(FarflowException.class).hasMessageContaining("auto");
-        assertThatThrownBy(() -> Run.start(flow.withTargets("totl"), planning).await()).isInstanceOf(FarflowException.class).hasMessageContaining("did you mean 'total'");
+        assertThatThrownBy(() -> planning.simulate(flow, Map.of()))
+                .isInstanceOf(FarflowException.class)
+                .hasMessageContaining("no site");
+        assertThatThrownBy(() -> planning.withStrategy("atuo").plan(flow))
+                .isInstanceOf(FarflowException.class)
+                .hasMessageContaining("auto");
+        assertThatThrownBy(() -> Run.start(flow.withTargets("totl"), planning).await())
+                .isInstanceOf(FarflowException.class)
+                .hasMessageContaining("did you mean 'total'");
     }
 
-@Test void aRunCanBeCancelledWhileAnotherToolListsItsJobs() throws Exception {
-Path makefile = Files.writeString(folder.resolve("Makefile"), "X := $(shell touch begun; sleep 1000)\na:\n\ttouch a\n");
-try (Run run = Run.start(Flow.of(makefile), Planning.on(TWO))) {
-while (!Files.exists(folder.resolve("begun"))) { Thread.sleep(10); }
-run.cancel();
-assertThat(run.await().status()).isEqualTo(Report.Status.CANCELLED); } }
+    @Test
+    void aRunCanBeCancelledWhileAnotherToolListsItsJobs() throws Exception {
+        Path makefile =
+                Files.writeString(folder.resolve("Makefile"), "X := $(shell touch begun; sleep 1000)\na:\n\ttouch a\n");
+        try (Run run = Run.start(Flow.of(makefile), Planning.on(TWO))) {
+            while (!Files.exists(folder.resolve("begun"))) {
+                Thread.sleep(10);
+            }
+            run.cancel();
+            assertThat(run.await().status()).isEqualTo(Report.Status.CANCELLED);
+        }
+    }
 }

@@ -4,12 +4,16 @@ import dev.farflow.internal.make.MakeLister;
 import dev.farflow.internal.makeflow.MakeflowLister;
 import dev.farflow.internal.rake.RakeLister;
 import dev.farflow.internal.snakemake.SnakemakeLister;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Other tools' formats. A file that none of them recognises is YAML or JSON: ours, or a trace. */
 final class Formats {
-    static final List<Format> FOREIGN = List.of(new ListedFormat(new MakeLister()), new ListedFormat(new MakeflowLister()), new PegasusFormat(), new ListedFormat(new RakeLister()), new ListedFormat(new SnakemakeLister()));
+    static final List<Format> FOREIGN = List.of(
+            new ListedFormat(new MakeLister()),
+            new ListedFormat(new MakeflowLister()),
+            new PegasusFormat(),
+            new ListedFormat(new RakeLister()),
+            new ListedFormat(new SnakemakeLister()));
 
     private Formats() {}
-    }
+}

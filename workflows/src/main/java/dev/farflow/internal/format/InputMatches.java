@@ -18,7 +18,8 @@ final class InputMatches {
     private final Map<String, List<String>> matches = new HashMap<>();
     private final Map<String, PathTemplate> uriPatterns = new LinkedHashMap<>();
 
-    InputMatches(List<Draft> drafts, DeclaredOutputs outputs, ExistingFiles existing, Quota quota) { Map<String, Rule> askers = new HashMap<>();
+    InputMatches(List<Draft> drafts, DeclaredOutputs outputs, ExistingFiles existing, Quota quota) {
+        Map<String, Rule> askers = new HashMap<>();
         for (Draft draft : drafts) {
             collect(draft.rule().inputs(), draft, askers);
             collect(draft.rule().helpers(), draft, askers);
@@ -26,7 +27,7 @@ final class InputMatches {
         if (askers.isEmpty()) {
             return;
         }
-        
+
         BiConsumer<String, String> add = (pattern, path) -> {
             quota.addLinks(1, requireNonNull(askers.get(pattern)));
             matches.computeIfAbsent(pattern, unused -> new ArrayList<>(2)).add(path);

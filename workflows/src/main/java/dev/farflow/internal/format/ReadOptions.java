@@ -28,7 +28,8 @@ public record ReadOptions(
         List<String> excluded,
         UriFiles uris,
         List<String> included,
-        Consumer<String> warnings, long maxTasks) {
+        Consumer<String> warnings,
+        long maxTasks) {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
 
     /** With nothing excluded. */
@@ -49,31 +50,47 @@ public record ReadOptions(
             Set<String> delivered,
             boolean remoteSites,
             List<String> excluded) {
-        this(params, targets, siteData, delivered, remoteSites, excluded, UriFiles.NONE, List.of(), warning -> {}, Quota.MAX_TASKS);
+        this(
+                params,
+                targets,
+                siteData,
+                delivered,
+                remoteSites,
+                excluded,
+                UriFiles.NONE,
+                List.of(),
+                warning -> {},
+                Quota.MAX_TASKS);
     }
 
     public ReadOptions withUris(UriFiles files) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, files, included, warnings, maxTasks);
+        return new ReadOptions(
+                params, targets, siteData, delivered, remoteSites, excluded, files, included, warnings, maxTasks);
     }
 
     public ReadOptions withSites(Map<String, FileTree> data, boolean anyRemote) {
-        return new ReadOptions(params, targets, data, delivered, anyRemote, excluded, uris, included, warnings, maxTasks);
+        return new ReadOptions(
+                params, targets, data, delivered, anyRemote, excluded, uris, included, warnings, maxTasks);
     }
 
     public ReadOptions withDelivered(Set<String> paths) {
-        return new ReadOptions(params, targets, siteData, paths, remoteSites, excluded, uris, included, warnings, maxTasks);
+        return new ReadOptions(
+                params, targets, siteData, paths, remoteSites, excluded, uris, included, warnings, maxTasks);
     }
 
     public ReadOptions including(List<String> paths) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, paths, warnings, maxTasks);
+        return new ReadOptions(
+                params, targets, siteData, delivered, remoteSites, excluded, uris, paths, warnings, maxTasks);
     }
 
     public ReadOptions withWarnings(Consumer<String> reader) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, reader, maxTasks);
+        return new ReadOptions(
+                params, targets, siteData, delivered, remoteSites, excluded, uris, included, reader, maxTasks);
     }
 
     public ReadOptions withMaxTasks(long most) {
-        return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, most);
+        return new ReadOptions(
+                params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, most);
     }
 
     /** What is left once a tool has dealt with the parameters and targets. */
