@@ -1,12 +1,15 @@
 package dev.farflow.internal.format;
 
+import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import dev.farflow.internal.document.Document;
 import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.listing.HomeFolder;
 import dev.farflow.internal.listing.JobList;
 import dev.farflow.internal.listing.ListRequest;
 import dev.farflow.internal.listing.ListedJob;
 import dev.farflow.internal.listing.Lister;
+import dev.farflow.internal.listing.SearchPaths;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Workflow;
@@ -25,8 +28,6 @@ import java.util.stream.Stream;
 
 /** Puts a tool's jobs into our own format, so that they pass through the same checks. */
 record ListedFormat(Lister lister) implements Format {
-    /** A path can hold a star only as the value of a name. */
-    private static final String STAR = "literal_star";
 
     @Override
     public String name() {
@@ -47,7 +48,7 @@ record ListedFormat(Lister lister) implements Format {
             throw new BadInputException(
                     request.location(), "--exclude works only on the patterns of Farflow's own format");
         }
-        JobList listed = lister.list(request);
+        JobList listed = new HomeFolder(request, options.delivered(), options.included()).settle(lister.list(request));
         if (listed.jobs().isEmpty()) {
             throw new BadInputException(request.location(), "the targets need no job that runs a command");
         }
@@ -62,13 +63,13 @@ record ListedFormat(Lister lister) implements Format {
         Set<String> made =
                 listed.jobs().stream().flatMap(job -> job.outputs().stream()).collect(Collectors.toSet());
         Map<String, String> spellings = new HashMap<>();
-        UnaryOperator<String> input =
-                path -> spellings.computeIfAbsent(path, unused -> literal(withSlash(path, request.folder(), made)));
+        UnaryOperator<String> input = path ->
+                spellings.computeIfAbsent(path, unused -> LiteralPaths.of(withSlash(path, request.folder(), made)));
         List<String> patterns = included.stream()
                 .map(path -> withSlash(path, request.folder(), made).replace("$", "$$"))
                 .toList();
         Map<String, Object> tasks = new LinkedHashMap<>();
-        for (ListedJob job : listed.jobs()) {
+        for (ListedJob job : Lists.transform(listed.jobs(), SearchPaths::onTheNode)) {
             Map<String, Object> task = new LinkedHashMap<>(job.settings());
             task.put("kind", job.kind());
             task.put("run", job.script().isBlank() ? "true" : job.script());
@@ -78,8 +79,7 @@ record ListedFormat(Lister lister) implements Format {
                     Stream.concat(job.helpers().stream().map(input), patterns.stream())
                             .distinct()
                             .toList());
-            task.put(
-                    "outputs", job.outputs().stream().map(ListedFormat::literal).toList());
+            task.put("outputs", job.outputs().stream().map(LiteralPaths::of).toList());
             task.put("after", job.after());
             if (tasks.put(job.id(), new Document.OnLine(task, job.line())) != null) {
                 throw new BadInputException(
@@ -89,16 +89,16 @@ record ListedFormat(Lister lister) implements Format {
         }
         boolean stars = Stream.of(made, spellings.keySet(), listed.results())
                 .flatMap(Collection::stream)
-                .anyMatch(path -> path.contains("*"));
+                .anyMatch(LiteralPaths::needsParams);
         return Map.of(
                 "name",
                 nameOf(request),
                 "params",
-                stars ? Map.of(STAR, "*") : Map.of(),
+                stars ? LiteralPaths.PARAMS : Map.of(),
                 "tasks",
                 tasks,
                 "results",
-                listed.results().stream().map(ListedFormat::literal).toList());
+                listed.results().stream().map(LiteralPaths::of).toList());
     }
 
     /** Every folder's Makefile has the same name, so the folder's says more. */
@@ -116,9 +116,5 @@ record ListedFormat(Lister lister) implements Format {
                                 || new File(path.startsWith("/") ? path : folder + "/" + path).isDirectory())
                 ? path + "/"
                 : path;
-    }
-
-    private static String literal(String path) {
-        return path.replace("$", "$$").replace("*", "${" + STAR + "}");
     }
 }

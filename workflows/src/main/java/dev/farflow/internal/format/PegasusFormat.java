@@ -22,10 +22,11 @@ final class PegasusFormat implements Format {
     public Workflow read(Path file, ReadOptions options) {
         if (!options.targets().isEmpty()
                 || !options.params().isEmpty()
-                || !options.excluded().isEmpty()) {
+                || !options.excluded().isEmpty()
+                || !options.included().isEmpty()) {
             throw new BadInputException(
                     new Location(file.toString(), 0),
-                    "a Pegasus workflow is taken whole; leave out the targets and --param, and exclude nothing");
+                    "a Pegasus workflow is taken whole; leave out the targets and --param, and --include or exclude nothing");
         }
         return PegasusFile.read(file, options.warnings());
     }

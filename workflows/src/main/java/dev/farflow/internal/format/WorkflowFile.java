@@ -74,10 +74,11 @@ public final class WorkflowFile {
     private static Workflow readTrace(Path file, Mapping root, ReadOptions options) {
         if (!options.targets().isEmpty()
                 || !options.params().isEmpty()
-                || !options.excluded().isEmpty()) {
+                || !options.excluded().isEmpty()
+                || !options.included().isEmpty()) {
             throw new BadInputException(
                     new Location(file.toString(), 0),
-                    "a trace is taken whole, as it was recorded; leave out the targets and --param, and exclude nothing");
+                    "a trace is taken whole, as it was recorded; leave out the targets and --param, and --include or exclude nothing");
         }
         return TraceReader.read(root, withoutExtension(file.getFileName().toString()), folderOf(file));
     }

@@ -1,7 +1,9 @@
 package dev.farflow.internal.listing;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * One job as a tool lists it. Paths are literal, and relative to the file's folder or absolute; a directory's ends in a
@@ -20,4 +22,20 @@ public record ListedJob(
         List<String> outputs,
         List<String> after,
         Map<String, Object> settings,
-        int line) {}
+        int line) {
+
+    /** The variables under {@code env}. */
+    public Map<String, String> environment() {
+        Map<String, String> environment = new TreeMap<>();
+        if (settings.get("env") instanceof Map<?, ?> variables) {
+            variables.forEach((name, value) -> environment.put(String.valueOf(name), String.valueOf(value)));
+        }
+        return environment;
+    }
+
+    public ListedJob with(String otherScript, Map<String, String> environment) {
+        Map<String, Object> others = new LinkedHashMap<>(settings);
+        others.put("env", environment);
+        return new ListedJob(id, kind, otherScript, inputs, helpers, outputs, after, others, line);
+    }
+}

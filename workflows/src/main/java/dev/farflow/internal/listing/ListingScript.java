@@ -23,8 +23,7 @@ import java.util.function.Function;
 
 /**
  * A script of ours that runs inside another tool. It finds the workflow file's name in {@code FARFLOW_FILE}, and writes
- * JSON to the path in {@code FARFLOW_REPLY}, since the user's code may print anything. The reply has either {@code
- * jobs}, {@code results} and {@code warnings}, or a {@code refusal} and perhaps its {@code line}.
+ * JSON to the path in {@code FARFLOW_REPLY}, since the user's code may print anything. The reply has either the parts of a {@link JobList} and {@code warnings}, or a {@code refusal} and perhaps its {@code line}.
  *
  * @param resources beside {@code owner}: the script, then the files that it loads
  */
@@ -70,7 +69,9 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
                 field(reply, "jobs").items().stream()
                         .map(job -> job(job.mapping()))
                         .toList(),
-                texts(reply, "results"));
+                texts(reply, "results"),
+                texts(reply, "satisfied"),
+                texts(reply, "directories"));
     }
 
     private static ListedJob job(Mapping job) {

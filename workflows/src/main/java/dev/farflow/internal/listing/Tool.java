@@ -2,18 +2,18 @@ package dev.farflow.internal.listing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Runs the program that understands a workflow file. */
@@ -30,6 +30,7 @@ public final class Tool {
      * Runs it in the file's folder, with no input, and returns what it printed.
      *
      * @throws BadInputException if it is missing or fails
+     * @throws CancellationException if the thread is interrupted, which ends the program and its children
      */
     public static String run(
             ListRequest request, String packageName, Map<String, String> environment, List<String> command) {
@@ -45,54 +46,56 @@ public final class Tool {
         }
         builder.environment().putAll(environment);
         try {
-            Process process = builder.start();
-            CompletableFuture<String> out = drain(process.getInputStream());
-            CompletableFuture<String> err = drain(process.getErrorStream());
-            if (!Uninterruptibles.awaitUninterruptibly(ended(process), PATIENCE)) {
-                process.descendants().forEach(ProcessHandle::destroyForcibly);
-                process.destroyForcibly();
-                throw new BadInputException(
-                        request.location(),
-                        name + " did not list the jobs within the limit of " + PATIENCE.toMinutes() + " minutes");
-            } else if (process.exitValue() == NOT_FOUND && err.join().startsWith("env: ")) {
-                throw new BadInputException(
-                        request.location(),
-                        "reading this file needs " + name + ", which is not on the PATH; install the package "
-                                + packageName);
-            } else if (process.exitValue() != 0) {
-                List<String> lines = err.join().strip().lines().toList();
-                throw new BadInputException(
-                        request.location(),
-                        packageName + " could not list its jobs:\n"
-                                + String.join(
-                                        "\n", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size())));
+            // Files, since a pipe stays open for as long as any child of the tool lives.
+            Path scratch = Files.createTempDirectory("farflow-tool");
+            try {
+                Path out = scratch.resolve("out");
+                Path err = scratch.resolve("err");
+                builder.redirectOutput(out.toFile()).redirectError(err.toFile());
+                int exit = await(builder.start(), request, name);
+                if (exit != 0) {
+                    throw new BadInputException(request.location(), explain(exit, text(err), name, packageName));
+                }
+                return text(out);
+            } finally {
+                MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
             }
-            return out.join();
         } catch (IOException e) {
             throw new BadInputException(request.location(), "cannot run " + name + ": " + e.getMessage());
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private static CountDownLatch ended(Process process) {
-        CountDownLatch ended = new CountDownLatch(1);
-        process.onExit().thenRun(ended::countDown);
-        return ended;
+    private static int await(Process process, ListRequest request, String name) {
+        try {
+            if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+                throw new BadInputException(
+                        request.location(),
+                        name + " did not list the jobs within the limit of " + PATIENCE.toMinutes() + " minutes");
+            }
+            return process.exitValue();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException("listing " + request.file() + " was interrupted");
+        } finally {
+            if (process.isAlive()) {
+                // The tool dies first, or it would go on to its next command.
+                List<ProcessHandle> descendants = process.descendants().toList();
+                process.destroyForcibly();
+                descendants.forEach(ProcessHandle::destroyForcibly);
+            }
+        }
     }
 
-    private static CompletableFuture<String> drain(InputStream stream) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try (stream) {
-                        return new String(stream.readAllBytes(), UTF_8);
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                },
-                task -> new ThreadFactoryBuilder()
-                        .setDaemon(true)
-                        .build()
-                        .newThread(task)
-                        .start());
+    private static String explain(int exit, String errors, String name, String packageName) {
+        if (exit == NOT_FOUND && errors.startsWith("env: ")) {
+            return "reading this file needs " + name + ", which is not on the PATH; install the package " + packageName;
+        }
+        List<String> lines = errors.strip().lines().toList();
+        return packageName + " could not list its jobs:\n"
+                + String.join("\n", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size()));
+    }
+
+    private static String text(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), UTF_8);
     }
 }

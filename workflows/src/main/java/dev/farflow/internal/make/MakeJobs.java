@@ -5,6 +5,7 @@ import dev.farflow.internal.listing.ListRequest;
 import dev.farflow.internal.listing.ListedJob;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.ShellText;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import java.util.stream.Stream;
 
 /** Decides what each target is: a source, a made file, a directory, an action or a name for other targets. */
 final class MakeJobs {
-    private static final Pattern READS_A_PREREQUISITE = Pattern.compile("\\$[({](?:shell|file)\\s[^)}]*\\$[({]?[<^+?]");
 
     /** What depending on some targets comes to. */
     private record Needs(Set<String> files, Set<String> actions, Set<String> directories) {
@@ -41,10 +41,14 @@ final class MakeJobs {
     private final Set<String> made = new HashSet<>();
     private final List<ListedJob> jobs = new ArrayList<>();
     private final Set<String> warned = new HashSet<>();
+    private final List<String> satisfied = new ArrayList<>();
+    private final Set<String> emptyDirectories = new LinkedHashSet<>();
+    private final EarlyCalls earlyCalls;
 
     MakeJobs(ListRequest request, RuleBase base) {
         this.request = request;
         this.base = base;
+        earlyCalls = new EarlyCalls(base);
     }
 
     /** Each of the rules must follow its prerequisites. */
@@ -74,7 +78,7 @@ final class MakeJobs {
                     request.location(),
                     "no recipe makes anything for " + String.join(", ", base.goals()) + "; name another target");
         }
-        return new JobList(jobs, results);
+        return new JobList(jobs, results, satisfied, List.copyOf(emptyDirectories));
     }
 
     private Needs needs(List<String> targets) {
@@ -116,7 +120,11 @@ final class MakeJobs {
             meanings.put(rule.target(), needs);
             return;
         }
-        check(rule, script, needs);
+        if (script.callsMake()) {
+            throw MakeLister.recursive(rule);
+        }
+        checkEarlyCalls(rule, recipe, needs);
+        emptyDirectories.addAll(needs.directories());
         Needs meaning = new Needs();
         List<String> outputs = new ArrayList<>();
         if (isAction(rule, script)) {
@@ -131,9 +139,16 @@ final class MakeJobs {
                 meanings.put(target, new Needs(Set.of(output), Set.of(), Set.of()));
             }
             made.addAll(outputs);
+            if (needs.files().isEmpty()
+                    && needs.actions().isEmpty()
+                    && targets.stream()
+                            .map(base::rule)
+                            .allMatch(target -> target.prerequisites().isEmpty() && Files.exists(path(target)))) {
+                satisfied.add(rule.target());
+            }
         }
         String directories = needs.directories().stream()
-                .map(name -> "mkdir -p -- " + RecipeScript.quoted(name) + "\n")
+                .map(name -> "mkdir -p -- " + ShellText.quoted(name) + "\n")
                 .collect(Collectors.joining());
         jobs.add(new ListedJob(
                 rule.target(),
@@ -166,20 +181,17 @@ final class MakeJobs {
         return action;
     }
 
-    private void check(MakeRule rule, RecipeScript script, Needs needs) {
-        if (script.callsMake()) {
-            throw MakeLister.recursive(rule);
+    private void checkEarlyCalls(MakeRule rule, ExpandedRecipe recipe, Needs needs) {
+        boolean needsMade = needs.files().stream().anyMatch(made::contains);
+        if (!needsMade && needs.actions().isEmpty()) {
+            return;
         }
-        if (needs.files().stream().anyMatch(made::contains)
-                && rule.recipe().stream().anyMatch(READS_A_PREREQUISITE.asPredicate())) {
-            throw rule.refusal("passes a prerequisite to $(shell) or $(file), which make expands before that file"
-                    + " is made; use the shell's own $$(...)");
-        }
-        if (script.mentions(request.folder().toAbsolutePath() + "/")) {
-            warn(
-                    "absolute",
-                    rule,
-                    "uses this folder's absolute path, which leads out of its sandbox; use relative paths");
+        for (String call : earlyCalls.of(rule, recipe.environment().keySet())) {
+            String early = "uses " + call + ", which is expanded before any job runs";
+            if (needsMade && EarlyCalls.reads(call, made)) {
+                throw rule.refusal(early + ", on a file that a job makes; use the shell's own $$(...)");
+            }
+            warn("early", rule, early + "; if it looks at what a job makes, use the shell's own $$(...)");
         }
     }
 

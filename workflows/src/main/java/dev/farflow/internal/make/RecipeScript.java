@@ -2,6 +2,7 @@ package dev.farflow.internal.make;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import dev.farflow.internal.workflow.ShellText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -48,10 +49,6 @@ record RecipeScript(List<String> shell, List<Step> steps) {
         return (line.length() - CharMatcher.is('\\').trimTrailingFrom(line).length()) % 2 == 1;
     }
 
-    static String quoted(String word) {
-        return word.matches("[\\w/.,+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
-    }
-
     private static boolean mayFail(String line) {
         return line.substring(0, line.length() - PREFIX.trimLeadingFrom(line).length())
                 .contains("-");
@@ -82,15 +79,9 @@ record RecipeScript(List<String> shell, List<Step> steps) {
                         .find());
     }
 
-    boolean mentions(String text) {
-        return steps.stream().anyMatch(step -> step.command().contains(text));
-    }
-
     /** Whether some command is a mkdir of the directory. */
     boolean makesDirectory(String name) {
-        Pattern mkdir = Pattern.compile("\\b(?:mkdir|install -d) (?:[^;&|\n]* )?['\"]?"
-                + Pattern.quote(CharMatcher.is('/').trimTrailingFrom(name)) + "/?['\"]?(?:[\\s;&|]|$)");
-        return steps.stream().anyMatch(step -> mkdir.matcher(step.command()).find());
+        return steps.stream().anyMatch(step -> ShellText.makesDirectory(step.command(), name));
     }
 
     /** Whether the commands do no more than make directories, and perhaps look first and say so. */
@@ -104,9 +95,9 @@ record RecipeScript(List<String> shell, List<Step> steps) {
     }
 
     String bash() {
-        String launch = shell.stream().map(RecipeScript::quoted).collect(Collectors.joining(" "));
+        String launch = shell.stream().map(ShellText::quoted).collect(Collectors.joining(" "));
         return steps.stream()
-                .map(step -> launch + " " + quoted(step.command()) + (step.mayFail() ? " || true\n" : "\n"))
+                .map(step -> launch + " " + ShellText.quoted(step.command()) + (step.mayFail() ? " || true\n" : "\n"))
                 .collect(Collectors.joining());
     }
 }

@@ -1,6 +1,8 @@
 package dev.farflow.internal.make;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import dev.farflow.internal.listing.ListRequest;
 import dev.farflow.internal.workflow.BadInputException;
@@ -37,6 +39,10 @@ final class RuleBase {
     private static final Pattern REMADE = Pattern.compile("(?m)^farflow-remakes (.+)$");
     private static final Pattern DEFINED = Pattern.compile(
             "(?m)^# (?:makefile|command line|'override' directive).*\n(?:define |# |[^=\n]*: )?(\\w+)(?= [:+?]?=|$)");
+    /** Make prints a pattern's variable as a comment, with {@code :=} and doubled dollars, whatever its flavour. */
+    private static final Pattern RECURSIVE = Pattern.compile("(?m)^(?:(?:[^=\n\t]*: )?([^\\s:=#]+) [+?]?= (.*)"
+            + "|# ([^\\s:=#]+) [:+?]?= (.*)|define (\\S+)\n((?s:.*?))\nendef)$");
+
     private static final Pattern HEADER = Pattern.compile("(.+?)(::?)(?: (.*))?");
     private static final Pattern ORIGIN = Pattern.compile("from '(.*)', line (\\d{1,9})");
     private static final String RECIPE = "#  recipe to execute";
@@ -98,6 +104,21 @@ final class RuleBase {
     /** The variables that the makefiles or the command line set, for all targets or for some. */
     Set<String> definedVariables() {
         return DEFINED.matcher(text).results().map(found -> found.group(1)).collect(Collectors.toSet());
+    }
+
+    /** The values, for any target, of the variables that are expanded where they are used. */
+    ListMultimap<String, String> recursiveVariables() {
+        ListMultimap<String, String> values = ArrayListMultimap.create();
+        for (Matcher found = RECURSIVE.matcher(text); found.find(); ) {
+            if (found.group(1) != null) {
+                values.put(found.group(1), found.group(2));
+            } else if (found.group(3) != null) {
+                values.put(found.group(3), found.group(4).replace("$$", "$"));
+            } else {
+                values.put(found.group(5), found.group(6));
+            }
+        }
+        return values;
     }
 
     /** The rules that the roots lead to, each after its prerequisites. */

@@ -9,6 +9,7 @@ import dev.farflow.internal.listing.ListRequest;
 import dev.farflow.internal.listing.ListedJob;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.ShellText;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +22,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -126,11 +126,7 @@ final class MakeflowRules {
     /** Makeflow does not say which outputs are directories. */
     private String outputPath(NamedFile output, String command) {
         boolean directory = new File(request.folder().toFile(), output.outer()).isDirectory()
-                || (command.contains("mkdir")
-                        && Pattern.compile(
-                                        "\\bmkdir (?:[^;&|\n]* )?" + Pattern.quote(output.inner()) + "(?:[/\\s;&|]|$)")
-                                .matcher(command)
-                                .find());
+                || ShellText.makesDirectory(command, output.inner());
         return directory && !output.outer().endsWith("/") ? output.outer() + "/" : output.outer();
     }
 
@@ -153,8 +149,8 @@ final class MakeflowRules {
                         "'" + file.outer() + "' is renamed to '" + file.inner()
                                 + "', which another file of the rule has or which lies outside its folder; choose another name");
             }
-            String inner = quoted(file.inner());
-            String outer = quoted(file.outer());
+            String inner = ShellText.quoted(file.inner());
+            String outer = ShellText.quoted(file.outer());
             if (file.inner().contains("/")) {
                 before.append("mkdir -p -- \"$(dirname -- " + inner + ")\"\n");
             }
@@ -165,7 +161,7 @@ final class MakeflowRules {
                 after.append("mv -- " + inner + " " + outer + "\n");
             }
         }
-        return before + "/bin/sh -c " + quoted(command) + "\n" + after;
+        return before + "/bin/sh -c " + ShellText.quoted(command) + "\n" + after;
     }
 
     /** Later scopes override earlier ones. */
@@ -207,9 +203,5 @@ final class MakeflowRules {
         String stripped = command.strip();
         int end = CharMatcher.whitespace().indexIn(stripped);
         return stripped.isEmpty() ? DEFAULT : end < 0 ? stripped : stripped.substring(0, end);
-    }
-
-    private static String quoted(String word) {
-        return "'" + word.replace("'", "'\\''") + "'";
     }
 }

@@ -3,6 +3,7 @@ package dev.farflow.internal.pegasus;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.ShellText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,6 @@ final class PegasusJob {
     private static final List<String> LINKS = List.of("input", "output", "inout", "checkpoint", "none");
     private static final Pattern ARGUMENT = Pattern.compile("(?:\"[^\"]*+\"|'[^']*+'|\\S)++");
     private static final Pattern QUOTED = Pattern.compile("\"([^\"]*+)\"|'([^']*+)'");
-    private static final Pattern NEEDS_NO_QUOTES = Pattern.compile("[\\w./:,+@%-]+");
 
     private final String id;
     private final String program;
@@ -69,8 +69,8 @@ final class PegasusJob {
         } else if (!LINKS.contains(use.link())) {
             throw new BadInputException(
                     place,
-                    "job " + id + " uses " + Spelling.quote(use.file()) + " as " + Spelling.quote(use.link())
-                            + Spelling.suggest(use.link(), LINKS));
+                    "job " + id + " uses " + Spelling.ShellText.quoted(use.file()) + " as "
+                            + Spelling.ShellText.quoted(use.link()) + Spelling.suggest(use.link(), LINKS));
         }
         uses.add(use);
     }
@@ -100,18 +100,15 @@ final class PegasusJob {
 
     /** The job as Bash, for a converted workflow. Pegasus uses no shell, so every word stays text. */
     String commandLine() {
-        StringJoiner line = new StringJoiner(" ").add(quote(program));
+        StringJoiner line = new StringJoiner(" ").add(ShellText.quoted(program));
         ARGUMENT.matcher(arguments)
                 .results()
-                .forEach(word -> line.add(quote(QUOTED.matcher(word.group()).replaceAll("$1$2"))));
+                .forEach(word ->
+                        line.add(ShellText.quoted(QUOTED.matcher(word.group()).replaceAll("$1$2"))));
         streams.forEach((stream, file) -> line.add(
                 stream.equals("stdout") && file.equals(streams.get("stderr"))
                         ? ">&2"
-                        : STREAMS.get(stream) + " " + quote(file)));
+                        : STREAMS.get(stream) + " " + ShellText.quoted(file)));
         return line.toString();
-    }
-
-    private static String quote(String word) {
-        return NEEDS_NO_QUOTES.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 }

@@ -2,15 +2,12 @@ package dev.farflow.internal.rake;
 
 import dev.farflow.internal.listing.JobList;
 import dev.farflow.internal.listing.ListRequest;
-import dev.farflow.internal.listing.ListedJob;
 import dev.farflow.internal.listing.Lister;
 import dev.farflow.internal.listing.ListingScript;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /** Reads a Rakefile. Parameters are environment variables, as on rake's command line. */
 public final class RakeLister implements Lister {
@@ -36,25 +33,8 @@ public final class RakeLister implements Lister {
             command.addAll(request.targets());
             return command;
         });
-        return new JobList(
-                listed.jobs().stream()
-                        .map(job -> withEnvironment(job, request.params()))
-                        .toList(),
-                listed.results());
-    }
-
-    private static ListedJob withEnvironment(ListedJob job, Map<String, String> environment) {
-        Map<String, Object> settings = new LinkedHashMap<>(job.settings());
-        settings.put("env", environment);
-        return new ListedJob(
-                job.id(),
-                job.kind(),
-                job.script(),
-                job.inputs(),
-                job.helpers(),
-                job.outputs(),
-                job.after(),
-                settings,
-                job.line());
+        return listed.withJobs(listed.jobs().stream()
+                .map(job -> job.with(job.script(), request.params()))
+                .toList());
     }
 }

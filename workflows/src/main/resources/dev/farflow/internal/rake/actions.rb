@@ -9,6 +9,7 @@ module Farflow
       @methods_added = {}
       @core_constants = Object.constants - %i[Rake ARGV Object ObjectSpace Farflow]
       @environment = ENV.to_h
+      @ancestors = TOPLEVEL_BINDING.receiver.singleton_class.ancestors
       @libraries = $LOAD_PATH.map(&:to_s) + Gem.path
     end
 
@@ -18,7 +19,18 @@ module Farflow
       TracePoint.new(:script_compiled) { |point| compiled(point.instruction_sequence.path) }.enable(&loading)
     end
 
-    def environment = ENV.to_h.reject { |name, value| @environment[name] == value }
+    # Ruby that changes a node's environment as loading changed this one.
+    def environment
+      changed = (@environment.keys | ENV.keys).reject { |name| @environment[name] == ENV[name] }
+      changed.sort.map { |name| "ENV[#{Farflow.literal(name)}] = #{value_on_node(name)}" }.join("\n")
+    end
+
+    # The methods and constants that a top-level `include` or `extend` brought in. Our own modules have no name.
+    def mixed_in
+      @mixed_in ||= (TOPLEVEL_BINDING.receiver.singleton_class.ancestors - @ancestors).select(&:name).flat_map do |mixin|
+        (mixin.instance_methods + mixin.private_instance_methods + mixin.constants).map(&:to_s)
+      end
+    end
 
     def read(path)
       return unless Loading.active? && (path.is_a?(String) || path.respond_to?(:to_path))
@@ -32,9 +44,24 @@ module Farflow
       @alters_rake ||= owner.is_a?(Module) && owner.name.to_s.match?(/\A(FileUtils|Rake::(Task|FileTask|DSL))\z/)
     end
 
+    def own_methods(name)
+      holders = @methods_added.fetch(name, []).flat_map { |owner| [owner, owner.singleton_class].grep(Module) }
+      holders.select { |holder| holder.method_defined?(name) || holder.private_method_defined?(name) }
+             .map { |holder| holder.instance_method(name) }
+             .select { |method| method.source_location&.first&.start_with?("#{HERE}/") }
+    end
+
     def alters_rake? = @alters_rake
 
     private
+
+    # What is added to a search path is added to the node's own.
+    def value_on_node(name)
+      value, before = ENV[name], @environment[name].to_s
+      at = value && name.end_with?("PATH") && !before.empty? && ":#{value}:".index(":#{before}:")
+      return Farflow.literal(value) unless at
+      "[#{Farflow.literal(value[0, at])}, ENV[#{name.dump}], #{Farflow.literal(value[at + before.size..])}].join"
+    end
 
     def compiled(path)
       @files << File.expand_path(path) if path.start_with?("#{HERE}/") || @libraries.none? { |top| path.start_with?(top) }
@@ -87,6 +114,7 @@ module Farflow
     REFLECTION = %w[eval binding send __send__ public_send method instance_eval const_get local_variable_get
                     instance_variable_get __FILE__ __dir__ __LINE__ require_relative require load application scope
                     prerequisite_tasks all_prerequisite_tasks comment full_comment actions original_dir].freeze
+    RUNS_RAKE = /^[^#\n]*(?:\b(?:sh|system|exec|spawn)[ (]\s*["']|`|%x.)(?:[^"'`\n]*[&;|]\s*)?(?:bundle exec )?(?:pw)?rake[\s"'`]/
     Source = Struct.new(:text, :names, :constants, :opaque)
 
     def self.source(block)
@@ -114,13 +142,22 @@ module Farflow
       @source = Action.source(block)
     end
 
-    def invokes_tasks? = (@source.names & %w[invoke execute]).any? && @source.constants.include?("Task")
+    def invokes_tasks?
+      reachable.any? do |source|
+        names = source.names
+        names.include?("invoke_task") ||
+          ((names & %w[invoke execute]).any? && (source.constants.include?("Task") || names.include?("application")))
+      end
+    end
+
+    def runs_rake? = reachable.any? { |source| source.text.scrub.match?(RUNS_RAKE) }
 
     def detached
       scope = @block.binding
       throw :attached if @footprint.alters_rake?
       throw :attached unless scope.receiver.equal?(TOPLEVEL_BINDING.receiver) && scope.eval("Module.nesting").empty?
       sources = with_methods([@source])
+      throw :attached if (sources.flat_map { |source| source.names + source.constants } & @footprint.mixed_in).any?
       constants = sources.flat_map(&:constants).uniq.reject { |name| @footprint.core_constants.include?(name.to_sym) }
       throw :attached unless constants.all? { |name| Object.const_defined?(name) }
       locals = (@source.names & scope.local_variables.map(&:to_s)) - @block.parameters.map { |_, name| name.to_s }
@@ -130,6 +167,16 @@ module Farflow
     end
 
     private
+
+    # The action, and the methods from the workflow's own files that it may call.
+    def reachable
+      @reachable ||= [@source].tap do |sources|
+        sources.each do |source|
+          called = source.names.flat_map { |name| @footprint.own_methods(name) }
+          sources.concat(called.map { |method| Action.source(method) }.uniq - sources)
+        end
+      end
+    end
 
     # Appends the top-level methods that the sources call; `each` goes on to what is appended.
     def with_methods(sources)

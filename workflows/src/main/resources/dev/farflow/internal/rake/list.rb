@@ -35,6 +35,8 @@ module Farflow
       @supplies = {}
       @jobs = []
       @producers = {}
+      @satisfied = []
+      @directories = []
       @warnings = {}
       @script_bytes = 0
     end
@@ -49,7 +51,8 @@ module Farflow
       raise Refusal, "no task that #{@rake.top_level_tasks.join(", ")} needs has an action; name another target" if @jobs.empty?
       check_loading
       goals = Supply.of(done)
-      { jobs: @jobs, results: goals.files.select(&@producers) + goals.waits, warnings: warnings }
+      { jobs: @jobs, results: goals.files.select(&@producers) + goals.waits, satisfied: @satisfied,
+        directories: @directories.uniq, warnings: warnings }
     end
 
     private
@@ -78,6 +81,7 @@ module Farflow
         directory = task.is_a?(Rake::FileCreationTask) || task.name.end_with?("/") || File.directory?(task.name)
         output = Farflow.path(task.name) + (directory ? "/" : "")
         @producers[output] = add_job(task, blocks, arguments, Supply.new(below.files, below.waits | waits, below.directories), [output])
+        @satisfied << @producers[output][:id] if File.exist?(task.name) && below.files.empty? && only_directories?(task)
         Supply.new([output], [], [])
       else
         note(task, "what a plain task writes is not kept, so use `file` for that")
@@ -86,17 +90,29 @@ module Farflow
       end
     end
 
-    # `file "a.idx" => "a.dat"`, with no action, says that making a.dat also writes a.idx.
+    # A directory never makes a file out of date.
+    def only_directories?(task) = task.prerequisite_tasks.all?(Rake::FileCreationTask)
+
+    def same_stem?(*paths)
+      paths.map { |path| File.basename(path) }.permutation.any? do |one, other|
+        one.match?(/\A#{Regexp.escape(File.basename(other, ".*"))}(?:[._-]|\z)/)
+      end
+    end
+
+    # `file "a.idx" => "a.dat"`, with no action, says that making a.dat also writes a.idx. "all" => "a.dat" is an alias.
     def existing(task, below)
       return [] unless task.is_a?(Rake::FileTask)
       path = Farflow.path(task.name)
       made = below.files.select(&@producers)
       maker = task.prerequisites.size == 1 && @producers[made.first]
-      if maker && (!File.exist?(path) || File.basename(path).start_with?(File.basename(made.first, ".*")))
+      if maker && same_stem?(path, made.first)
         maker[:outputs] << path
         @producers[path] = maker
       elsif made.any?
-        return [] unless File.exist?(path)
+        unless File.exist?(path)
+          note(task, "a file with no action, and another stem than its prerequisite, is only a name for that") if maker && !File.extname(path).empty?
+          return []
+        end
         note(task, "a file that exists and has no action is taken as a source, not as written by its prerequisite")
       end
       [path]
@@ -104,6 +120,7 @@ module Farflow
 
     def add_job(task, blocks, arguments, needs, outputs)
       directories = needs.directories + (task.is_a?(Rake::FileCreationTask) ? outputs : [])
+      @directories.concat(needs.directories)
       script, helpers = @recipes.for(task, blocks, arguments, directories)
       if (@script_bytes += script.bytesize) > MAX_SCRIPT_BYTES
         raise Refusal, "the tasks' actions and the values that they use pass 500 MB; let each action use only its own task's names"
@@ -145,7 +162,9 @@ module Farflow
     Rake.application.singleton_class.prepend(RuleDescriptions)
     footprint = Footprint.new
     footprint.watch { Loading.load(rakefile) }
+    footprint.mixed_in # before our own libraries add theirs
     %w[json pathname ripper].each { |library| require library }
+    raise Refusal, "loading leaves the folder with Dir.chdir, which cannot be carried over; put #{Dir.pwd} into the tasks' paths" if Dir.pwd != HERE
     Listing.new(rakefile, footprint).to_h
   rescue Refusal => e
     { refusal: e.message }

@@ -1,6 +1,7 @@
 """Has snakemake build its DAG, and writes the jobs as JSON. Arguments: cores, then NAME=VALUE..., --, targets."""
 import json
 import os
+import re
 import shlex
 import sys
 import tempfile
@@ -10,7 +11,7 @@ import farflow_node as node
 import snakemake
 from snakemake.common import TBDString
 from snakemake.dag import DAG
-from snakemake.io import is_flagged
+from snakemake.io import get_flag_value, is_flagged
 from snakemake.persistence import Persistence
 from snakemake.shell import shell
 from snakemake.workflow import Workflow
@@ -138,7 +139,12 @@ class Listing:
         for path in sorted(self.opened & self.paths.keys()):
             refuse(f"building the DAG reads {path}, which a job makes; read it in the job's command")
         warnings = [f"{text}: {', '.join(subjects)}" for text, subjects in self.warnings.items()]
-        return {"jobs": listed, "results": self.results(dag, jobs, listed), "warnings": warnings}
+        satisfied = [
+            entry["id"] for job, entry in zip(jobs, listed)
+            if job.output and not job.input and all(map(os.path.exists, job.output))
+        ]
+        results = self.results(dag, jobs, listed)
+        return {"jobs": listed, "results": results, "satisfied": satisfied, "directories": [], "warnings": warnings}
 
     def results(self, dag, jobs, listed):
         made = {path for entry in listed for path in entry["outputs"]}
@@ -234,16 +240,41 @@ class Listing:
             refuse("uses workflow.source_path(); name the file by its path from the Snakefile's folder", job.rule)
         variables = {name: value for name, value in os.environ.items() if self.environment.get(name) != value}
         variables.update(dict.fromkeys(THREAD_VARIABLES, job.threads))
-        lines = ["export " + shlex.join(f"{name}={value}" for name, value in variables.items())]
+        lines = ["export " + " ".join(self.assignment(name, str(value)) for name, value in variables.items())]
         if logs:
             lines.append("mkdir -p -- " + shlex.join(os.path.dirname(log) or "." for log in logs))
             # A failed task's files are not kept, and the cause is usually in its log.
             lines.append("trap " + shlex.quote(f"tail -n 50 -- {shlex.join(logs)} >&2") + " ERR")
-        lines.append(command)
+        # Here the temporary folder is the listing's own. It stands inside the command's single quotes.
+        lines.append(command.replace(tempfile.gettempdir(), """'"${TMPDIR:-/tmp}"'"""))
         touched = [*own_logs, *(str(file) for file in job.output if is_flagged(file, "touch"))]
         if touched:
             lines.append("touch -- " + shlex.join(touched))
-        return "\n".join(lines) + "\n"
+        return "\n".join([*lines, *checks_of(job)]) + "\n"
+
+    def assignment(self, name, value):
+        """What is added to a search path is added to the node's own."""
+        ours = self.environment.get(name) if re.fullmatch(r"\w*PATH", name) else None
+        at = f":{value}:".find(f":{ours}:") if ours else -1
+        if at < 0:
+            return shlex.quote(f"{name}={value}")
+        return f'{name}={shlex.quote(value[:at])}"${{{name}-}}"{shlex.quote(value[at + len(ours):])}'
+
+
+def checks_of(job):
+    """The commands that fail the job if an output is not as ensure() says."""
+    def check(test, complaint):
+        return f"{test} || {{ echo {shlex.quote(complaint)} >&2; exit 1; }}"
+
+    for file in job.output:
+        ensured, path = get_flag_value(file, "ensure") or {}, shlex.quote(str(file))
+        if ensured.get("non_empty"):
+            yield check(f"[ -s {path} ]", f"ensure(): {file} is empty")
+        checksum = ensured.get("sha256")
+        if checksum is not None:
+            checksum = checksum(job.wildcards) if callable(checksum) else checksum
+            test = f'[ "$(sha256sum < {path})" = {shlex.quote(f"{checksum}  -")} ]'
+            yield check(test, f"ensure(): the SHA-256 of {file} is not {checksum}")
 
 
 def keep_state_elsewhere():

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,6 +38,22 @@ public abstract class ScriptedListerTest {
                 .filter(job -> job.id().equals(id))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** What the job printed, and its exit code. */
+    protected String runOnANode(ListedJob job) throws IOException, InterruptedException {
+        Path sandbox = Files.createTempDirectory(folder, "sandbox");
+        for (String helper : job.helpers()) {
+            Files.copy(folder.resolve(helper), sandbox.resolve(helper));
+        }
+        ProcessBuilder builder = new ProcessBuilder("bash", "-euo", "pipefail", "-c", job.script())
+                .directory(sandbox.toFile())
+                .redirectErrorStream(true);
+        builder.environment().merge("PATH", ":/node", String::concat);
+        builder.environment().put("TMPDIR", sandbox.toString());
+        Process process = builder.start();
+        return new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8) + "exit "
+                + process.waitFor();
     }
 
     /** Reads damaged copies of a text, and fails unless each gives a workflow or an error that names the file. */

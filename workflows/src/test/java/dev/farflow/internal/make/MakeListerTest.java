@@ -188,7 +188,12 @@ class MakeListerTest {
             a: ; cd sub && make all                 | recursive make
             a:: ; touch a                           | double-colon
             a: ;touch a~-include d.mk~d.mk: ;touch $@ | run 'make d.mk' first
-            a: b ; echo $(shell cat $<) > a~b: ;date > b | $(shell)
+            a: b ; echo $(shell cat $<) > a~b: ;date > b | $(shell cat $<)
+            N=$(shell cat b)~M=$(N)~a: b ; echo $(M) > a~b: ;date > b | $(shell cat b)
+            a: N=$(file <b)~a: b ; echo $N > a~b: ;date > b | $(file <b)
+            %.x: N=$(shell cat b)~a.x: b ; echo $(N) > $@~b: ;date > b | $(shell cat b)
+            define N~$(shell cat b)~endef~a: b ; echo $(call N) > a~b: ;date > b | $(shell cat b)
+            export N=$(shell cat b)~a: b ; echo $$N > a~b: ;date > b | $(shell cat b)
             a: absent ; touch a                     | No rule to make target
             a: ; touch a^~                          | CRLF
             """)
@@ -204,5 +209,14 @@ class MakeListerTest {
         assertThat(list("all: ; $(MAKE) b\nb: ; touch $@\n", "./b").jobs())
                 .extracting(ListedJob::id)
                 .containsExactly("b");
+    }
+
+    @Test
+    void anEarlyCallThatMayBeHarmlessDrawsAWarning() throws IOException {
+        list("ONCE := $(shell date)\na: b ; echo $(ONCE) $$(shell x) > a\nb: ; echo $(shell date) > b\n");
+        assertThat(warnings).isEmpty();
+
+        list("NOW = $(shell date)\na: b ; echo $(NOW) $(shell basename $<) > a\nb: ; date > b\n");
+        assertThat(warnings).singleElement().asString().contains("target 'a'", "before any job runs");
     }
 }

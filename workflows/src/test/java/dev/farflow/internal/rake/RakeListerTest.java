@@ -11,6 +11,8 @@ import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("servers")
 class RakeListerTest extends ScriptedListerTest {
@@ -85,11 +87,76 @@ class RakeListerTest extends ScriptedListerTest {
         assertThat(job(list, "a.dat").outputs()).containsExactly("a.dat", "a.idx");
     }
 
-    @Test
-    void tasksThatOnlyARunRevealsAreRefusedByName() {
-        assertThatThrownBy(() -> list("task(:later) { Rake::Task['x'].invoke }", "later"))
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            task(:later) { Rake::Task['x'].invoke }                        | 'later' invokes other tasks
+            task(:later) { Rake.application['x'].invoke }                  | 'later' invokes other tasks
+            def go(n) = Rake::Task[n].invoke; task(:later) { go 'x' }      | 'later' invokes other tasks
+            module M; def self.go = Rake::Task[:x].invoke; end; task(:later) { M.go } | 'later' invokes other tasks
+            task(:later) { sh "cd sub && rake all" }                       | 'later' runs rake again
+            Dir.chdir '..'; task(:later) { puts 1 }                        | Dir.chdir
+            """)
+    void whatCannotBeCarriedOverIsRefusedByName(String rakefile, String cause) {
+        assertThatThrownBy(() -> list(rakefile, "later"))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageContaining("'later' invokes other tasks");
+                .hasMessageContaining(cause);
+    }
+
+    @Test
+    void aNodeStopsWhatTheListingCannotSee() throws Exception {
+        JobList list = list("""
+                OTHER = task(:other) { puts "other" }
+                task(:hidden) { OTHER.invoke }
+                task(:setup) { ENV["MODE"] = "fast" }
+                task(default: %i[hidden setup]) { ENV["MODE"] = "last" }
+                """);
+
+        assertThat(runOnANode(job(list, "hidden")))
+                .contains("'hidden' invokes 'other'")
+                .endsWith("exit 1");
+        assertThat(runOnANode(job(list, "setup")))
+                .contains("'setup' changes ENV[\"MODE\"]")
+                .endsWith("exit 1");
+        assertThat(runOnANode(job(list, "default"))).isEqualTo("exit 0");
+    }
+
+    @Test
+    void whatLoadingChangedHoldsOnTheNode() throws Exception {
+        JobList list = list("""
+                include Math
+                ENV.delete("HOME")
+                ENV["PATH"] = "tools:#{ENV["PATH"]}"
+                task(:root) { puts sqrt(9) }
+                task(:show) { puts ENV["HOME"].inspect, ENV["PATH"] }
+                task default: %i[root show]
+                """);
+
+        assertThat(runOnANode(job(list, "root"))).isEqualTo("3.0\nexit 0");
+        assertThat(job(list, "show").helpers()).isEmpty();
+        assertThat(runOnANode(job(list, "show"))).isEqualTo("nil\ntools:" + System.getenv("PATH") + ":/node\nexit 0");
+    }
+
+    @Test
+    void aFileWithNoActionAndAnotherStemIsAnAlias() throws IOException {
+        JobList list = list("file('a.txt') { touch 'a.txt' }\nfile 'all' => 'a.txt'", "all");
+
+        assertThat(job(list, "a.txt").outputs()).containsExactly("a.txt");
+        assertThat(list.results()).containsExactly("a.txt");
+    }
+
+    @Test
+    void whatRakeWouldFindInTheFolderIsListed() throws IOException {
+        write("data/i.txt", "");
+        write("o.txt", "");
+
+        JobList list = list("""
+                directory "data"
+                file("data/i.txt" => "data") { abort "no download" }
+                file("o.txt" => "data/i.txt") { cp "data/i.txt", "o.txt" }
+                """, "o.txt");
+
+        assertThat(list.satisfied()).containsExactly("data/i.txt");
+        assertThat(list.directories()).containsExactly("data");
     }
 
     @Test

@@ -44,6 +44,7 @@ class SnakemakeListerTest extends ScriptedListerTest {
         assertThat(job.outputs()).containsExactly("out/2.txt", "logs/2.log");
         assertThat(job.settings()).containsEntry("memory", "50MB");
         assertThat(list.results()).containsExactly("out/1.txt", "out/2.txt");
+        assertThat(list.satisfied()).containsExactly("say[2]");
         assertThat(warnings).singleElement().asString().contains("envmodules", "say");
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("Snakefile", "out");
     }
@@ -60,5 +61,32 @@ class SnakemakeListerTest extends ScriptedListerTest {
     @Test
     void aDamagedSnakefileGivesAWorkflowOrAnError() throws IOException {
         readMutants("Snakefile", FLOW, 4, file -> WorkflowFile.read(file, ReadOptions.DEFAULT));
+    }
+
+    @Test
+    void aNodeChecksWhatIsEnsuredAndUsesItsOwnPathAndTemporaryFolder() throws Exception {
+        JobList list = list("""
+                import hashlib, os
+                os.environ["PATH"] = "tools:" + os.environ["PATH"]
+                SUM = hashlib.sha256(b"good").hexdigest()
+                rule all:
+                    input: "empty", "good.sum", "bad.sum", "seen"
+                rule empty:
+                    output: ensure("empty", non_empty=True)
+                    shell: "touch {output}"
+                rule summed:
+                    output: ensure("{word}.sum", non_empty=True, sha256=lambda wildcards: SUM)
+                    shell: "printf {wildcards.word} > {output}"
+                rule see:
+                    output: touch("seen")
+                    shell: "test '{resources.tmpdir}' = $TMPDIR; echo $PATH"
+                """);
+
+        assertThat(runOnANode(job(list, "empty"))).isEqualTo("ensure(): empty is empty\nexit 1");
+        assertThat(runOnANode(job(list, "summed[good]"))).isEqualTo("exit 0");
+        assertThat(runOnANode(job(list, "summed[bad]")))
+                .contains("SHA-256 of bad.sum")
+                .endsWith("exit 1");
+        assertThat(runOnANode(job(list, "see"))).isEqualTo("tools:" + System.getenv("PATH") + ":/node\nexit 0");
     }
 }
