@@ -1,30 +1,22 @@
 package dev.farflow.internal.cli;
 
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.List;
-
 import dev.farflow.internal.export.Outline;
 import dev.farflow.internal.export.OwnFormat;
 import dev.farflow.internal.export.Traces;
-import dev.farflow.internal.format.ReadOptions;
-import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.plan.Measurements;
-import dev.farflow.internal.remote.SiteFiles;
 import dev.farflow.internal.site.Platform;
-import dev.farflow.internal.site.Site;
-import dev.farflow.internal.state.EarlierResults;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.MeasurementTable;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.List;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 
 @CommandLine.Command(
         name = "convert",
-        description = "Writes a workflow of any format in Farflow's own, or as WfFormat.", modelTransformer = ConvertCommand.WithoutPlanning.class)
+        description = "Writes a workflow of any format in Farflow's own, or as WfFormat.",
+        modelTransformer = ConvertCommand.WithoutPlanning.class)
 final class ConvertCommand implements Subcommand {
     enum Target {
         FARFLOW,
@@ -71,8 +63,13 @@ final class ConvertCommand implements Subcommand {
         return Main.SUCCEEDED;
     }
 
-/** A conversion makes no plan. */
-static final class WithoutPlanning implements CommandLine.IModelTransformer {
-@Override public CommandSpec transform(CommandSpec command) {
-List.of("--strategy", "--seed", "--slack", "--no-replan").forEach(name -> command.remove(command.findOption(name)));
-return command; } } }
+    /** A conversion makes no plan. */
+    static final class WithoutPlanning implements CommandLine.IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            List.of("--strategy", "--seed", "--slack", "--no-replan")
+                    .forEach(name -> command.remove(command.findOption(name)));
+            return command;
+        }
+    }
+}

@@ -31,7 +31,9 @@ import picocli.CommandLine;
             SitesCommand.class,
             ServeCommand.class,
             AgentCommand.class,
-            BenchCommand.class, CompletionCommand.class })
+            BenchCommand.class,
+            CompletionCommand.class
+        })
 public final class Main {
     static final int SUCCEEDED = 0;
     static final int FAILED = 1;

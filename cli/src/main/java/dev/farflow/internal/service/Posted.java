@@ -1,13 +1,9 @@
 package dev.farflow.internal.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import dev.farflow.internal.document.Document;
 import dev.farflow.internal.document.Mapping;
-import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.format.ReadOptions;
@@ -17,14 +13,11 @@ import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.SitesFile;
 import java.io.IOException;
 import java.nio.file.FileSystem;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A request's body, with the keys that plans and runs share. */
@@ -33,14 +26,18 @@ record Posted(Mapping body) {
             List.of("workflow", "params", "targets", "sites", "strategy", "seed", "slack");
 
     /** A few lines can expand to millions of tasks, in the memory that the runs under way need too. */
-private static final long MAX_TASKS = 200_000;
+    private static final long MAX_TASKS = 200_000;
 
-static Posted parse(byte[] json) { return new Posted(Document.ofJson(json, "request.json").mapping()); }
+    static Posted parse(byte[] json) {
+        return new Posted(Document.ofJson(json, "request.json").mapping());
+    }
 
-/** An empty file system. A reader that is given one of its paths can find nothing of this machine's. */
-static FileSystem emptyDisk() { return Jimfs.newFileSystem(Configuration.unix()); }
+    /** An empty file system. A reader that is given one of its paths can find nothing of this machine's. */
+    static FileSystem emptyDisk() {
+        return Jimfs.newFileSystem(Configuration.unix());
+    }
 
-void allowAlso(String... keys) {
+    void allowAlso(String... keys) {
         body.allowOnly(Stream.concat(SHARED_KEYS.stream(), Stream.of(keys)).toList());
     }
 
@@ -95,5 +92,8 @@ void allowAlso(String... keys) {
             return Optional.empty();
         }
         sites.get().require("sites", "{\"a\": {\"slots\": 4}}, for it holds a whole sites file");
-try (FileSystem disk = emptyDisk()) { return Optional.of(SitesFile.read(sites.get(), disk.getPath("/"))); }
-}}
+        try (FileSystem disk = emptyDisk()) {
+            return Optional.of(SitesFile.read(sites.get(), disk.getPath("/")));
+        }
+    }
+}

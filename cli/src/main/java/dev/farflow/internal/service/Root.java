@@ -32,8 +32,9 @@ record Root(Path path) {
     /** The real path of a run's folder, which need not exist yet. */
     Path folder(String name) throws IOException {
         if (name.contains("\0") || Iterables.contains(Path.of(name), Path.of(".farflow"))) {
-throw new BadInputException(Spelling.quote(name) + " cannot be a run's folder; leave out NUL and .farflow"); }
-Path folder = below(path, name);
+            throw new BadInputException(Spelling.quote(name) + " cannot be a run's folder; leave out NUL and .farflow");
+        }
+        Path folder = below(path, name);
         Path existing = existingPart(folder);
         if (!Files.isDirectory(existing)) {
             throw new BadInputException("folder names a folder, and " + path.relativize(existing) + " is a file");

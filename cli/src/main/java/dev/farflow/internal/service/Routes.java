@@ -1,9 +1,8 @@
 package dev.farflow.internal.service;
 
-import dev.farflow.internal.output.Console;
-
 import com.google.common.base.Throwables;
 import com.google.common.io.Resources;
+import dev.farflow.internal.output.Console;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -119,26 +118,38 @@ final class Routes extends Handler.Abstract {
                 if (exchange.allow("GET", "PUT").equals("GET")) {
                     exchange.reply(HttpStatus.OK_200, runs.state(name)::writeJson);
                 } else {
-                    answerBody(exchange, HttpStatus.ACCEPTED_202, posted -> runs.submit(RunRequest.of(name, posted, settings.platform()))::writeJson);
-}
+                    answerBody(
+                            exchange,
+                            HttpStatus.ACCEPTED_202,
+                            posted -> runs.submit(RunRequest.of(name, posted, settings.platform()))::writeJson);
+                }
             }
         }
     }
 
     private void plan(Exchange exchange) throws IOException, InterruptedException {
-exchange.allow("POST");
-answerBody(exchange, HttpStatus.OK_200, posted -> PlanRequest.answer(posted, settings.platform())::writeJson);
-}
+        exchange.allow("POST");
+        answerBody(exchange, HttpStatus.OK_200, posted -> PlanRequest.answer(posted, settings.platform())::writeJson);
+    }
 
-private interface Answer { Console.JsonFields to(Posted posted) throws IOException, InterruptedException; }
+    private interface Answer {
+        Console.JsonFields to(Posted posted) throws IOException, InterruptedException;
+    }
 
-/** Only so many at once, since each holds a whole workflow in memory. */
-private void answerBody(Exchange exchange, int status, Answer answer) throws IOException, InterruptedException {
-if (!bodies.tryAcquire()) { throw HttpFault.busy(MAX_BODIES + " workflows are being read or planned already; try again when one is done"); }
-try { exchange.reply(status, answer.to(Posted.parse(exchange.body(settings.maxRequestBytes())))); } finally { bodies.release(); }
-}
+    /** Only so many at once, since each holds a whole workflow in memory. */
+    private void answerBody(Exchange exchange, int status, Answer answer) throws IOException, InterruptedException {
+        if (!bodies.tryAcquire()) {
+            throw HttpFault.busy(
+                    MAX_BODIES + " workflows are being read or planned already; try again when one is done");
+        }
+        try {
+            exchange.reply(status, answer.to(Posted.parse(exchange.body(settings.maxRequestBytes()))));
+        } finally {
+            bodies.release();
+        }
+    }
 
-private void list(Exchange exchange) throws IOException {
+    private void list(Exchange exchange) throws IOException {
         exchange.allow("GET");
         exchange.reply(HttpStatus.OK_200, json -> {
             json.writeArrayFieldStart("runs");

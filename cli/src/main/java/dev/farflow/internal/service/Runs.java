@@ -1,11 +1,5 @@
 package dev.farflow.internal.service;
 
-import java.util.HashSet;
-import dev.farflow.internal.state.StateFolder;
-import java.util.Set;
-import dev.farflow.internal.state.FolderLock;
-import java.nio.file.Files;
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
@@ -14,14 +8,19 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.StateFolder;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -42,9 +41,9 @@ final class Runs implements Closeable {
     private final Map<String, Path> claims = new HashMap<>();
 
     /** The runs that were cancelled while their workflows were being read. */
-private final Set<String> cancelledEarly = new HashSet<>();
+    private final Set<String> cancelledEarly = new HashSet<>();
 
-private final Map<String, ServedRun> active = new HashMap<>();
+    private final Map<String, ServedRun> active = new HashMap<>();
     private final Map<String, RunState> ended = new HashMap<>();
     private final Cache<String, EventLog> endedLogs =
             CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(KEPT_LOGS).build();
@@ -61,7 +60,9 @@ private final Map<String, ServedRun> active = new HashMap<>();
     RunState submit(RunRequest request) throws IOException, InterruptedException {
         Path folder = root.folder(request.folder());
         claim(request.name(), folder);
-        try { refuseIfLocked(StateFolder.in(folder)); return start(request, request.problem(root, folder));
+        try {
+            refuseIfLocked(StateFolder.in(folder));
+            return start(request, request.problem(root, folder));
         } catch (IOException | InterruptedException | RuntimeException | Error e) {
             release(request.name());
             throw e;
@@ -69,14 +70,18 @@ private final Map<String, ServedRun> active = new HashMap<>();
     }
 
     /** As it is by a run from the command line. */
-private static void refuseIfLocked(StateFolder state) throws IOException {
-if (Files.isDirectory(state.path())) {
- Optional<FolderLock> lock = FolderLock.tryTake(state);
- if (lock.isEmpty()) { throw HttpFault.conflict("that folder is in use by " + FolderLock.owner(state) + "; wait for it, or stop it"); }
- lock.get().close();
-}}
+    private static void refuseIfLocked(StateFolder state) throws IOException {
+        if (Files.isDirectory(state.path())) {
+            Optional<FolderLock> lock = FolderLock.tryTake(state);
+            if (lock.isEmpty()) {
+                throw HttpFault.conflict(
+                        "that folder is in use by " + FolderLock.owner(state) + "; wait for it, or stop it");
+            }
+            lock.get().close();
+        }
+    }
 
-private synchronized void claim(String name, Path folder) {
+    private synchronized void claim(String name, Path folder) {
         if (claims.containsKey(name)) {
             throw HttpFault.conflict("the run " + name + " is under way; follow its events, or cancel it first");
         }
@@ -93,7 +98,8 @@ private synchronized void claim(String name, Path folder) {
     }
 
     private synchronized void release(String name) {
-        claims.remove(name); cancelledEarly.remove(name);
+        claims.remove(name);
+        cancelledEarly.remove(name);
     }
 
     private synchronized RunState start(RunRequest request, Problem problem) throws IOException {
@@ -101,19 +107,22 @@ private synchronized void claim(String name, Path folder) {
             throw HttpFault.stopping();
         }
         RunState state = nextState(request.name(), request.folder());
-archive.begin(state);
+        archive.begin(state);
         ServedRun run = new ServedRun(state, request, problem);
-        if (cancelledEarly.contains(state.name())) { run.cancel(); }
- threads.execute(() -> carryOut(run));
+        if (cancelledEarly.contains(state.name())) {
+            run.cancel();
+        }
+        threads.execute(() -> carryOut(run));
         active.put(state.name(), run);
         return state;
     }
 
     private RunState nextState(String name, String folder) {
-RunState last = ended.get(name);
-return new RunState(name, folder, last == null ? 1 : last.submission() + 1, RunState.Phase.RUNNING, null); }
+        RunState last = ended.get(name);
+        return new RunState(name, folder, last == null ? 1 : last.submission() + 1, RunState.Phase.RUNNING, null);
+    }
 
-private void carryOut(ServedRun run) {
+    private void carryOut(ServedRun run) {
         RunState outcome = run.state().in(RunState.Phase.FAILED);
         try {
             ServedRun.Ending ending = run.run();
@@ -173,15 +182,18 @@ private void carryOut(ServedRun run) {
     }
 
     synchronized RunState cancel(String name) {
-ServedRun run = active.get(name);
-Path claimed = claims.get(name);
-if (run != null) { run.cancel(); } else if (claimed != null) {
- cancelledEarly.add(name);
- return nextState(name, root.path().relativize(claimed).toString());
-}
-return state(name); }
+        ServedRun run = active.get(name);
+        Path claimed = claims.get(name);
+        if (run != null) {
+            run.cancel();
+        } else if (claimed != null) {
+            cancelledEarly.add(name);
+            return nextState(name, root.path().relativize(claimed).toString());
+        }
+        return state(name);
+    }
 
-/** Cancels every run, and waits a while for their reports. */
+    /** Cancels every run, and waits a while for their reports. */
     @Override
     public void close() {
         synchronized (this) {

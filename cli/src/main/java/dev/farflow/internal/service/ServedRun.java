@@ -5,8 +5,6 @@ import dev.farflow.internal.decision.Progress;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.ErrorJson;
 import dev.farflow.internal.output.RunJson;
-import dev.farflow.internal.placement.PlanOptions;
-import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.Coordinator;
 import dev.farflow.internal.run.RunListener;
@@ -29,8 +27,12 @@ final class ServedRun implements RunListener {
         this.state = state;
         events = new EventLog(state.submission());
         Path folder = problem.workflow().folder();
-        coordinator = Coordinator.planningBy(request.planning(), problem, new RunSettings(StateFolder.in(folder), folder, request.keepGoing(), false), this);
-}
+        coordinator = Coordinator.planningBy(
+                request.planning(),
+                problem,
+                new RunSettings(StateFolder.in(folder), folder, request.keepGoing(), false),
+                this);
+    }
 
     /** Blocks until the run ends, however it does. */
     Ending run() {

@@ -1,5 +1,8 @@
 package dev.farflow.internal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,11 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
 
 class DistributionTest extends WorkspaceTest {
     private static final Path EXAMPLE = Workspace.CHECKOUT.resolve("workflows/examples/java-api/src/main");
@@ -20,22 +20,33 @@ class DistributionTest extends WorkspaceTest {
 
     private String jars(String names) throws IOException {
         try (Stream<Path> jars = Files.list(LIB)) {
-            return jars.filter(jar -> jar.getFileName().toString().matches(names)).map(Path::toString).collect(Collectors.joining(":"));
+            return jars.filter(jar -> jar.getFileName().toString().matches(names))
+                    .map(Path::toString)
+                    .collect(Collectors.joining(":"));
         }
     }
 
     /** Compiles the example, and returns where its classes and resources are. */
     private String compileExample() throws IOException {
-        List<String> arguments = new ArrayList<>(List.of("-proc:none", "-cp", jars("(partitioner|scheduler-core|jspecify)-.*"), "-d", here.path("classes").toString()));
+        List<String> arguments = new ArrayList<>(List.of(
+                "-proc:none",
+                "-cp",
+                jars("(partitioner|scheduler-core|jspecify)-.*"),
+                "-d",
+                here.path("classes").toString()));
         try (Stream<Path> sources = Files.list(EXAMPLE.resolve("java/example"))) {
             sources.map(Path::toString).forEach(arguments::add);
         }
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new))).isZero();
+        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)))
+                .isZero();
         return here.path("classes") + ":" + EXAMPLE.resolve("resources");
     }
 
     private String output(String... command) throws Exception {
-        Process process = new ProcessBuilder(command).directory(here.folder.toFile()).redirectErrorStream(true).start();
+        Process process = new ProcessBuilder(command)
+                .directory(here.folder.toFile())
+                .redirectErrorStream(true)
+                .start();
         String out = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(out).isZero();
         return out;
@@ -44,21 +55,37 @@ class DistributionTest extends WorkspaceTest {
     @Test
     void theExamplePlansWithThePartitionerAloneRunsWithTheCoreAndLendsItsStrategyToTheCommand() throws Exception {
         String example = compileExample();
-        String planningOnly = jars("(partitioner|workflows|jna|guava|failureaccess|jackson-core|snakeyaml-engine|commons-(text|lang3|math3))-.*");
+        String planningOnly = jars(
+                "(partitioner|workflows|jna|guava|failureaccess|jackson-core|snakeyaml-engine|commons-(text|lang3|math3))-.*");
 
-        assertThat(output("java", "-cp", example + ":" + planningOnly, "example.PlanSquares")).contains("auto: ", "in-turn: ");
-        assertThat(output("java", "-cp", example + ":" + LIB + "/*", "example.RunSquares")).contains("square[2] ran at south", "SUCCEEDED");
+        assertThat(output("java", "-cp", example + ":" + planningOnly, "example.PlanSquares"))
+                .contains("auto: ", "in-turn: ");
+        assertThat(output("java", "-cp", example + ":" + LIB + "/*", "example.RunSquares"))
+                .contains("square[2] ran at south", "SUCCEEDED");
         assertThat(here.read("sum.txt")).isEqualTo("30\n");
 
         here.sites(TWO_SITES);
         here.workflow("t: {foreach: {n: [1, 2]}, run: 'true'}");
-        assertThat(here.start(Map.of("FARFLOW_CLASSPATH", example), here.runArguments("--strategy", "in-turn", "--json")).finish().succeeded().json().get("placement").toString()).isEqualTo("{\"t[1]\":\"a\",\"t[2]\":\"b\"}");
+        assertThat(here.start(
+                                Map.of("FARFLOW_CLASSPATH", example),
+                                here.runArguments("--strategy", "in-turn", "--json"))
+                        .finish()
+                        .succeeded()
+                        .json()
+                        .get("placement")
+                        .toString())
+                .isEqualTo("{\"t[1]\":\"a\",\"t[2]\":\"b\"}");
     }
 
     @Test
     void bashCompletesACommandsOptions() throws Exception {
         here.write("completion", here.farflow("completion").succeeded().out());
 
-        assertThat(output("bash", "-c", "source ./completion; COMP_WORDS=(farflow run --keep) COMP_CWORD=2 COMP_LINE='farflow run --keep'; _complete_farflow; echo \"${COMPREPLY[@]}\"")).isEqualTo("--keep-going\n");
+        assertThat(
+                        output(
+                                "bash",
+                                "-c",
+                                "source ./completion; COMP_WORDS=(farflow run --keep) COMP_CWORD=2 COMP_LINE='farflow run --keep'; _complete_farflow; echo \"${COMPREPLY[@]}\""))
+                .isEqualTo("--keep-going\n");
     }
 }

@@ -41,8 +41,10 @@ class RakeAndSnakemakeTest extends WorkspaceTest {
         JsonNode random = onFourSites("random/Snakefile", "random");
 
         assertSameAsTheToolMade("results/kmers.tsv", "results/summary.txt");
-        System.out.printf("Snakefile: auto moved %s bytes on sites %s, random %s%n", auto.get("crossSiteBytes"), sitesOf(auto), random.get("crossSiteBytes"));
-assertThat(sitesOf(auto)).hasSizeGreaterThanOrEqualTo(3);
+        System.out.printf(
+                "Snakefile: auto moved %s bytes on sites %s, random %s%n",
+                auto.get("crossSiteBytes"), sitesOf(auto), random.get("crossSiteBytes"));
+        assertThat(sitesOf(auto)).hasSizeGreaterThanOrEqualTo(3);
         assertThat(2 * auto.get("crossSiteBytes").asLong())
                 .isLessThanOrEqualTo(random.get("crossSiteBytes").asLong());
     }

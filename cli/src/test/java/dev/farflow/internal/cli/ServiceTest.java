@@ -1,9 +1,5 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.state.StateFolder;
-import java.util.stream.IntStream;
-import dev.farflow.internal.state.FolderLock;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +8,8 @@ import com.google.common.base.Strings;
 import dev.farflow.internal.service.Service;
 import dev.farflow.internal.service.ServiceSettings;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.StateFolder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -22,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -249,8 +248,10 @@ class ServiceTest extends WorkspaceTest {
         assertThat(client.send("PUT", "runs/b", "{'folder': 'a/', 'workflow': " + HELLO + "}")
                         .cause(409))
                 .contains("in that folder");
-        assertThat(client.send("PUT", "runs/b", "{'folder': 'a/in', 'workflow': " + HELLO + "}").cause(409)).contains("in that folder");
-assertThat(client.get("runs/a/report").cause(409)).contains("no report yet");
+        assertThat(client.send("PUT", "runs/b", "{'folder': 'a/in', 'workflow': " + HELLO + "}")
+                        .cause(409))
+                .contains("in that folder");
+        assertThat(client.get("runs/a/report").cause(409)).contains("no report yet");
         client.send("PUT", "runs/b", gated(here)).json(202);
         assertThat(client.send("PUT", "runs/c", gated(here)).cause(429)).contains("--max-runs");
 
@@ -281,17 +282,24 @@ assertThat(client.get("runs/a/report").cause(409)).contains("no report yet");
                 .contains("chmod 600");
     }
 
-@Test @SuppressWarnings("try")
-void aFolderThatAnotherCommandHoldsIsAConflict() throws Exception {
-try (FolderLock lock = FolderLock.takeForRun(StateFolder.in(here.path("root/a")), "theirs")) {
-assertThat(client.send("PUT", "runs/a", "{'workflow': " + HELLO + "}").cause(409)).contains("a run of theirs"); }
-assertThat(client.send("PUT", "runs/a", "{'folder': 'b/.farflow', 'workflow': " + HELLO + "}").cause(400)).contains(".farflow");
-}
+    @Test
+    @SuppressWarnings("try")
+    void aFolderThatAnotherCommandHoldsIsAConflict() throws Exception {
+        try (FolderLock lock = FolderLock.takeForRun(StateFolder.in(here.path("root/a")), "theirs")) {
+            assertThat(client.send("PUT", "runs/a", "{'workflow': " + HELLO + "}")
+                            .cause(409))
+                    .contains("a run of theirs");
+        }
+        assertThat(client.send("PUT", "runs/a", "{'folder': 'b/.farflow', 'workflow': " + HELLO + "}")
+                        .cause(400))
+                .contains(".farflow");
+    }
 
-@Test
-void aShortRequestCannotExpandToMillionsOfTasks() throws Exception {
-String values = IntStream.range(0, 100).boxed().toList().toString();
-String body = "{'workflow': {'tasks': {'t': {'run': 'true', 'foreach': {'a': %1$s, 'b': %1$s, 'c': %1$s}}}}}".formatted(values);
-assertThat(client.send("POST", "plans", body).cause(400)).contains("200,000 tasks");
-}
+    @Test
+    void aShortRequestCannotExpandToMillionsOfTasks() throws Exception {
+        String values = IntStream.range(0, 100).boxed().toList().toString();
+        String body = "{'workflow': {'tasks': {'t': {'run': 'true', 'foreach': {'a': %1$s, 'b': %1$s, 'c': %1$s}}}}}"
+                .formatted(values);
+        assertThat(client.send("POST", "plans", body).cause(400)).contains("200,000 tasks");
+    }
 }

@@ -69,8 +69,8 @@ final class PegasusJob {
         } else if (!LINKS.contains(use.link())) {
             throw new BadInputException(
                     place,
-                    "job " + id + " uses " + Spelling.ShellText.quoted(use.file()) + " as "
-                            + Spelling.ShellText.quoted(use.link()) + Spelling.suggest(use.link(), LINKS));
+                    "job " + id + " uses " + Spelling.quote(use.file()) + " as " + Spelling.quote(use.link())
+                            + Spelling.suggest(use.link(), LINKS));
         }
         uses.add(use);
     }
