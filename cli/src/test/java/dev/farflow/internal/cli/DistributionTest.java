@@ -85,7 +85,7 @@ class DistributionTest extends WorkspaceTest {
                         output(
                                 "bash",
                                 "-c",
-                                "source ./completion; COMP_WORDS=(farflow run --keep) COMP_CWORD=2 COMP_LINE='farflow run --keep'; _complete_farflow; echo \"${COMPREPLY[@]}\""))
+                                "source ./completion; COMP_WORDS=(farflow run --keep) COMP_CWORD=2 COMP_LINE='farflow run --keep'; _complete_farflow 2>/dev/null; echo \"${COMPREPLY[@]}\""))
                 .isEqualTo("--keep-going\n");
     }
 }

@@ -76,9 +76,10 @@ class MakeListerTest {
 
     @Test
     void oneRecipeWithSeveralOutputsIsOneJob() throws IOException {
+        write("x.y", "");
         JobList list = list("""
                 all: x.h x.c p.2 p.1 m.t n.t
-                %.c %.h:
+                %.c %.h: %.y
                 > touch $*.c $*.h
                 p.1 p.2 &:
                 > touch p.1 p.2
