@@ -16,17 +16,15 @@ import org.junit.jupiter.api.Test;
 class RakeAndSnakemakeTest extends WorkspaceTest {
 
     @Test
-    void montageGivesRakesMosaicOnFourSites() throws Exception {
-        MontageWorkflow.write(new Sky.Synthetic(4, 1), here.path("sky"));
-        for (String copy : List.of("own", "auto")) {
+    void montageGivesRakesMosaicOnFourSitesWithHalfTheBytesOfRandom() throws Exception {
+        MontageWorkflow.write(new Sky.Synthetic(16, 1), here.path("sky"));
+        for (String copy : List.of("own", "auto", "random")) {
             copyExample("montage-rake", copy);
             Trees.copy(here.path("sky/inputs/raw"), here.path(copy + "/raw"));
         }
         tool("own", "rake", "-m", "-j", "2");
 
-        JsonNode report = onFourSites("auto/Rakefile", "auto");
-
-        assertThat(sitesOf(report)).hasSizeGreaterThan(1);
+        assertThatAutoMovesHalfOfRandom("Rakefile");
         assertSameAsTheToolMade("mosaic.fits", "corrections.tbl");
     }
 
@@ -37,16 +35,8 @@ class RakeAndSnakemakeTest extends WorkspaceTest {
         }
         tool("own", "snakemake", "--cores", "2");
 
-        JsonNode auto = onFourSites("auto/Snakefile", "auto");
-        JsonNode random = onFourSites("random/Snakefile", "random");
-
+        assertThatAutoMovesHalfOfRandom("Snakefile");
         assertSameAsTheToolMade("results/kmers.tsv", "results/summary.txt");
-        System.out.printf(
-                "Snakefile: auto moved %s bytes on sites %s, random %s%n",
-                auto.get("crossSiteBytes"), sitesOf(auto), random.get("crossSiteBytes"));
-        assertThat(sitesOf(auto)).hasSizeGreaterThanOrEqualTo(3);
-        assertThat(2 * auto.get("crossSiteBytes").asLong())
-                .isLessThanOrEqualTo(random.get("crossSiteBytes").asLong());
     }
 
     @Test
@@ -115,6 +105,17 @@ class RakeAndSnakemakeTest extends WorkspaceTest {
                 .redirectOutput(here.path("tool.log").toFile())
                 .start();
         assertThat(process.waitFor()).as(() -> String.join(" ", command)).isZero();
+    }
+
+    private void assertThatAutoMovesHalfOfRandom(String file) throws Exception {
+        JsonNode auto = onFourSites("auto/" + file, "auto");
+        JsonNode random = onFourSites("random/" + file, "random");
+        System.out.printf(
+                "%s: auto moved %s bytes on sites %s, random %s%n",
+                file, auto.get("crossSiteBytes"), sitesOf(auto), random.get("crossSiteBytes"));
+        assertThat(sitesOf(auto)).hasSizeGreaterThanOrEqualTo(3);
+        assertThat(2 * auto.get("crossSiteBytes").asLong())
+                .isLessThanOrEqualTo(random.get("crossSiteBytes").asLong());
     }
 
     private JsonNode onFourSites(String file, String strategy) throws Exception {
