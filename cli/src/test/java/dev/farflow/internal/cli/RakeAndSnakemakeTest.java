@@ -83,9 +83,9 @@ class RakeAndSnakemakeTest extends WorkspaceTest {
                 rule tell:
                     input: parts="parts"
                     output: "out"
-                    params: count=len(NAMES)
+                    params: total=len(NAMES)
                     run:
-                        shell("echo {LABEL} {NAMES} {params.count} | cat - {input.parts}/word > {output}")
+                        shell("echo {LABEL} {NAMES} {params.total} | cat - {input.parts}/word > {output}")
                 """);
 
         here.farflow("run", "Snakefile", "--param", "word=hello").succeeded();
