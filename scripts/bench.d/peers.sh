@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# What the benchmarks beside other tools share. They work in a temporary folder, with the program that FARFLOW names.
+
+scripts=$(dirname "$(readlink -f "$0")")
+
+refuse() {
+  echo "${0##*/}: $1" >&2
+  exit 2
+}
+
+enter_scratch_folder() {
+  if [[ -z ${FARFLOW:-} ]]; then
+    # Builds if need be. The check for that is no part of a timed run.
+    "$scripts/farflow" --version >/dev/null
+    FARFLOW=$scripts/../cli/target/farflow/bin/farflow
+  fi
+  FARFLOW=$(command -v "$FARFLOW") || refuse "FARFLOW does not name a program"
+  FARFLOW=$(realpath -s "$FARFLOW")
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  cd "$folder" || exit
+}
+
+# TaskVine's Python module lies in the same environment as its worker.
+find_taskvine() {
+  vine_python=$(dirname "$(readlink -f "$(command -v vine_worker)")")/python3
+  "$vine_python" -c 'import ndcctools.taskvine' 2>/dev/null ||
+    refuse "cannot find TaskVine; install conda-forge's ndcctools, and add its bin folder to PATH"
+}
+
+# TaskVine listens on every interface, so it gets a network of its own, with only loopback.
+taskvine() {
+  # shellcheck disable=SC2016 # for the inner shell
+  unshare --map-root-user --net bash -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' - \
+    "$vine_python" "$scripts/bench.d/on_taskvine.py" "$@"
+}
