@@ -24,7 +24,8 @@ public interface Run extends AutoCloseable {
     /**
      * Waits for the end. A task that fails is no exception: see {@link Report#status}.
      *
-     * @throws FarflowException if the workflow is wrong, a site cannot be reached, or the folder is in use by another run
+     * @throws dev.farflow.api.FarflowException if the workflow is wrong, a site cannot be reached, or the folder is in
+     *     use by another run
      */
     Report await() throws InterruptedException;
 
