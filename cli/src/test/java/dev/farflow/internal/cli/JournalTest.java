@@ -45,6 +45,35 @@ class JournalTest extends WorkspaceTest {
     }
 
     @Test
+    void aRunUpgradesTheJournalAndOtherCommandsLeaveItAsItIs() throws Exception {
+        old.farflow("status", "--state", "state").succeeded();
+        assertThat(number("PRAGMA user_version")).isEqualTo(1);
+        long executions = number("SELECT count(*) FROM executions");
+
+        run().succeeded();
+
+        assertThat(number("PRAGMA user_version")).isEqualTo(2);
+        assertThat(number("SELECT count(*) FROM executions")).isEqualTo(executions);
+        assertThat(number("SELECT bytes FROM transfers WHERE kind = 'deliver'"))
+                .isEqualTo(Files.size(old.path("joined.txt")));
+    }
+
+    @Test
+    void onlyTheLatestTenRunsKeepTheirDetails() throws Exception {
+        for (int i = 0; i < 11; i++) {
+            run().succeeded();
+        }
+        assertThat(number("SELECT count(DISTINCT run) FROM figures")).isEqualTo(10);
+        assertThat(number("SELECT count(*) FROM transfers")).isZero();
+    }
+
+    private long number(String sql) throws Exception {
+        try (Connection journal = DriverManager.getConnection("jdbc:sqlite:" + old.path("state/journal.sqlite"))) {
+            return journal.createStatement().executeQuery(sql).getLong(1);
+        }
+    }
+
+    @Test
     void aNewerJournalIsRefusedAndLeftAsItIs() throws Exception {
         try (Connection journal = DriverManager.getConnection("jdbc:sqlite:" + old.path("state/journal.sqlite"))) {
             journal.createStatement().execute("PRAGMA user_version = 99");

@@ -117,9 +117,10 @@ public final class Coordinator {
                     inbox,
                     listener,
                     standing -> replanner.request(standing, requireNonNull(settings.replanning())));
-            drive(scheduler, effects, journal, desk);
+            Chronicle chronicle = new Chronicle(journal, recorder.run(), problem, planned.prediction());
+            drive(scheduler, effects, chronicle, journal, desk);
             Outcome outcome = scheduler.outcome();
-            recorder.end(outcome, scheduler.measurements());
+
             RunReport report = new RunReport(
                     plan.strategy(),
                     outcome,
@@ -127,6 +128,8 @@ public final class Coordinator {
                     problem.platform().network().emulate(),
                     planned.bytes(),
                     recorder.run());
+            chronicle.end(report);
+            recorder.end(outcome, scheduler.measurements());
             if (report.succeeded()
                     && settings.collectResults()
                     && !problem.platform().resultsComeHome()) {
@@ -166,21 +169,22 @@ public final class Coordinator {
         return planned;
     }
 
-    private void drive(Scheduler scheduler, Effects effects, Journal journal, Desk desk)
+    private void drive(Scheduler scheduler, Effects effects, Chronicle chronicle, Journal journal, Desk desk)
             throws IOException, InterruptedException {
-        effects.carryOut(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin());
+        effects.carryOut(chronicle.ordered(cancelled ? scheduler.handle(new Event.Cancelled()) : scheduler.begin()));
         long nextTick = System.nanoTime();
         while (!scheduler.isFinished()) {
             if (System.nanoTime() - nextTick >= 0) {
                 journal.commit();
                 desk.answer(scheduler::waits);
-                effects.carryOut(scheduler.handle(new Event.Tick(elapsedSeconds())));
+                effects.carryOut(chronicle.ordered(scheduler.handle(new Event.Tick(elapsedSeconds()))));
                 listener.progressed(scheduler.progress(), elapsedSeconds());
                 nextTick = System.nanoTime() + TICK.toNanos();
             }
             Event event = inbox.poll(Duration.ofNanos(nextTick - System.nanoTime()));
             if (event != null) {
-                effects.carryOut(scheduler.handle(event));
+                chronicle.reported(event);
+                effects.carryOut(chronicle.ordered(scheduler.handle(event)));
             }
         }
     }

@@ -13,6 +13,7 @@ import dev.farflow.internal.plan.Standing;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.remote.Outposts;
 import dev.farflow.internal.remote.SiteWatcher;
+import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Access;
 import dev.farflow.internal.site.Node;
@@ -192,8 +193,12 @@ public final class Outlook {
                 .isPresent();
     }
 
-    /** A plan for the whole workflow, and the bytes that it is predicted to move. */
-    record Planned(Plan plan, long bytes) {}
+    /** A plan for the whole workflow, and what it is predicted to cost. On one site, its time is not predicted. */
+    record Planned(Plan plan, Prediction prediction) {
+        long bytes() {
+            return prediction.crossSiteBytes();
+        }
+    }
 
     /** Has the planner place the tasks that may run, given where the others' outputs lie. */
     Planned plan(Function<Problem, Plan> planner) {
@@ -224,14 +229,14 @@ public final class Outlook {
                                 .toArray(),
                         planned,
                         Map.of()),
-                rest.get(0).bytes());
+                rest.get(0).prediction());
     }
 
     private static Planned predict(Problem problem, Function<Problem, Plan> planner) {
         Plan plan = planner.apply(problem);
         return new Planned(
                 plan,
-                problem.siteCount() == 1 ? 0 : Simulator.predict(problem, plan).crossSiteBytes());
+                problem.siteCount() == 1 ? new Prediction(0, 0, new long[1][1]) : Simulator.predict(problem, plan));
     }
 
     /** Of the files that the remaining tasks read. One that exists nowhere would be made again where it was. */

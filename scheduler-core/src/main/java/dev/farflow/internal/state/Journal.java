@@ -23,11 +23,11 @@ import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteErrorCode;
 
 /**
- * The SQLite file in which runs are recorded; {@code journal-1.sql} describes it. Only the holder of the {@link
+ * The SQLite file in which runs are recorded; {@code journal-1.sql} and its successors describe it. Only the holder of the {@link
  * FolderLock} opens it. Changes last once they are committed.
  */
 public final class Journal implements Closeable {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     /** "Flow" in ASCII. */
     private static final int APPLICATION_ID = 0x466c6f77;
@@ -104,10 +104,20 @@ public final class Journal implements Closeable {
         } else if (format > FORMAT) {
             throw new BadInputException(file + " has format " + format + ", and this Farflow reads up to " + FORMAT
                     + "; use a newer Farflow, or another folder with --state");
-        } else if (blank && create) {
-            execute("BEGIN;" + Resources.toString(Resources.getResource(Journal.class, "journal-1.sql"), UTF_8)
-                    + "PRAGMA application_id = " + APPLICATION_ID + "; PRAGMA user_version = " + FORMAT + "; COMMIT");
+        } else if (create && format < FORMAT) {
+            upgrade(format);
         }
+    }
+
+    /** Each format's script adds to the one before. They all take effect, or none does. */
+    private void upgrade(long from) throws IOException {
+        StringBuilder script = new StringBuilder("BEGIN;");
+        for (long format = from + 1; format <= FORMAT; format++) {
+            script.append(
+                    Resources.toString(Resources.getResource(Journal.class, "journal-" + format + ".sql"), UTF_8));
+        }
+        execute(script + "PRAGMA application_id = " + APPLICATION_ID + "; PRAGMA user_version = " + FORMAT
+                + "; COMMIT");
     }
 
     private void execute(String script) throws IOException {
