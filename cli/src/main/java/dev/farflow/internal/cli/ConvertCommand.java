@@ -9,7 +9,10 @@ import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.MeasurementTable;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -23,10 +26,24 @@ final class ConvertCommand implements Subcommand {
         WFFORMAT
     }
 
+    static final class TargetNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(Target.values())
+                    .map(target -> target.name().toLowerCase(Locale.ROOT))
+                    .iterator();
+        }
+    }
+
     @CommandLine.Mixin
     WorkflowOptions source;
 
-    @CommandLine.Option(names = "--to", required = true, paramLabel = "FORMAT", description = "farflow or wfformat.")
+    @CommandLine.Option(
+            names = "--to",
+            required = true,
+            paramLabel = "FORMAT",
+            completionCandidates = TargetNames.class,
+            description = "farflow or wfformat.")
     Target target = Target.FARFLOW;
 
     @CommandLine.Mixin

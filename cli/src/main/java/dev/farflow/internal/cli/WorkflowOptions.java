@@ -10,10 +10,12 @@ import dev.farflow.internal.run.Setup;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.BaseFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +49,8 @@ final class WorkflowOptions {
     @Option(
             names = "--format",
             paramLabel = "NAME",
-            description =
-                    "farflow, wfformat, pegasus, make, makeflow, rake or snakemake (default: told from the name and content).")
+            completionCandidates = FormatNames.class,
+            description = "One of ${COMPLETION-CANDIDATES} (default: told from the name and content).")
     @Nullable
     String format;
 
@@ -73,7 +75,7 @@ final class WorkflowOptions {
     }
 
     private Path folder(Invocation invocation) {
-        return invocation.resolve(file).toAbsolutePath().resolveSibling("");
+        return BaseFolder.of(invocation.resolve(file));
     }
 
     Problem problem(Invocation invocation) throws IOException, InterruptedException {
@@ -107,5 +109,12 @@ final class WorkflowOptions {
             throw new BadInputException("--strategy takes one name here; only bench takes several");
         }
         return Planner.plan(problem, planning.with(strategy));
+    }
+
+    static final class FormatNames implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return WorkflowFile.FORMATS.iterator();
+        }
     }
 }

@@ -24,6 +24,8 @@ public final class RunText {
     private static final int BROKEN_PIPE = 141;
 
     /** How programs say it in English; a log in another script gets the benefit of the doubt. */
+    private static final Pattern HARD_LINKED = Pattern.compile("has \\d+ other link|more than one hard link");
+
     private static final Pattern MISSING_FILE = Pattern.compile(
             "(?i)no such|not ?found|(not|n't) (open|exist|find|read|access)|unable to|missing|\\P{ASCII}");
 
@@ -56,6 +58,10 @@ public final class RunText {
         } else if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + NOT_FOUND)) {
             text.add(
                     "A program was not found. Install it at that site, load it in the site's setup or, if it is a script of yours, declare it under files.");
+        } else if (failure.kind() == Failure.Kind.COMMAND
+                && HARD_LINKED.matcher(failure.logTail()).find()) {
+            text.add(
+                    "Inputs are hard links, which gzip, bzip2 and xz pass over. Give the program -f, or -c and a redirection.");
         } else if (failure.kind() == Failure.Kind.COMMAND
                 && (lines.isEmpty() || MISSING_FILE.matcher(failure.logTail()).find())) {
             text.add(

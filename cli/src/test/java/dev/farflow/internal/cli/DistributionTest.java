@@ -87,5 +87,6 @@ class DistributionTest extends WorkspaceTest {
                                 "-c",
                                 "source ./completion; COMP_WORDS=(farflow run --keep) COMP_CWORD=2 COMP_LINE='farflow run --keep'; _complete_farflow 2>/dev/null; echo \"${COMPREPLY[@]}\""))
                 .isEqualTo("--keep-going\n");
+        assertThat(here.read("completion")).contains("rake", "snakemake").doesNotContain("WFFORMAT");
     }
 }

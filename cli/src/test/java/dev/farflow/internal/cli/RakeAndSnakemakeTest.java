@@ -94,6 +94,33 @@ class RakeAndSnakemakeTest extends WorkspaceTest {
         assertThat(here.path("done")).isEmptyFile();
     }
 
+    @Test
+    void snakemakesStandardLayoutRunsFromTheFolderAbove() throws Exception {
+        here.write("config/config.yaml", "word: hello");
+        here.write("workflow/Snakefile", """
+                configfile: "config/config.yaml"
+                rule all:
+                    input: "results/out"
+                include: "rules/steps.smk"
+                """);
+        here.write("workflow/rules/steps.smk", """
+                rule say:
+                    output: "said"
+                    script: "../scripts/say.py"
+                rule repeat:
+                    input: "said"
+                    output: "results/out"
+                    run:
+                        shell("echo {config[word]} | cat {input} - > {output}")
+                """);
+        here.write("workflow/scripts/say.py", "open(snakemake.output[0], 'w').write(snakemake.config['word'])");
+
+        here.farflow("run", "workflow/Snakefile").succeeded();
+
+        assertThat(here.read("results/out")).isEqualTo("hellohello\n");
+        here.farflow("lineage", "results/out").succeeded();
+    }
+
     private void copyExample(String example, String copy) throws Exception {
         Trees.copy(Workspace.CHECKOUT.resolve("workflows/examples/" + example), here.path(copy));
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.farflow.api.Flow;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
+import dev.farflow.internal.workflow.BaseFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,11 +23,7 @@ public record FlowSource(
 
     public static FlowSource of(Path file) {
         return new FlowSource(
-                file.toAbsolutePath().resolveSibling(""),
-                options -> WorkflowFile.read(file, options),
-                Map.of(),
-                List.of(),
-                List.of());
+                BaseFolder.of(file), options -> WorkflowFile.read(file, options), Map.of(), List.of(), List.of());
     }
 
     @Override

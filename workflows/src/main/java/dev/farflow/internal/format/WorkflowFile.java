@@ -1,7 +1,5 @@
 package dev.farflow.internal.format;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.farflow.internal.document.Document;
 import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Sequence;
@@ -9,6 +7,7 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.trace.TraceReader;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.BaseFolder;
 import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Task;
@@ -80,7 +79,7 @@ public final class WorkflowFile {
                     new Location(file.toString(), 0),
                     "a trace is taken whole, as it was recorded; leave out the targets and --param, and --include or exclude nothing");
         }
-        return TraceReader.read(root, withoutExtension(file.getFileName().toString()), folderOf(file));
+        return TraceReader.read(root, withoutExtension(file.getFileName().toString()), BaseFolder.of(file));
     }
 
     private static Workflow readOwn(Path file, Mapping root, ReadOptions options) {
@@ -90,7 +89,7 @@ public final class WorkflowFile {
             throw new BadInputException(
                     whole, "--include is for other tools' files; here, list a task's helpers under its files");
         }
-        Path folder = folderOf(file);
+        Path folder = BaseFolder.of(file);
         String fileName = file.getFileName().toString();
         Map<String, String> params = params(root, options.params(), whole);
 
@@ -156,10 +155,6 @@ public final class WorkflowFile {
         return tasks.mapping().entries().stream()
                 .map(new RuleReader(params)::read)
                 .toList();
-    }
-
-    private static Path folderOf(Path file) {
-        return requireNonNull(file.toAbsolutePath().normalize().getParent());
     }
 
     private static String withoutExtension(String fileName) {

@@ -1,18 +1,42 @@
 package dev.farflow.internal.listing;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.farflow.internal.workflow.BaseFolder;
 import dev.farflow.internal.workflow.Location;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What to list. The targets and parameters are for the tool to interpret. */
 public record ListRequest(Path file, List<String> targets, Map<String, String> params, Consumer<String> warnings) {
+    private static final Pattern ASSIGNMENT = Pattern.compile("(\\w+)=(.*)", Pattern.DOTALL);
 
     public Path folder() {
-        return requireNonNull(file.toAbsolutePath().normalize().getParent());
+        return BaseFolder.of(file);
+    }
+
+    /** The file's path from its {@link #folder}. */
+    public String name() {
+        return folder().relativize(file.toAbsolutePath().normalize()).toString();
+    }
+
+    /** Takes each target of the form NAME=VALUE for a parameter, as make and rake do. */
+    public ListRequest withAssignmentsAsParams() {
+        List<String> goals = new ArrayList<>();
+        Map<String, String> values = new LinkedHashMap<>(params);
+        for (String target : targets) {
+            Matcher assignment = ASSIGNMENT.matcher(target);
+            if (assignment.matches()) {
+                values.put(assignment.group(1), assignment.group(2));
+            } else {
+                goals.add(target);
+            }
+        }
+        return new ListRequest(file, goals, values, warnings);
     }
 
     public Location location() {

@@ -40,7 +40,7 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
                 }
                 Path reply = scratch.resolve("reply.json");
                 Map<String, String> variables = new HashMap<>(environment);
-                variables.put("FARFLOW_FILE", String.valueOf(request.file().getFileName()));
+                variables.put("FARFLOW_FILE", request.name());
                 variables.put("FARFLOW_REPLY", reply.toString());
                 Tool.run(request, packageName, variables, command.apply(scratch.resolve(resources.get(0))));
                 if (!Files.exists(reply)) {

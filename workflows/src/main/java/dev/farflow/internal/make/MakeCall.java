@@ -15,7 +15,7 @@ final class MakeCall {
 
     static String dryRun(ListRequest request, String... options) {
         List<String> command = new ArrayList<>(List.of("make", "--dry-run", "--always-make", "--no-print-directory"));
-        command.add("--file=" + request.file().getFileName());
+        command.add("--file=" + request.name());
         command.addAll(List.of(options));
         command.add("--");
         request.params().forEach((name, value) -> command.add(name + "=" + value));

@@ -31,7 +31,8 @@ public final class MakeLister implements Lister {
     }
 
     @Override
-    public JobList list(ListRequest request) {
+    public JobList list(ListRequest given) {
+        ListRequest request = given.withAssignmentsAsParams();
         checkLineEnds(request);
         RuleBase base = RuleBase.of(request);
         List<MakeRule> needed = base.below(base.goals());

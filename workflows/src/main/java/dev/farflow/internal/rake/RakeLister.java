@@ -26,7 +26,8 @@ public final class RakeLister implements Lister {
     }
 
     @Override
-    public JobList list(ListRequest request) {
+    public JobList list(ListRequest given) {
+        ListRequest request = given.withAssignmentsAsParams();
         JobList listed = SCRIPT.run(request, request.params(), script -> {
             List<String> command = new ArrayList<>(List.of(
                     "rake", "--no-system", "--nosearch", "--rakelib", "", "--rakefile", script.toString(), "--"));

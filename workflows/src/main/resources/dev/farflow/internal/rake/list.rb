@@ -159,6 +159,8 @@ module Farflow
 
   def self.list(rakefile)
     Rake::TaskManager.record_task_metadata = true
+    # An error's backtrace shows the user's lines, and none of ours.
+    Rake.application.options.suppress_backtrace_pattern = Regexp.union(Rake::Backtrace::SUPPRESS_PATTERN, File.dirname(__FILE__))
     Rake.application.singleton_class.prepend(RuleDescriptions)
     footprint = Footprint.new
     footprint.watch { Loading.load(rakefile) }

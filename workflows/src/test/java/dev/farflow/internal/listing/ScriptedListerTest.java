@@ -49,6 +49,7 @@ public abstract class ScriptedListerTest {
         ProcessBuilder builder = new ProcessBuilder("bash", "-euo", "pipefail", "-c", job.script())
                 .directory(sandbox.toFile())
                 .redirectErrorStream(true);
+        builder.environment().putAll(job.environment());
         builder.environment().merge("PATH", ":/node", String::concat);
         builder.environment().put("TMPDIR", sandbox.toString());
         Process process = builder.start();

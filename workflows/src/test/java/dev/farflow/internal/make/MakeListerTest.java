@@ -220,4 +220,11 @@ class MakeListerTest {
         list("NOW = $(shell date)\na: b ; echo $(NOW) $(shell basename $<) > a\nb: ; date > b\n");
         assertThat(warnings).singleElement().asString().contains("target 'a'", "before any job runs");
     }
+
+    @Test
+    void anAssignmentAmongTheTargetsSetsAVariableAndLeavesTheDefaultGoal() throws IOException {
+        JobList list = list("N = 1\nout:\n> echo $(N) > $@\n", "N=5");
+
+        assertThat(job(list, "out").script()).contains("echo 5");
+    }
 }

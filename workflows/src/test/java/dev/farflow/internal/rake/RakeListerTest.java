@@ -164,4 +164,21 @@ class RakeListerTest extends ScriptedListerTest {
         write("a.txt", "");
         readMutants("Rakefile", CHAIN, 12, file -> WorkflowFile.read(file, ReadOptions.DEFAULT));
     }
+
+    @Test
+    void anAssignmentAmongTheTargetsReachesTheNode() throws Exception {
+        JobList list = list("task(:default) { puts ENV['WORD'] }", "WORD=a=b");
+
+        assertThat(runOnANode(job(list, "default"))).isEqualTo("a=b\nexit 0");
+    }
+
+    @Test
+    void anErrorShowsTheRakefilesLinesAndNoneOfOurs() {
+        assertThatThrownBy(() -> list("\nraise 'broken'"))
+                .hasMessageContaining("Rakefile:2")
+                .hasMessageNotContaining("farflow-listing");
+        assertThatThrownBy(() -> list(CHAIN, "absent"))
+                .hasMessageContaining("build task 'absent'")
+                .hasMessageNotContaining("farflow-listing");
+    }
 }
