@@ -65,7 +65,8 @@ public final class RunText {
         } else if (failure.kind() == Failure.Kind.COMMAND
                 && (lines.isEmpty() || MISSING_FILE.matcher(failure.logTail()).find())) {
             text.add(
-                    "If it missed a file: only declared inputs are present where a task runs, and it makes its own output directories.");
+                    "If it missed a file: only declared inputs are present where a task runs, and it makes its own output directories."
+                            + " With another tool's file, --include adds more.");
         }
         if (failure.task() != null && !lines.isEmpty()) {
             text.add("More of the log: farflow logs '" + failure.task().replace("'", "'\\''") + "'");

@@ -86,7 +86,7 @@ class FailuresTest extends WorkspaceTest {
         here.write("beside.txt", "not declared");
         here.workflow("t: {outputs: [x], run: cat beside.txt > x}");
 
-        assertThat(here.run().err()).contains("beside.txt", "only declared inputs are present");
+        assertThat(here.run().err()).contains("beside.txt", "only declared inputs are present", "--include");
     }
 
     @Test

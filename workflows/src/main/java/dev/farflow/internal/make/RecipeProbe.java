@@ -45,6 +45,8 @@ final class RecipeProbe {
     private final RuleBase base;
     private final StringBuilder makefile = new StringBuilder("""
             .RECIPEPREFIX :=
+            # Recipes must not see this file's name, which differs on every listing.
+            MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
             farflow.comma := ,
             define farflow.newline
 

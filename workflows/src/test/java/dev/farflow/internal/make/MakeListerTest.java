@@ -227,4 +227,13 @@ class MakeListerTest {
 
         assertThat(job(list, "out").script()).contains("echo 5");
     }
+
+    @Test
+    void aRecipeSeesOnlyTheUsersMakefiles() throws IOException {
+        write("more.mk", "HERE = $(dir $(lastword $(MAKEFILE_LIST)))\n");
+
+        JobList list = list("include more.mk\nout:\n> echo $(MAKEFILE_LIST) in $(HERE) > $@\n");
+
+        assertThat(job(list, "out").script()).contains("Makefile more.mk in ./ > out");
+    }
 }
