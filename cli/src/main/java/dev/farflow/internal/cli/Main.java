@@ -25,6 +25,7 @@ import picocli.CommandLine;
             LogsCommand.class,
             GetCommand.class,
             LineageCommand.class,
+            ReportCommand.class,
             ConvertCommand.class,
             ExportCommand.class,
             CleanCommand.class,

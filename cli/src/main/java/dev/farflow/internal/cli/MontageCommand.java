@@ -7,12 +7,14 @@ import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.remote.Capacities;
+import dev.farflow.internal.report.ReportPage;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -69,10 +71,12 @@ final class MontageCommand implements Subcommand {
         Console console = invocation.console();
         RunText.failures(last).forEach(console::error);
         BenchSummary summary = new BenchSummary(experiment.job(), trials);
+        Optional<Path> page = ReportPage.leaveIn(invocation.resolve(out), trials);
         if (planning.json) {
             console.printJson(summary::writeJson);
         } else {
             console.print(summary.text());
+            page.ifPresent(file -> console.print("Report: " + file));
         }
         return Invocation.exitCode(last);
     }

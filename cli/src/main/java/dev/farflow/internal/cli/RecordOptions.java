@@ -25,8 +25,12 @@ final class RecordOptions {
     }
 
     BadInputException nothingRecorded(Invocation invocation) {
-        return new BadInputException("no run is recorded in "
-                + state(invocation).path() + "; go to the workflow's folder, or name its state folder with --state");
+        return nothingRecorded(state(invocation));
+    }
+
+    static BadInputException nothingRecorded(StateFolder state) {
+        return new BadInputException("no run is recorded in " + state.path()
+                + "; go to the workflow's folder, or name its state folder with --state");
     }
 
     void print(Invocation invocation, Supplier<String> text, Console.JsonFields fields) {

@@ -39,6 +39,10 @@ class BenchTest extends WorkspaceTest {
                 .hasSameBinaryContentAs(mosaic(report, 1))
                 .hasSameBinaryContentAs(here.path("out/mosaic.fits"));
         assertThat(here.path("out/locality/mosaic.png")).isNotEmptyFile();
+        here.farflow("report", "out", "--out", "again.html").succeeded();
+        assertThat(here.read("again.html"))
+                .isEqualTo(here.read("out/report.html"))
+                .contains("\"distinctMosaics\":1", "\"strategy\":\"locality\"");
     }
 
     @Test

@@ -17,6 +17,10 @@ record MosaicLayout(Region region, int shrink, int hdu, List<Image> images, List
      */
     record Image(int number, Exposure exposure, long rawPixels, PixelBox footprint) {
         String id() {
+            return id(number);
+        }
+
+        static String id(int number) {
             return String.format(Locale.ROOT, "%04d", number);
         }
     }

@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the latest run stands.
+ * How a run stands.
  *
  * @param state running, killed, succeeded, failed or cancelled
  * @param ended null while it runs, and if it was killed
@@ -40,16 +40,26 @@ public record RunStatus(
 
     /** Refuses a journal in which no run has begun. */
     public static RunStatus read(Journal journal, StateFolder folder) throws IOException {
-        long run = journal.number("SELECT max(id) FROM runs");
-        if (run == 0) {
+        return read(journal, folder, null);
+    }
+
+    /** The run of this number, or without one the latest. */
+    public static RunStatus read(Journal journal, StateFolder folder, @Nullable Long number) throws IOException {
+        long latest = journal.number("SELECT max(id) FROM runs");
+        long run = number == null ? latest : number;
+        if (latest == 0) {
             throw new BadInputException("no run is recorded in " + folder.path());
+        } else if (run < 1 || run > latest) {
+            throw new BadInputException(
+                    "there is no run " + run + " in " + folder.path() + "; the latest is " + latest);
         }
         long ran = journal.number("SELECT count(DISTINCT task) FROM executions WHERE run = ?", run);
         List<TaskState> unfinished = journal.list(
-                "SELECT task, state, reason FROM waits UNION ALL SELECT task, 'failed', message FROM failures WHERE run = ?",
+                "SELECT task, state, reason FROM waits WHERE ? UNION ALL SELECT task, 'failed', message FROM failures WHERE run = ?",
                 row -> new TaskState(row.getString(1), row.getString(2), row.getString(3)),
+                run == latest,
                 run);
-        String unended = isFromCoordinator(journal, folder) ? "running" : "killed";
+        String unended = run == latest && isFromCoordinator(journal, folder) ? "running" : "killed";
         return journal.list(
                         "SELECT workflow, coalesce(status, ?), started, ended, tasks FROM runs WHERE id = ?",
                         row -> new RunStatus(

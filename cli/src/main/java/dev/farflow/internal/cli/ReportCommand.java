@@ -1,0 +1,99 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.report.Contents;
+import dev.farflow.internal.report.ReportPage;
+import dev.farflow.internal.report.ReportTables;
+import dev.farflow.internal.report.RunChapter;
+import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+@CommandLine.Command(name = "report", description = "Writes the latest run, or a Montage benchmark, as one HTML page.")
+final class ReportCommand implements Subcommand {
+    @CommandLine.Parameters(
+            arity = "0..1",
+            paramLabel = "DIR",
+            description = "A workflow's folder, or the --out of bench montage (default: the current folder).")
+    Path folder = Path.of("");
+
+    @CommandLine.Option(names = "--run", paramLabel = "N", description = "An earlier run, by its number.")
+    @Nullable
+    Long run;
+
+    @CommandLine.Option(
+            names = {"-o", "--out"},
+            paramLabel = "FILE",
+            description = "The file to write (default: report.html in DIR).")
+    @Nullable
+    Path out;
+
+    @CommandLine.Option(
+            names = "--csv",
+            paramLabel = "DIR",
+            description = "Also write tasks.csv, transfers.csv and links.csv there.")
+    @Nullable
+    Path csv;
+
+    @CommandLine.Mixin
+    RecordOptions records;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException {
+        Path subject = invocation.folder().resolve(folder).normalize();
+        if (!Files.isDirectory(subject)) {
+            throw new BadInputException(folder + " is not a folder; name the one in which the workflow lies");
+        }
+        Path tableFolder = csv == null ? null : invocation.folder().resolve(csv).normalize();
+        if (tableFolder != null && Files.exists(tableFolder) && !Files.isDirectory(tableFolder)) {
+            throw new BadInputException("--csv names a folder, and " + csv + " is a file");
+        }
+        StateFolder state = records.stateOption.state(subject, invocation);
+        Path page = destination(invocation, subject, state);
+        Contents contents = read(subject, state);
+        Files.writeString(page, ReportPage.of(contents));
+        List<Path> tables = tableFolder == null ? List.of() : ReportTables.write(contents, tableFolder);
+        records.print(
+                invocation, () -> "Report: " + page + (tables.isEmpty() ? "" : "\nTables: " + tableFolder), json -> {
+                    json.writeStringField("report", page.toString());
+                    json.writeArrayFieldStart("tables");
+                    for (Path table : tables) {
+                        json.writeString(table.toString());
+                    }
+                    json.writeEndArray();
+                });
+        return Main.SUCCEEDED;
+    }
+
+    private Contents read(Path subject, StateFolder state) throws IOException {
+        if (records.stateOption.folder != null || !Contents.isBenchmark(subject)) {
+            return Contents.of(Journal.consult(state, journal -> RunChapter.read(journal, state, run))
+                    .orElseThrow(() -> RecordOptions.nothingRecorded(state)));
+        } else if (run != null) {
+            throw new BadInputException("a benchmark has one run for each strategy, so --run does not apply");
+        }
+        return Contents.ofBenchmark(subject);
+    }
+
+    private Path destination(Invocation invocation, Path subject, StateFolder state) throws IOException {
+        if (out == null) {
+            Path usual = subject.resolve(ReportPage.USUAL_NAME);
+            if (ReportPage.isTaken(usual)) {
+                throw new BadInputException(usual + " is not a report of Farflow's; name another file with --out");
+            }
+            return usual;
+        }
+        Path named = invocation.folder().resolve(out).normalize();
+        if (out.toString().equals("-") || Files.isDirectory(named) || !Files.isDirectory(named.resolveSibling(""))) {
+            throw new BadInputException("--out " + out + " must name a file in a folder that exists");
+        } else if (Files.exists(named) && Files.exists(state.journal()) && Files.isSameFile(named, state.journal())) {
+            throw new BadInputException("--out " + out + " would overwrite the journal; name another file");
+        }
+        return named;
+    }
+}

@@ -1,0 +1,160 @@
+package dev.farflow.internal.report;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.google.common.collect.Iterables;
+import dev.farflow.internal.review.RunAccount;
+import dev.farflow.internal.review.RunStatus;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The JSON from which the page's scripts draw it. The long lists are rows without field names, in which a word that
+ * recurs is a position in {@code words}; {@code model.js} reads them.
+ */
+final class PageData {
+    private static final int COSTLIEST_FILES = 10;
+    private static final int MOST_FAILURES = 200;
+
+    private final JsonGenerator json;
+    private final Map<String, Integer> words = new LinkedHashMap<>();
+
+    private PageData(JsonGenerator json) {
+        this.json = json;
+    }
+
+    /** It is ASCII and holds no {@code <}, so nothing in it can end the element in which it stands. */
+    static String of(Contents contents) throws IOException {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = JsonFactory.builder()
+                .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+                .build()
+                .createGenerator(text)) {
+            new PageData(json).write(contents);
+        }
+        return text.toString().replace("<", "\\u003c");
+    }
+
+    private void write(Contents contents) throws IOException {
+        json.writeStartObject();
+        json.writeArrayFieldStart("runs");
+        for (RunChapter run : contents.runs()) {
+            json.writeStartObject();
+            writeRun(run.account());
+            rows("path", run.criticalPath(), leg -> List.of(leg.attempt(), leg.movingMillis(), leg.waitingMillis()));
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        if (contents.montage() != null) {
+            writeMontage(contents.montage());
+        }
+        json.writeFieldName("words");
+        json.writeArray(words.keySet().toArray(String[]::new), 0, words.size());
+        json.writeEndObject();
+    }
+
+    private void writeRun(RunAccount run) throws IOException {
+        RunStatus status = run.status();
+        json.writeNumberField("number", status.run());
+        json.writeStringField("workflow", status.workflow());
+        json.writeStringField("strategy", run.strategy());
+        json.writeStringField("status", status.state());
+        json.writeNumberField("started", status.started().toEpochMilli());
+        json.writeNumberField(
+                "millis",
+                status.ended() == null
+                        ? 0
+                        : Duration.between(status.started(), status.ended()).toMillis());
+        json.writeNumberField("tasks", status.total());
+        json.writeNumberField("recordedTasks", status.ran());
+        json.writeBooleanField("detailed", run.detailed());
+        json.writeObjectFieldStart("figures");
+        for (Map.Entry<String, Double> figure : run.figures().entrySet()) {
+            json.writeNumberField(figure.getKey(), figure.getValue());
+        }
+        json.writeEndObject();
+        rows("nodes", run.nodes(), node -> List.of(node.site(), node.name(), node.slots()));
+        rows(
+                "links",
+                run.links(),
+                link -> List.of(
+                        link.source(),
+                        link.target(),
+                        link.bytesPerSecond(),
+                        link.plannedBytes(),
+                        link.bytes(),
+                        requireNonNullElse(link.wireBytes(), 0L)));
+        rows(
+                "attempts",
+                run.attempts(),
+                attempt -> List.of(
+                        attempt.task(),
+                        word(attempt.kind()),
+                        attempt.node(),
+                        attempt.start(),
+                        attempt.end() - attempt.start(),
+                        word(attempt.outcome()),
+                        attempt.repeat() ? 1 : 0));
+        rows(
+                "transfers",
+                run.transfers(),
+                move -> List.of(
+                        word(move.path()),
+                        word(move.kind()),
+                        move.source(),
+                        move.target(),
+                        move.start(),
+                        move.end() - move.start(),
+                        word(move.outcome()),
+                        move.bytes()));
+        List<RunAccount.FileCost> costs = run.costs();
+        json.writeNumberField("filesCrossed", costs.size());
+        rows(
+                "costs",
+                Iterables.limit(costs, COSTLIEST_FILES),
+                cost -> List.of(cost.path(), cost.crossings(), cost.bytes(), cost.millis()));
+        json.writeNumberField("failureCount", run.failures().size());
+        rows(
+                "failures",
+                Iterables.limit(run.failures(), MOST_FAILURES),
+                failure -> List.of(requireNonNullElse(failure.task(), ""), failure.message(), failure.logTail()));
+    }
+
+    private void writeMontage(MontageChapter montage) throws IOException {
+        json.writeObjectFieldStart("montage");
+        json.writeStringField("picture", montage.picture());
+        json.writeNumberField("distinctMosaics", montage.distinctMosaics());
+        json.writeBooleanField("synthetic", montage.sky().synthetic());
+        json.writeNumberField("width", montage.sky().width());
+        json.writeNumberField("height", montage.sky().height());
+        rows(
+                "images",
+                montage.sky().footprints(),
+                image -> List.of(image.task(), image.name(), image.x(), image.y(), image.width(), image.height()));
+        json.writeEndObject();
+    }
+
+    private <T> void rows(String field, Iterable<T> items, Function<T, List<Object>> cells) throws IOException {
+        json.writeArrayFieldStart(field);
+        for (T item : items) {
+            json.writeStartArray();
+            for (Object cell : cells.apply(item)) {
+                json.writeObject(cell);
+            }
+            json.writeEndArray();
+        }
+        json.writeEndArray();
+    }
+
+    private int word(String word) {
+        return words.computeIfAbsent(word, unseen -> words.size());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.farflow.internal.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.review.RunAccount;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+
+/** A report's tables as CSV files. Times are seconds since the run began. */
+public final class ReportTables {
+    /** A spreadsheet takes a cell for a formula by its first character, and some skip blanks to find it. */
+    private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@]");
+
+    private ReportTables() {}
+
+    /** Returns the files. */
+    public static List<Path> write(Contents contents, Path folder) throws IOException {
+        Files.createDirectories(folder);
+        return List.of(
+                table(
+                        folder.resolve("tasks.csv"),
+                        "task,kind,site,node,start,end,outcome,repeat",
+                        contents,
+                        ReportTables::tasks),
+                table(
+                        folder.resolve("transfers.csv"),
+                        "path,kind,bytes,from_site,from_node,to_site,to_node,start,end,outcome",
+                        contents,
+                        ReportTables::transfers),
+                table(
+                        folder.resolve("links.csv"),
+                        "from_site,to_site,predicted_bytes,bytes,wire_bytes,emulated",
+                        contents,
+                        ReportTables::links));
+    }
+
+    private static Stream<List<Object>> tasks(RunAccount run) {
+        return run.attempts().stream()
+                .map(attempt -> List.of(
+                        attempt.task(),
+                        attempt.kind(),
+                        run.site(attempt.node()),
+                        run.nodes().get(attempt.node()).name(),
+                        seconds(attempt.start()),
+                        seconds(attempt.end()),
+                        attempt.outcome(),
+                        attempt.repeat()));
+    }
+
+    private static Stream<List<Object>> transfers(RunAccount run) {
+        return run.transfers().stream()
+                .map(move -> List.of(
+                        move.path(),
+                        move.kind(),
+                        move.bytes(),
+                        run.site(move.source()),
+                        run.nodes().get(move.source()).name(),
+                        run.site(move.target()),
+                        run.nodes().get(move.target()).name(),
+                        seconds(move.start()),
+                        seconds(move.end()),
+                        move.outcome()));
+    }
+
+    private static Stream<List<Object>> links(RunAccount run) {
+        boolean emulated = run.figures().getOrDefault("emulatedLinks", 0.0) != 0;
+        return run.links().stream()
+                .map(link -> List.of(
+                        link.source(),
+                        link.target(),
+                        link.plannedBytes(),
+                        link.bytes(),
+                        link.wireBytes() == null ? "" : link.wireBytes(),
+                        emulated));
+    }
+
+    private static Path table(
+            Path file, String columns, Contents contents, Function<RunAccount, Stream<List<Object>>> rows)
+            throws IOException {
+        try (CSVPrinter csv = CSVFormat.RFC4180.print(file, UTF_8)) {
+            csv.printRecord(Splitter.on(',').split("strategy," + columns));
+            for (RunChapter chapter : contents.runs()) {
+                RunAccount run = chapter.account();
+                for (List<Object> row : rows.apply(run).toList()) {
+                    csv.printRecord(Stream.concat(Stream.of(run.strategy()), row.stream())
+                            .map(ReportTables::keptAsText));
+                }
+            }
+        }
+        return file;
+    }
+
+    private static Object keptAsText(Object cell) {
+        return cell instanceof String text && FORMULA.matcher(text).lookingAt() ? "'" + text : cell;
+    }
+
+    private static BigDecimal seconds(long millis) {
+        return BigDecimal.valueOf(millis, 3);
+    }
+}

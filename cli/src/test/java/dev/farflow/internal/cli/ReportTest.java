@@ -1,0 +1,153 @@
+package dev.farflow.internal.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.farflow.internal.content.Trees;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+
+class ReportTest extends WorkspaceTest {
+    private static final String ACROSS = """
+            make: {site: a, outputs: [big], run: head -c 5000 /dev/zero > big}
+            use: {site: b, inputs: [big], outputs: [size], run: wc -c < big > size}
+            """;
+
+    private List<CSVRecord> table(String name) throws IOException {
+        return CSVParser.parse(
+                        here.read("tables/" + name + ".csv"),
+                        CSVFormat.RFC4180.builder().setHeader().get())
+                .getRecords();
+    }
+
+    /** The run as the page's scripts get it. */
+    private JsonNode reported(String... options) throws IOException {
+        here.farflow(Stream.concat(Stream.of("report", "--csv", "tables"), Stream.of(options))
+                        .toArray(String[]::new))
+                .succeeded();
+        Matcher data = Pattern.compile("id=\"data\">([^<]*)</script>").matcher(here.read("report.html"));
+        assertThat(data.find()).isTrue();
+        return new ObjectMapper().readTree(data.group(1)).at("/runs/0");
+    }
+
+    @Test
+    void itsTablesAgreeWithWhatTheRunMeasuredAndPlanned() throws IOException {
+        here.sites(TWO_SITES);
+        here.workflow(ACROSS);
+        JsonNode run = here.run("--json").succeeded().json();
+
+        JsonNode report = reported();
+
+        assertThat(table("links"))
+                .extracting(link -> link.get("from_site") + link.get("to_site") + " " + link.get("bytes"))
+                .containsExactly("ab 5000", "ba 5");
+        assertThat(run.get("crossSiteBytes").asLong()).isEqualTo(5005);
+        assertThat(table("links").stream()
+                        .mapToLong(link -> Long.parseLong(link.get("predicted_bytes")))
+                        .sum())
+                .isEqualTo(run.get("plannedBytes").asLong());
+        assertThat(table("transfers"))
+                .extracting(move -> move.get("kind") + " " + move.get("path"))
+                .containsExactly("crossing big", "crossing size", "deliver size");
+        assertThat(table("tasks"))
+                .extracting(task -> task.get("task") + " " + task.get("node"))
+                .containsExactly("make a-1", "use b-1");
+        assertThat(report.at("/costs/0/0").asText()).isEqualTo("big");
+        assertThat(report.get("path")).hasSize(2);
+    }
+
+    @Test
+    void aNameThatLooksLikeAFormulaStaysTextInTheTables() throws IOException {
+        List<String> names = List.of("=1+1", "+1", "@SUM(A1,\"x\")", "-2");
+        for (String name : names) {
+            here.write(name + ".in", name);
+        }
+        here.workflow("t: {inputs: ['*.in'], run: 'true'}");
+        here.run().succeeded();
+
+        reported();
+
+        assertThat(table("transfers"))
+                .extracting(move -> move.get("path"))
+                .containsExactlyInAnyOrderElementsOf(
+                        names.stream().map(name -> "'" + name + ".in").toList());
+    }
+
+    @Test
+    void aFailureComesWithEveryAttemptAndTheLogOfTheLast() throws IOException {
+        here.workflow("""
+                t:
+                  retries: 1
+                  run: echo x >> "$here/tries"; echo "</script><!-- {{script}} try $(wc -l < "$here/tries")"; exit 3
+                """);
+        assertThat(here.run().exit()).isEqualTo(1);
+
+        JsonNode report = reported();
+
+        assertThat(report.get("status").asText()).isEqualTo("failed");
+        assertThat(report.at("/failures/0/2").asText().strip()).isEqualTo("</script><!-- {{script}} try 2");
+        assertThat(table("tasks"))
+                .extracting(task -> task.get("outcome"))
+                .containsExactly("command failed", "command failed");
+    }
+
+    @Test
+    void aRunIsReportedWhileItLastsAndOnceItIsCancelled() throws Exception {
+        here.workflow("t: {run: 'echo > \"$here/began\"; sleep 600'}");
+        var running = here.start(Map.of(), here.runArguments());
+        here.awaitLine("began");
+        String during = reported().get("status").asText();
+        running.signal("INT");
+        running.finish();
+
+        assertThat(during).isEqualTo("running");
+        assertThat(reported().get("status").asText()).isEqualTo("cancelled");
+        assertThat(table("tasks")).extracting(task -> task.get("outcome")).containsExactly("stopped");
+    }
+
+    @Test
+    void anEarlierRunCanBeNamed() throws IOException {
+        here.workflow("t: {outputs: [x], run: touch x}");
+        here.run().succeeded();
+        here.run().succeeded();
+
+        assertThat(reported().get("attempts")).isEmpty();
+        assertThat(reported("--run", "1").get("attempts")).hasSize(1);
+        assertThat(here.farflow("report", "--run", "3").err()).contains("there is no run 3", "the latest is 2");
+    }
+
+    @Test
+    void aJournalOfFormatOneGivesItsTasks() throws IOException {
+        Trees.copy(Workspace.CHECKOUT.resolve("cli/src/test/fixtures/format-1/state"), here.path("old"));
+
+        assertThat(reported("--state", "old").get("detailed").asBoolean()).isFalse();
+        assertThat(table("tasks")).hasSize(3);
+    }
+
+    @Test
+    void itOverwritesNeitherAResultOfTheSameNameNorTheJournal() throws IOException {
+        here.workflow("t: {outputs: [report.html], run: echo mine > report.html}");
+        assertThat(here.farflow("report").err()).contains("no run is recorded");
+        here.run().succeeded();
+
+        assertThat(here.farflow("report").err()).contains("is not a report of Farflow's", "--out");
+        assertThat(here.farflow("report", "--out", ".farflow/journal.sqlite").exit())
+                .isEqualTo(2);
+        assertThat(here.farflow("report", "--out", "other.html", "--json")
+                        .succeeded()
+                        .json()
+                        .get("report")
+                        .asText())
+                .isEqualTo(here.path("other.html").toString());
+        assertThat(here.read("report.html")).isEqualTo("mine\n");
+    }
+}
