@@ -3,6 +3,8 @@
 const OPEN_FAILURES = 3;
 const TERMINAL_COLOURS = /\x1b\[[0-9;]*[mK]/g;
 
+addEventListener('beforeprint', () => document.querySelectorAll('details').forEach(details => details.open = true));
+
 function failuresCard(run) {
   const shown = run.failures.length < run.failureCount ? `The first ${run.failures.length} are here. ` : '';
   return run.failureCount > 0 && card('failures', count(run.failureCount, 'failure'),

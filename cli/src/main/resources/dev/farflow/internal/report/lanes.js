@@ -4,7 +4,6 @@ const AXIS_HEIGHT = 24;
 const ROW_PADDING = 6;
 const LEAST_ROW_HEIGHT = 22;
 const TRANSFER_LANES = 3;
-const TRANSFER_LANE_HEIGHT = 5;
 const HEIGHT_FOR_TASKS = 440;
 
 /** Ends are stamped on arrival, so neighbours can seem to overlap; with no lane free, the one that frees first is used. */
@@ -37,7 +36,7 @@ function layOut(run) {
     y += ROW_PADDING;
     row.lanes = [...row.tasks, ...row.files];
     row.lanes.forEach((lane, i) => {
-      Object.assign(lane, {top: y, height: i < row.tasks.length ? taskHeight : TRANSFER_LANE_HEIGHT});
+      Object.assign(lane, {top: y, height: i < row.tasks.length ? taskHeight : Math.min(5, taskHeight)});
       y += lane.height;
     });
     row.bottom = y = Math.max(y + ROW_PADDING, row.top + LEAST_ROW_HEIGHT);

@@ -3,6 +3,7 @@
 const TICK_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map(s => 1000 * s)];
 const LEAST_TICK_PIXELS = 80;
 const LEAST_LABEL_PIXELS = 44;
+const INK_ON_KINDS = '#10141c';
 const FONT = '11px Inter, system-ui, sans-serif';
 
 const isMishap = item => !item.succeeded && item.outcome !== 'stopped' && item.outcome !== 'abandoned';
@@ -118,7 +119,7 @@ class Painter {
   box(item, leastWidth = 1) {
     const x = Math.floor(Math.max(this.left, this.x(item.start)));
     const width = Math.floor(Math.min(this.view.width, this.x(item.end))) - x;
-    const gap = width > 3 ? 1 : 0;
+    const gap = width > (item.lane.height > 5 ? 3 : 7) ? 1 : 0;
     return [Math.min(x, this.view.width - leastWidth), item.lane.top, Math.max(leastWidth, width - gap), item.lane.height - 1];
   }
 
@@ -133,7 +134,10 @@ class Painter {
     const [x, y, width, height] = this.box(item, leastWidth);
     this.fill(this.colour(item), x, y, width, height);
     if (item.repeat) this.fill(this.stripes ??= stripePattern(this.pen), x, y, width, height);
-    if (width >= LEAST_LABEL_PIXELS && height >= 13) this.write('#10141c', item.name, x + 4, y + height / 2 + 0.5, width - 8);
+    if (width >= LEAST_LABEL_PIXELS && height >= 13) {
+      const ink = item.succeeded ? INK_ON_KINDS : isMishap(item) ? this.theme.card : this.theme.ink;
+      this.write(ink, item.name, x + 4, y + height / 2 + 0.5, width - 8);
+    }
   }
 
   outline(item, strokeStyle, lineWidth) {

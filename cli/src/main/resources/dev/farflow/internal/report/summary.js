@@ -39,6 +39,8 @@ function caveats(run) {
   ].filter(Boolean).map(text => el('p.caveat', text));
 }
 
+const guessesNote = run => run.figures.guessedTasks > 0 && `on guesses for ${count(run.figures.guessedTasks, 'task')}`;
+
 function tile(label, value, ...notes) {
   return el('div.card.tile', el('span.muted', label), el('strong', value), notes.filter(Boolean).map(note => el('p.muted.small', note)));
 }
@@ -47,11 +49,12 @@ function tiles(run) {
   const {figures} = run;
   const wire = sum(run.links, link => link.wire);
   const others = ['reused', 'failed', 'skipped'].filter(key => figures[key]).map(key => `${whole(figures[key])} ${key}`);
+  const predicted = guessesNote(run) ? 'predicted, on guesses' : 'predicted';
   const slots = sum(run.nodes, node => node.slots);
   return el('div.tiles',
-    run.links.length > 0 && tile('Across sites', formatBytes(run.crossed), `${formatBytes(run.planned)} predicted`,
+    run.links.length > 0 && tile('Across sites', formatBytes(run.crossed), `${formatBytes(run.planned)} ${predicted}`,
       wire > 0 && formatBytes(wire) !== formatBytes(run.crossed) && `${formatBytes(wire)} on the wire`),
-    tile('Time', formatMillis(run.elapsed), figures.plannedSeconds > 0 && `${formatMillis(1000 * figures.plannedSeconds)} predicted`,
+    tile('Time', formatMillis(run.elapsed), figures.plannedSeconds > 0 && `${formatMillis(1000 * figures.plannedSeconds)} ${predicted}`,
       run.emulated && 'over emulated links'),
     tile('Tasks that ran', whole(figures.ran ?? run.recordedTasks), [`of ${whole(run.tasks)}`, ...others].join(', ')),
     slots > 0 && tile('Time in tasks', formatMillis(busyMillis(run.attempts)), `on ${count(slots, 'slot')} of ${count(run.nodes.length, 'node')}`),

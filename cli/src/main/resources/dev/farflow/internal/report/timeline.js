@@ -1,6 +1,6 @@
 // The timeline's card: what is in view, the search, the tooltip and the legend.
 
-const TALLEST_VIEW = 640;
+const TALLEST_VIEW = 760;
 const TALLEST_PRINT = 4000;
 const SHORTEST_VIEW_MILLIS = 10;
 const TRANSFER_KINDS = {crossing: 'across sites', fetch: 'within the site', load: 'an input, into the store', deliver: 'a result, into the folder'};
@@ -16,7 +16,8 @@ class Timeline {
     this.viewport = withStyle(el('div.viewport', withStyle(el('div', this.canvas), {height: `${this.layout.height}px`})),
       {maxHeight: `${TALLEST_VIEW}px`});
     this.tooltip = withAttributes(el('div.tooltip'), {hidden: ''});
-    this.card = card('timeline', 'Timeline', 'Each node’s tasks and, in the thin lanes below them, the files that came to it.',
+    this.card = card('timeline', 'Timeline', ['Each node’s tasks and, in the thin lanes below them, the files that came to it.',
+      this.layout.height > TALLEST_VIEW && ` Scroll within it for all of its ${count(run.nodes.length, 'node')}.`],
       this.controls(), this.viewport, timelineLegend(run), this.tooltip,
       el('p.hint', 'Drag across a span, or Ctrl and scroll, to zoom. Shift and scroll moves; a double click shows all.'));
     listenForGestures(this);

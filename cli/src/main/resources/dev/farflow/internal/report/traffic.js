@@ -14,7 +14,8 @@ function matrixCard(run, dense) {
   const cell = (from, to) => from === to ? el('td.own') : linkCell(run, bySource.get(from.name).find(link => link.target === to.name), most);
   const {replans, movedTasks} = run.figures;
   return card('links', 'From site to site',
-    ['Measured bytes, with the plan’s prediction under each. Rows send and columns receive.',
+    ['Measured bytes, each with its prediction. Rows send, columns receive.',
+      guessesNote(run) && ` The plan rests ${guessesNote(run)}.`,
       run.emulated && ' The links were emulated.',
       replans > 0 && ` The run was planned again ${count(replans, 'time')}; the prediction is the first plan’s.`,
       movedTasks > 0 && ` ${count(movedTasks, 'task')} ran away from the planned site.`],

@@ -47,6 +47,7 @@ final class Chronicle {
         }
         describe(problem.platform(), prediction);
         figure("plannedSeconds", prediction.makespanSeconds());
+        figure("guessedTasks", problem.guessedTasks());
         figure("emulatedLinks", problem.platform().network().emulate() ? 1 : 0);
     }
 
