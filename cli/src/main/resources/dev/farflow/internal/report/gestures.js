@@ -10,7 +10,7 @@ function listenForGestures(timeline) {
     ? [pressedAt, event.offsetX].map(x => painter.timeAt(x)).sort((a, b) => a - b) : null;
   const release = () => {
     pressedAt = null;
-    timeline.change({selection: null});
+    if (timeline.view.selection) timeline.change({selection: null});
   };
 
   on('pointerdown', event => {

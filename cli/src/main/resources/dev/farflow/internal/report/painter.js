@@ -16,7 +16,7 @@ class Painter {
     this.onPath = new Set(run.path.map(leg => leg.attempt));
   }
 
-  /** The view has the times from and to, the width, height and scroll in pixels, and what is sought and hovered. */
+  /** The view has the times from and to, the width, height and scroll in pixels, and what is sought and selected. */
   draw(view) {
     const {canvas, pen} = this;
     const style = getComputedStyle(canvas);
@@ -34,7 +34,6 @@ class Painter {
     ticks.forEach(({x}) => this.fill(this.theme.line, x, 0, 1, view.height));
     pen.translate(0, -view.scroll);
     this.layout.rows.filter(row => row.bottom > view.scroll && row.top < view.scroll + view.height).forEach(row => this.drawRow(row));
-    if (view.hovered) this.outline(view.hovered, this.theme.accent, 2);
     pen.translate(0, view.scroll);
     this.drawAxis(ticks);
   }
@@ -97,7 +96,7 @@ class Painter {
       // Again and on top, so that no neighbour in the same pixel hides them.
       this.drawLane(lane, item => item.kind === 'crossing' && !this.view.sought, item => this.drawItem(item));
       this.drawLane(lane, item => this.standsOut(item), item => this.drawItem(item, 3));
-      this.drawLane(lane, item => this.onPath.has(item) && !this.view.sought, item => this.outline(item, this.theme.ink, 1.5));
+      this.drawLane(lane, item => this.onPath.has(item) && !this.view.sought, item => this.outline(item));
     }
   }
 
@@ -140,8 +139,8 @@ class Painter {
     }
   }
 
-  outline(item, strokeStyle, lineWidth) {
-    Object.assign(this.pen, {strokeStyle, lineWidth}).strokeRect(...this.box(item));
+  outline(item) {
+    Object.assign(this.pen, {strokeStyle: this.theme.ink, lineWidth: 1.5}).strokeRect(...this.box(item));
   }
 
   fill(fillStyle, ...box) {

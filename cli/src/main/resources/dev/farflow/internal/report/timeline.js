@@ -13,7 +13,8 @@ class Timeline {
     this.canvas = withAttributes(el('canvas'), {tabindex: 0, role: 'img', 'aria-label': 'Tasks and transfers on each node over time'});
     withStyle(this.canvas, {height: `${this.view.height}px`});
     this.painter = new Painter(this.canvas, run, this.layout);
-    this.viewport = withStyle(el('div.viewport', withStyle(el('div', this.canvas), {height: `${this.layout.height}px`})),
+    this.marker = withAttributes(el('div.marker'), {hidden: ''});
+    this.viewport = withStyle(el('div.viewport', withStyle(el('div', this.canvas, this.marker), {height: `${this.layout.height}px`})),
       {maxHeight: `${TALLEST_VIEW}px`});
     this.tooltip = withAttributes(el('div.tooltip'), {hidden: ''});
     this.card = card('timeline', 'Timeline', ['Each node’s tasks and, in the thin lanes below them, the files that came to it.',
@@ -52,8 +53,21 @@ class Timeline {
     Object.assign(this.view, changes);
     this.frame ||= requestAnimationFrame(() => {
       this.frame = 0;
-      if (this.view.width) this.painter.draw(this.view);
+      if (this.view.width) {
+        this.painter.draw(this.view);
+        this.mark(this.marked);
+      }
     });
+  }
+
+  /** Rings an item with an element of its own, so that moving the mouse draws nothing anew. */
+  mark(item) {
+    this.marked = item;
+    this.marker.hidden = !item;
+    if (item) {
+      const [left, top, width, height] = this.painter.box(item).map(pixels => `${pixels}px`);
+      withStyle(this.marker, {left, top, width, height});
+    }
   }
 
   show(from, to) {
@@ -81,7 +95,7 @@ class Timeline {
     const to = greatest(items, item => item.end);
     const margin = Math.min((to - from) / (items.length === 1 ? 1 : 10), from, this.run.span - to);
     this.show(from - margin, to + margin);
-    this.change({hovered: items.length === 1 ? items[0] : null});
+    this.marked = items.length === 1 ? items[0] : null;
     this.viewport.scrollTop = items[0].lane.top - this.view.height / 2;
     this.card.scrollIntoView({block: 'nearest'});
   }
@@ -98,7 +112,7 @@ class Timeline {
         top: `${event.clientY + height + 22 > innerHeight ? event.clientY - height - 10 : event.clientY + 18}px`,
       });
     }
-    if (item !== this.view.hovered) this.change({hovered: item});
+    this.mark(item);
   }
 }
 
