@@ -84,7 +84,7 @@ final class ConvertCommand implements Subcommand {
     static final class WithoutPlanning implements CommandLine.IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            List.of("--strategy", "--seed", "--slack", "--no-replan")
+            List.of("--strategy", "--seed", "--slack", "--no-replan", "--no-repeat")
                     .forEach(name -> command.remove(command.findOption(name)));
             return command;
         }

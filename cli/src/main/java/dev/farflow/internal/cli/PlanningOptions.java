@@ -32,7 +32,10 @@ final class PlanningOptions {
     @Option(names = "--no-replan", description = "Keep to the first plan, whatever the run measures.")
     boolean noReplan;
 
-    @Option(names = "--json", description = "Print one JSON object on standard output, and nothing else.")
+    @Option(names = "--no-repeat", description = "Run no task at several sites, even if it is marked repeatable.")
+boolean noRepeat;
+
+@Option(names = "--json", description = "Print one JSON object on standard output, and nothing else.")
     boolean json;
 
     Platform platform(Invocation invocation, Supplier<Platform> otherwise) {
@@ -40,7 +43,7 @@ final class PlanningOptions {
     }
 
     PlanOptions with(String strategy) {
-        return new PlanOptions(strategy, seed, slack);
+        return new PlanOptions(strategy, seed, slack, !noRepeat);
     }
 
     /** For the help text. */

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** A request's body, with the keys that plans and runs share. */
 record Posted(Mapping body) {
     private static final List<String> SHARED_KEYS =
-            List.of("workflow", "params", "targets", "sites", "strategy", "seed", "slack");
+            List.of("workflow", "params", "targets", "sites", "strategy", "seed", "slack", "repeat");
 
     /** A few lines can expand to millions of tasks, in the memory that the runs under way need too. */
     private static final long MAX_TASKS = 200_000;
@@ -67,7 +67,8 @@ record Posted(Mapping body) {
                 body.find("seed")
                         .map(seed -> seed.wholeNumber(Long.MIN_VALUE, Long.MAX_VALUE))
                         .orElse(PlanOptions.DEFAULT_SEED),
-                body.find("slack").map(Posted::slack).orElse(PlanOptions.DEFAULT_SLACK));
+                body.find("slack").map(Posted::slack).orElse(PlanOptions.DEFAULT_SLACK),
+body.find("repeat").map(Value::flag).orElse(true));
     }
 
     private static String strategy(Value name) {

@@ -10,18 +10,18 @@ import java.util.stream.Collectors;
 final class WorkflowText {
     static final String MOSAIC = "mosaic.fits";
 
-    // CPU seconds, measured on 2MASS images with a 2.0 GHz Xeon.
-    private static final double START = 0.03;
-    private static final double PROJECT_PER_PIXEL = 950e-9;
-    private static final double DIFF_PER_PIXEL = 650e-9;
-    private static final double FIT_PER_PIXEL = 400e-9;
-    private static final double CONCAT_PER_PAIR = 0.017;
-    private static final double MODEL_PER_PAIR = 0.002;
-    private static final double CORRECT_PER_PIXEL = 400e-9;
-    private static final double ADD_PER_PIXEL = 140e-9;
-    private static final double SHRINK_PER_PIXEL = 10e-9;
-    private static final double ADD_START = 0.2;
-    private static final double MODEL_START = 0.3;
+    // Seconds, from a run of 100 synthetic images on one slot of an AMD EPYC.
+    private static final double START = 0.02;
+    private static final double PROJECT_PER_PIXEL = 360e-9;
+    private static final double DIFF_PER_PIXEL = 350e-9;
+    private static final double FIT_PER_PIXEL = 260e-9;
+    private static final double CONCAT_PER_PAIR = 0.009;
+    private static final double MODEL_PER_PAIR = 0.0007;
+    private static final double CORRECT_PER_PIXEL = 215e-9;
+    private static final double ADD_PER_PIXEL = 63e-9;
+    private static final double SHRINK_PER_PIXEL = 6e-9;
+    private static final double ADD_START = 0.14;
+    private static final double MODEL_START = 0.15;
 
     private static final int FITS_BLOCK = 2880;
 

@@ -26,20 +26,25 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
 
     @Override
     public Planning withStrategy(String name) {
-        return new PlanningChoices(platform, new PlanOptions(name, options.seed(), options.slack()));
+        return new PlanningChoices(platform, new PlanOptions(name, options.seed(), options.slack(), options.repeat()));
     }
 
     @Override
     public Planning withSeed(long seed) {
-        return new PlanningChoices(platform, new PlanOptions(options.strategy(), seed, options.slack()));
+        return new PlanningChoices(platform, new PlanOptions(options.strategy(), seed, options.slack(), options.repeat()));
     }
 
     @Override
     public Planning withSlack(double fraction) {
         checkArgument(
                 fraction >= 0 && fraction < 1, "the slack must be a fraction from 0 to below 1, not %s", fraction);
-        return new PlanningChoices(platform, new PlanOptions(options.strategy(), options.seed(), fraction));
-    }
+        return new PlanningChoices(platform, options.withSlack(fraction));
+}
+
+@Override
+public Planning withRepeats(boolean allowed) {
+return new PlanningChoices(platform, options.withRepeat(allowed));
+}
 
     @Override
     public Forecast plan(Flow flow) {

@@ -27,6 +27,9 @@ final class Drafts {
         this.nets = nets;
         stages = new Stages(problem.workflow());
         work = Quotas.work(problem);
+
+// A task that is alone in its stage holds up every site, so it is no part of its own site's share.
+Arrays.setAll(work, task -> stages.width(stages.of(task)) == 1 ? 0 : work[task]);
     }
 
     /** Each task's phase: consecutive stages are joined until they hold their part of the work. */
@@ -54,7 +57,12 @@ final class Drafts {
                 .toArray();
     }
 
-    /** A METIS partition with edges weighed by bytes, which balances the work of each phase. */
+    /** What keeps a partition even while it is refined. */
+Quotas quotas(int[] phases, long sites, double tolerance) {
+return Quotas.even(problem, work, phases, sites, tolerance);
+}
+
+/** A METIS partition with edges weighed by bytes, which balances the work of each phase. */
     int[] partition(Metis metis, int[] phases, long sites, double tolerance, long seed) {
         Graph.Builder graph = nets.graph();
         int count = Arrays.stream(phases).max().orElse(0) + 1;

@@ -74,7 +74,7 @@ public final class Planner {
      * of a few measurements, so it pays no bytes for a gain that is within their error.
      */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {
-        PlanOptions lenient = new PlanOptions(options.strategy(), options.seed(), options.slack() + MEASUREMENT_ERROR);
+        PlanOptions lenient = options.withSlack(options.slack() + MEASUREMENT_ERROR);
         return ReplicaPull.apply(problem, Auto.plan(problem, lenient, List.of(currentSites)));
     }
 

@@ -202,11 +202,6 @@ public final class Problem {
         return ranks[task];
     }
 
-    /** The order in which ready tasks are taken: the highest rank first, then the lowest number. */
-    public boolean goesBefore(int task, int other) {
-        return ranks[task] > ranks[other] || (ranks[task] == ranks[other] && task < other);
-    }
-
     /** The sites that the task's pin allows and whose nodes it fits. Never empty. */
     public long allowedSites(int task) {
         return allowedSites[task];

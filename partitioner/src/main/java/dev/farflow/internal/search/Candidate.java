@@ -1,4 +1,10 @@
 package dev.farflow.internal.search;
 
-/** A placement with its simulated cost. */
-record Candidate(int[] sites, double bytes, double seconds) {}
+import dev.farflow.internal.plan.Spread;
+
+/** A placement with its simulated cost. Its bytes include a small price on the work that it repeats. */
+record Candidate(Spread spread, double bytes, double seconds) {
+    int[] sites() {
+        return spread.sites();
+    }
+}

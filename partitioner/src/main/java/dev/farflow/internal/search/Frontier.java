@@ -10,7 +10,10 @@ final class Frontier {
     /** Forgives the rounding by which equal schedules differ. */
     private static final double ROUNDING = 1e-9;
 
-    private final double slack;
+    /** In choosing whom to go on with, being 1% late counts as this many percent more bytes. */
+private static final double LATENESS_MARKDOWN = 8;
+
+private final double slack;
     private final TreeMap<Double, Candidate> bySeconds = new TreeMap<>();
 
     Frontier(double slack) {
@@ -23,19 +26,21 @@ final class Frontier {
         return copy;
     }
 
-    /** Keeps a copy of the sites, if they are worth keeping. */
-    void offer(int[] sites, double bytes, double seconds) {
+    /** Keeps a copy of the placement, if it is worth keeping. */
+void offer(Candidate candidate) {
+double bytes = candidate.bytes();
+double seconds = candidate.seconds();
         Map.Entry<Double, Candidate> faster = bySeconds.floorEntry(seconds);
         if (faster != null && (faster.getValue().bytes() <= bytes || seconds > deadline())) {
             return;
         }
         bySeconds.tailMap(seconds, true).values().removeIf(slower -> slower.bytes() >= bytes);
-        bySeconds.put(seconds, new Candidate(sites.clone(), bytes, seconds));
+        bySeconds.put(seconds, new Candidate(candidate.spread().copy(), bytes, seconds));
         bySeconds.tailMap(deadline(), false).clear();
     }
 
     void addAll(Frontier other) {
-        other.bySeconds.values().forEach(candidate -> offer(candidate.sites(), candidate.bytes(), candidate.seconds()));
+        other.bySeconds.values().forEach(this::offer);
     }
 
     double deadline() {
@@ -49,4 +54,9 @@ final class Frontier {
     Candidate thriftiest() {
         return requireNonNull(bySeconds.lastEntry()).getValue();
     }
+
+/** The candidate's bytes, marked down for being late. The lower the better. */
+double promise(Candidate candidate) {
+return Math.log(candidate.bytes() + thriftiest().bytes() / 10) + LATENESS_MARKDOWN * Math.max(0, candidate.seconds() / deadline() - 1);
+}
 }

@@ -47,7 +47,7 @@ final class Mover {
         if (targets == 0) {
             return false;
         }
-        int to = drawSite(targets);
+        int to = SiteSets.draw(targets, random);
         double excess = assignment.excess(to);
         grow(seed, to, drawSize(), 0);
         if (random.nextDouble() < TRADE_CHANCE) {
@@ -140,13 +140,5 @@ final class Mover {
             }
         }
         return Cluster.NONE;
-    }
-
-    private int drawSite(long sites) {
-        long left = sites;
-        for (int skip = random.nextInt(Long.bitCount(sites)); skip > 0; skip--) {
-            left = SiteSets.rest(left);
-        }
-        return SiteSets.first(left);
     }
 }

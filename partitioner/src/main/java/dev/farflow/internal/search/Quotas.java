@@ -32,8 +32,8 @@ public final class Quotas {
     /** By group, in seconds. */
     final double[] allowance;
 
-    private Quotas(Problem problem, int[][] groupsOf, double[] allowance) {
-        this.work = work(problem);
+    private Quotas(Problem problem, double[] work, int[][] groupsOf, double[] allowance) {
+this.work = work;
         this.capacity = capacities(problem);
         this.groupsOf = groupsOf;
         this.allowance = allowance;
@@ -102,7 +102,7 @@ public final class Quotas {
                 groupsOf,
                 task -> nested[
                         stepBelow(headSteps, heads[task]) * tailSteps.length + stepBelow(tailSteps, tails[task])]);
-        return new Quotas(problem, groupsOf, allowance);
+        return new Quotas(problem, work, groupsOf, allowance);
     }
 
     /** The least value, and those below which certain shares of the work lie. */
@@ -138,9 +138,8 @@ public final class Quotas {
      * @param phases by task, from 0
      * @param sites those that take part
      */
-    public static Quotas even(Problem problem, int[] phases, long sites, double tolerance) {
-        int whole = Arrays.stream(phases).max().orElse(0) + 1;
-        double[] work = work(problem);
+    public static Quotas even(Problem problem, double[] work, int[] phases, long sites, double tolerance) {
+int whole = Arrays.stream(phases).max().orElse(0) + 1;
         double[] capacities = capacities(problem);
         double capacity = IntStream.range(0, capacities.length)
                 .filter(site -> SiteSets.contains(sites, site))
@@ -158,8 +157,8 @@ public final class Quotas {
         for (int task = 0; task < phases.length; task++) {
             // A phase that is no longer than one of its tasks gains nothing from being spread.
             allowance[phases[task]] =
-                    Math.max(allowance[phases[task]], problem.seconds(task) * (1 + tolerance) * LONGEST_TASK_SHARE);
+                    Math.max(allowance[phases[task]], Math.min(work[task], problem.seconds(task)) * (1 + tolerance) * LONGEST_TASK_SHARE);
         }
-        return new Quotas(problem, groupsOf, allowance);
+        return new Quotas(problem, work, groupsOf, allowance);
     }
 }

@@ -1,5 +1,7 @@
 package dev.farflow.internal.search;
 
+import dev.farflow.internal.plan.Spread;
+
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.simulation.FixedSimulation;
 import dev.farflow.internal.workflow.Workflow;
@@ -23,29 +25,35 @@ public final class Search {
     private static final int LEAST_SIMULATIONS = 20;
 
     /** A draft is good already, so its cooling begins this far in. */
-    private static final double DRAFT_COOLNESS = 0.3;
+    private static final double DRAFT_COOLNESS = 0.45;
 
-    /** In choosing whom to go on with, being 1% late counts as this many percent more bytes. */
-    private static final double LATENESS_MARKDOWN = 8;
+private static final int DRAFT_ROUNDS = 3;
+/** Where simulations are scarce, a hot walk has no time to find its way back, so cooling begins this far in. */
+private static final double SCARCE_COOLNESS = 0.7;
+
+private static final int SCARCE_SIMULATIONS_PER_TASK = 3;
 
     /** The heat of the search for speed, in units of the makespan over the square of the task count. */
     private static final double HASTE_HEAT = 6;
 
-    private final Problem problem;
+    private static final int STARTS_TO_REPEAT = 10;
+
+private final Problem problem;
     private final Nets nets;
     private final SplittableRandom random;
-    private final FixedSimulation simulation;
+    
+private final Judge judge;
     private final long simulationSteps;
     private final Frontier frontier;
     private final List<Candidate> starts = new ArrayList<>();
 
     public Search(Problem problem, Nets nets, double slack, long seed) {
-        this.problem = problem;
-        this.nets = nets;
-        random = new SplittableRandom(seed);
-        simulation = new FixedSimulation(problem);
-        frontier = new Frontier(slack);
-        Workflow workflow = problem.workflow();
+this.problem = problem;
+this.nets = nets;
+random = new SplittableRandom(seed);
+frontier = new Frontier(slack);
+judge = new Judge(problem, frontier);
+Workflow workflow = problem.workflow();
         simulationSteps = 30
                 + IntStream.range(0, workflow.taskCount())
                         .mapToLong(task -> 14 + workflow.reads(task).length + workflow.parents(task).length)
@@ -57,17 +65,21 @@ public final class Search {
         return simulationSteps;
     }
 
-    /** Simulates a placement, and keeps it as a place to start from. */
+    /** Whether so many steps allow too few simulations to move each task about. */
+public boolean areSimulationsScarce(long steps) {
+return steps / simulationSteps < (long) SCARCE_SIMULATIONS_PER_TASK * problem.workflow().taskCount();
+}
+
+/** The bytes of the best placement so far. */
+public double bytes() {
+return frontier.thriftiest().bytes();
+}
+
+/** Simulates a placement, and keeps it as a place to start from. */
     public void add(int[] sites) {
         if (starts.stream().noneMatch(known -> Arrays.equals(known.sites(), sites))) {
-            starts.add(simulate(simulation, sites, frontier));
+            starts.add(judge.judge(sites));
         }
-    }
-
-    private static Candidate simulate(FixedSimulation simulation, int[] sites, Frontier frontier) {
-        simulation.run(sites);
-        frontier.offer(sites, (double) simulation.crossSiteBytes(), simulation.makespanSeconds());
-        return new Candidate(sites, (double) simulation.crossSiteBytes(), simulation.makespanSeconds());
     }
 
     /** The latest end that is within the slack. */
@@ -75,24 +87,31 @@ public final class Search {
         return frontier.deadline();
     }
 
-    public int[] best() {
-        return frontier.thriftiest().sites();
+    public Spread best() {
+return frontier.thriftiest().spread();
     }
 
     /** A placement that is to be improved under quotas before it becomes a start. */
     public record Draft(int[] sites, Quotas quotas) {}
 
-    /** Cuts each draft's bytes without simulating, which is many times quicker, and adds what comes of it. */
+    /** Cuts each draft's bytes without simulating, which is many times quicker. The best third goes on each round. */
     public void addRefined(List<Draft> drafts, long steps) {
-        inParallel(drafts, (draft, own) -> {
-                    Assignment assignment = new Assignment(nets, draft.quotas(), draft.sites());
-                    return annealer(assignment, unsimulated -> 0, own)
-                            .walk(Math.max(1, steps / drafts.size()), DRAFT_COOLNESS);
-                })
-                .forEach(this::add);
-    }
+        List<Draft> left = drafts;
+for (int round = 0; round < DRAFT_ROUNDS; round++) {
+List<Draft> chosen = left;
+long each = Math.max(1, steps / DRAFT_ROUNDS / chosen.size());
+List<Candidate> ends = Parallel.map(chosen, random, (draft, own) -> annealer(new Assignment(nets, draft.quotas(), draft.sites()), unsimulated -> 0, own).walk(each, DRAFT_COOLNESS))
+ .stream().map(judge::judge).toList();
+starts.addAll(ends);
+left = IntStream.range(0, chosen.size()).boxed()
+ .sorted(Comparator.comparingDouble(i -> frontier.promise(ends.get(i))))
+ .limit(Math.max(2, chosen.size() / 3))
+ .map(i -> new Draft(ends.get(i).sites(), chosen.get(i).quotas()))
+ .toList();
+}
+}
 
-    /** Looks for a faster placement, whatever its bytes. */
+/** Looks for a faster placement, whatever its bytes. */
     public void hasten(long steps) {
         Assignment assignment = new Assignment(
                 nets,
@@ -107,7 +126,7 @@ public final class Search {
                     seconds - heat * (1 - (double) assignment.steps / steps) * Math.log(1 - random.nextDouble());
             if (mover.propose(0) && assignment.excess() <= Math.max(0, bearable - deadline())) {
                 assignment.steps += simulationSteps;
-                double tried = simulate(simulation, assignment.sites, frontier).seconds();
+                double tried = judge.judge(assignment.sites).seconds();
                 if (tried <= bearable) {
                     seconds = tried;
                     assignment.commit();
@@ -126,33 +145,40 @@ public final class Search {
         int walks = (int) Math.max(2, Math.min(MOST_WALKS, Long.highestOneBit(simulations / SIMULATIONS_PER_WALK)));
         Quotas necessary = Quotas.necessary(problem);
         int rounds = Integer.numberOfTrailingZeros(walks) + 1;
-        List<Candidate> walkers = new ArrayList<>(starts);
+        double first = areSimulationsScarce(steps) ? SCARCE_COOLNESS : 0;
+List<Candidate> walkers = new ArrayList<>(starts);
         for (int round = 0; round < rounds && frontier.thriftiest().bytes() > 0; round++) {
             List<Candidate> chosen = mostPromising(walkers, Math.max(2, walks >> round));
             Quotas quotas = necessary.plus(deadline());
-            double from = (double) round / rounds;
+            double from = first + (1 - first) * round / rounds;
             long each = steps / rounds / chosen.size();
             walkers.clear();
-            for (Walked walked : inParallel(chosen, (start, own) -> walk(start, quotas, each, from, own))) {
+            for (Walked walked : Parallel.map(chosen, random, (start, own) -> walk(start, quotas, each, from, own))) {
                 walkers.add(walked.end());
                 frontier.addAll(walked.seen());
-            }
-        }
+}
+}
+starts.addAll(walkers);
     }
 
-    private record Walked(Candidate end, Frontier seen) {}
+    /** Goes on to plans in which repeatable tasks run at several sites. It changes only {@link #best}. */
+public void repeat(long steps) {
+new Repetition(problem, frontier, random).search(mostPromising(starts, STARTS_TO_REPEAT), steps / simulationSteps);
+}
+
+private record Walked(Candidate end, Frontier seen) {}
 
     private Walked walk(Candidate start, Quotas quotas, long steps, double from, SplittableRandom own) {
         Frontier seen = frontier.copy();
-        FixedSimulation ownSimulation = new FixedSimulation(problem);
+        Judge ownJudge = new Judge(problem, seen);
         Annealer.Clock clock = assignment -> {
             assignment.steps += simulationSteps;
-            simulate(ownSimulation, assignment.sites, seen);
-            return ownSimulation.lateness(seen.deadline());
+            ownJudge.judge(assignment.sites);
+return ownJudge.lateness();
         };
         int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own)
                 .walk(steps, from);
-        return new Walked(simulate(ownSimulation, end, seen), seen);
+        return new Walked(ownJudge.judge(end), seen);
     }
 
     private Annealer annealer(Assignment assignment, Annealer.Clock clock, SplittableRandom own) {
@@ -171,20 +197,9 @@ public final class Search {
 
         Stream<Candidate> others = candidates.stream()
                 .filter(candidate -> candidate.bytes() != best.bytes())
-                .sorted(Comparator.comparingDouble(candidate -> Math.log(candidate.bytes() + best.bytes() / 10)
-                        + LATENESS_MARKDOWN * Math.max(0, candidate.seconds() / deadline() - 1)));
-        return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best))
+                .sorted(Comparator.comparingDouble(frontier::promise));
+return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best))
                 .limit(count)
-                .toList();
-    }
-
-    /** Each item gets its own random numbers, so the result does not depend on how threads take turns. */
-    private <T, R> List<R> inParallel(List<T> items, BiFunction<T, SplittableRandom, R> work) {
-        List<SplittableRandom> randoms =
-                items.stream().map(item -> random.split()).toList();
-        return IntStream.range(0, items.size())
-                .parallel()
-                .mapToObj(i -> work.apply(items.get(i), randoms.get(i)))
                 .toList();
     }
 }

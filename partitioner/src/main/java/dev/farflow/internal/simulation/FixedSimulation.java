@@ -1,5 +1,8 @@
 package dev.farflow.internal.simulation;
 
+import dev.farflow.internal.plan.Spread;
+import dev.farflow.internal.plan.Executions;
+
 import static dev.farflow.internal.simulation.NodePool.NO_NODE;
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
@@ -39,8 +42,9 @@ public final class FixedSimulation extends Simulation {
 
     public FixedSimulation(Problem problem) {
         super(problem);
-        executions = new Executions(workflow.taskCount());
-        queues = newQueueForEachSite();
+        executions = new Executions(problem);
+        queues = new WaitingTasks[pools.length];
+Arrays.setAll(queues, site -> new WaitingTasks(task -> executions.rank(executions.at(task, site)), demands));
         forcedEnds = new double[problem.siteCount()];
         noRepeats = new long[workflow.taskCount()];
         inputReaders = findInputReaders(problem);
@@ -67,19 +71,12 @@ public final class FixedSimulation extends Simulation {
 
     /** Runs each task once, at the given site. */
     public void run(int[] sites) {
-        run(sites, noRepeats);
+        run(new Spread(sites, noRepeats));
     }
 
-    void run(int[] sites, Map<Integer, List<Integer>> repeats) {
-        long[] sets = new long[sites.length];
-        repeats.forEach((task, further) -> further.forEach(site -> sets[task] |= SiteSets.only(site)));
-        run(sites, sets);
-    }
-
-    /** Runs each task at the given site, and again at each site in its set of repeats. */
-    public void run(int[] sites, long[] repeats) {
-        load(sites, repeats);
-        reset();
+    public void run(Spread spread) {
+        load(spread);
+reset();
         Arrays.fill(forcedEnds, 0);
         sendInputs();
         for (int execution = 0; execution < executions.count(); execution++) {
@@ -105,8 +102,8 @@ public final class FixedSimulation extends Simulation {
         return late <= 0 ? 0 : sum / 2;
     }
 
-    private void load(int[] sites, long[] repeats) {
-        executions.load(sites, repeats);
+    private void load(Spread spread) {
+executions.load(spread);
         if (nodes.length < executions.count()) {
             parentsLeft = new int[executions.count()];
             inputsArrive = new double[executions.count()];
@@ -174,13 +171,11 @@ public final class FixedSimulation extends Simulation {
         int site = executions.site(execution);
         pools[site].release(nodes[execution], task);
         changedSites |= SiteSets.only(site);
-        // The planned execution also serves the sites that have none of their own.
-        long served = SiteSets.only(site);
         if (execution == task) {
-            sendOutputs(task);
-            served |= ~executions.sitesOf(task);
-        }
-        for (int child : workflow.children(task)) {
+sendOutputs(task);
+}
+long served = executions.served(execution);
+for (int child : workflow.children(task)) {
             for (long left = executions.sitesOf(child) & served; left != 0; left = SiteSets.rest(left)) {
                 int waiting = executions.at(child, SiteSets.first(left));
                 if (--parentsLeft[waiting] == 0) {
@@ -226,6 +221,6 @@ public final class FixedSimulation extends Simulation {
         nodes[execution] = pools[site].settle(task, idleNode, nodes);
         pools[site].occupy(nodes[execution], task);
         events.add(now + problem.seconds(task) / speeds[site], execution);
-        forcedEnds[site] = Math.max(forcedEnds[site], now + problem.rank(task) / speeds[site]);
+        forcedEnds[site] = Math.max(forcedEnds[site], now + executions.rank(execution) / speeds[site]);
     }
 }

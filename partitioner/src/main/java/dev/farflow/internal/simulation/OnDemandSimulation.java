@@ -164,4 +164,10 @@ public final class OnDemandSimulation extends Simulation {
         int producer = workflow.producer(file);
         return producer == NO_TASK ? problem.holders(file) : SiteSets.only(sites[producer]);
     }
+
+private WaitingTasks[] newQueueForEachSite() {
+WaitingTasks[] queues = new WaitingTasks[pools.length];
+Arrays.setAll(queues, site -> new WaitingTasks(problem::rank, demands));
+return queues;
+}
 }

@@ -52,12 +52,6 @@ public abstract sealed class Simulation permits FixedSimulation, OnDemandSimulat
         }
     }
 
-    final WaitingTasks[] newQueueForEachSite() {
-        WaitingTasks[] queues = new WaitingTasks[pools.length];
-        Arrays.setAll(queues, site -> new WaitingTasks(problem, demands));
-        return queues;
-    }
-
     public final long crossSiteBytes() {
         return wideArea.totalBytes();
     }

@@ -1,5 +1,7 @@
 package dev.farflow.internal.simulation;
 
+import dev.farflow.internal.plan.Spread;
+
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import java.util.Map;
@@ -12,7 +14,7 @@ public final class Simulator {
         return switch (plan.following()) {
             case FIXED -> {
                 FixedSimulation simulation = new FixedSimulation(problem);
-                simulation.run(plan.sites(), plan.repeats());
+                simulation.run(Spread.of(plan));
                 yield simulation.prediction();
             }
             case ON_DEMAND -> {

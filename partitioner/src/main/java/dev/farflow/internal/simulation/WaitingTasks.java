@@ -1,5 +1,7 @@
 package dev.farflow.internal.simulation;
 
+import java.util.function.IntToDoubleFunction;
+
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
 import dev.farflow.internal.plan.Problem;
@@ -11,15 +13,15 @@ import org.jspecify.annotations.Nullable;
  * search for a task that fits never walks past the many that do not.
  */
 final class WaitingTasks {
-    private final Problem problem;
+    private final IntToDoubleFunction rank;
     private final Demands demands;
     private final @Nullable MinHeap[] heaps;
 
     /** For each vertex of the tree of demands, the first task below it. */
     private final int[] heads;
 
-    WaitingTasks(Problem problem, Demands demands) {
-        this.problem = problem;
+    WaitingTasks(IntToDoubleFunction rank, Demands demands) {
+this.rank = rank;
         this.demands = demands;
         heaps = new MinHeap[demands.firstLeaf()];
         heads = new int[2 * demands.firstLeaf()];
@@ -32,7 +34,7 @@ final class WaitingTasks {
 
     void add(int task) {
         int leaf = demands.leaf(task);
-        heap(leaf).add(-problem.rank(task), task);
+        heap(leaf).add(-rank.applyAsDouble(task), task);
         replay(leaf);
     }
 
@@ -48,9 +50,13 @@ final class WaitingTasks {
         replay(leaf);
     }
 
-    /** The one of two tasks that is taken first. Either may be {@code NO_TASK}. */
+    /** The one of two tasks that is taken first: the higher rank, then the lower number. Either may be {@code NO_TASK}. */
     int earlier(int task, int other) {
-        return other == NO_TASK || (task != NO_TASK && problem.goesBefore(task, other)) ? task : other;
+        if (task == NO_TASK || other == NO_TASK) {
+return other == NO_TASK ? task : other;
+}
+double lead = rank.applyAsDouble(task) - rank.applyAsDouble(other);
+return lead > 0 || (lead == 0 && task < other) ? task : other;
     }
 
     private int search(int vertex, long[] room) {

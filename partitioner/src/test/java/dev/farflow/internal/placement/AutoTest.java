@@ -197,9 +197,9 @@ class AutoTest {
         Problem problem = fanIn(MB).on(Testbed.withSlots(2, 2, 2).build());
 
         assertThat(predict(problem, AUTO).crossSiteBytes()).isEqualTo(8 * MB);
-        assertThat(predict(problem, new PlanOptions("auto", 1, 0.5)).crossSiteBytes())
+        assertThat(predict(problem, AUTO.withSlack(0.5)).crossSiteBytes())
                 .isEqualTo(6 * MB);
-        assertThat(predict(problem, new PlanOptions("auto", 1, 2)).crossSiteBytes())
+        assertThat(predict(problem, AUTO.withSlack(2)).crossSiteBytes())
                 .isZero();
     }
 

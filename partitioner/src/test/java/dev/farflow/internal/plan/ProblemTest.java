@@ -25,9 +25,6 @@ class ProblemTest {
         Problem problem = sketch.on(Testbed.withSlots(1).build());
 
         assertThat(IntStream.range(0, 4).mapToDouble(problem::rank)).containsExactly(7.0, 1.0, 5.0, 5.0);
-        assertThat(problem.goesBefore(2, 1)).isTrue();
-        assertThat(problem.goesBefore(2, 3)).isTrue();
-        assertThat(problem.goesBefore(3, 2)).isFalse();
     }
 
     @Test

@@ -34,7 +34,7 @@ import java.util.function.Function;
 
 /** Drives the real core and the real planner on a simulated clock, with agents that do just as they are told. */
 final class Rehearsal {
-    static final PlanOptions AUTO = new PlanOptions("auto", PlanOptions.DEFAULT_SEED, PlanOptions.DEFAULT_SLACK);
+    static final PlanOptions AUTO = new PlanOptions("auto", PlanOptions.DEFAULT_SEED);
     private static final double TICK_SECONDS = 0.1;
     private static final double PLANNING_SECONDS = 0.7;
     private static final double GIVE_UP_SECONDS = 10_000;

@@ -1,0 +1,105 @@
+package dev.farflow.internal.plan;
+
+import java.util.stream.IntStream;
+import java.util.Arrays;
+
+/**
+ * Numbers the executions of a plan. The one at a task's planned site has the task's own number; its repeats at other
+ * sites follow the last task.
+ */
+public final class Executions {
+    private final Problem problem;
+    private final int taskCount;
+    private final long[] runsAt;
+    private final int[] firstRepeat;
+    private int[] tasks;
+    private int[] sites;
+    private double[] ranks;
+    private int count;
+
+    public Executions(Problem problem) {
+        this.problem = problem;
+        taskCount = problem.workflow().taskCount();
+        runsAt = new long[taskCount];
+        firstRepeat = new int[taskCount];
+        tasks = IntStream.range(0, taskCount).toArray();
+        sites = new int[taskCount];
+        ranks = new double[taskCount];
+    }
+
+    public void load(Spread spread) {
+        count = taskCount;
+        for (int task = 0; task < taskCount; task++) {
+            sites[task] = spread.sites()[task];
+            ranks[task] = problem.rank(task);
+            runsAt[task] = spread.sitesOf(task);
+            firstRepeat[task] = count;
+            for (long left = runsAt[task] & ~SiteSets.only(sites[task]); left != 0; left = SiteSets.rest(left)) {
+                if (count == tasks.length) {
+                    tasks = Arrays.copyOf(tasks, 2 * count);
+                    sites = Arrays.copyOf(sites, 2 * count);
+                    ranks = Arrays.copyOf(ranks, 2 * count);
+                }
+                tasks[count] = task;
+                sites[count++] = SiteSets.first(left);
+            }
+        }
+        if (count > taskCount) {
+            rankCopies();
+        }
+    }
+
+    /** A copy is only as urgent as the tasks that wait for that copy. */
+    private void rankCopies() {
+        int[] order = problem.workflow().topologicalOrder();
+        for (int i = order.length - 1; i >= 0; i--) {
+            int task = order[i];
+            for (long left = Long.bitCount(runsAt[task]) > 1 ? runsAt[task] : 0; left != 0; left = SiteSets.rest(left)) {
+                int execution = at(task, SiteSets.first(left));
+                double longestAfter = 0;
+                for (int child : problem.workflow().children(task)) {
+                    for (long waiting = runsAt[child] & served(execution); waiting != 0; waiting = SiteSets.rest(waiting)) {
+                        longestAfter = Math.max(longestAfter, ranks[at(child, SiteSets.first(waiting))]);
+                    }
+                }
+                ranks[execution] = problem.seconds(task) + longestAfter;
+            }
+        }
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public int task(int execution) {
+        return tasks[execution];
+    }
+
+    public int site(int execution) {
+        return sites[execution];
+    }
+
+    /** As {@link Problem#rank}. */
+    public double rank(int execution) {
+        return ranks[execution];
+    }
+
+    /** The sites that wait for this execution. The planned one also serves those that have none of their own. */
+    public long served(int execution) {
+        return SiteSets.only(sites[execution]) | (execution < taskCount ? ~runsAt[execution] : 0);
+    }
+
+    /** Every site at which the task runs. */
+    public long sitesOf(int task) {
+        return runsAt[task];
+    }
+
+    /** The task's execution at one of {@link #sitesOf its sites}. */
+    public int at(int task, int site) {
+        if (site == sites[task]) {
+            return task;
+        }
+        long lowerRepeats = runsAt[task] & ~SiteSets.only(sites[task]) & (SiteSets.only(site) - 1);
+        return firstRepeat[task] + Long.bitCount(lowerRepeats);
+    }
+}

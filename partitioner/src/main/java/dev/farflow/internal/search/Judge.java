@@ -1,0 +1,35 @@
+package dev.farflow.internal.search;
+
+import dev.farflow.internal.simulation.FixedSimulation;
+import dev.farflow.internal.plan.Spread;
+import dev.farflow.internal.plan.Problem;
+
+/** Simulates placements, and offers each to a frontier. It serves one thread. */
+final class Judge {
+    private final FixedSimulation simulation;
+    private final Frontier frontier;
+    private final long[] noRepeats;
+
+    Judge(Problem problem, Frontier frontier) {
+        simulation = new FixedSimulation(problem);
+        this.frontier = frontier;
+        noRepeats = new long[problem.workflow().taskCount()];
+    }
+
+    Candidate judge(int[] sites) {
+        return judge(new Spread(sites, noRepeats), 0);
+    }
+
+    /** The surcharge is what the repeated work counts for, in bytes. */
+    Candidate judge(Spread spread, double surcharge) {
+        simulation.run(spread);
+        Candidate candidate = new Candidate(spread, (double) simulation.crossSiteBytes() + surcharge, simulation.makespanSeconds());
+        frontier.offer(candidate);
+        return candidate;
+    }
+
+    /** Of the last placement. */
+    double lateness() {
+        return simulation.lateness(frontier.deadline());
+    }
+}
