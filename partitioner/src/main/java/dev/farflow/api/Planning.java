@@ -22,8 +22,8 @@ public interface Planning {
     /** How much slower than its fastest plan {@code auto} may be to save bytes, as a fraction below 1 such as 0.05. */
     Planning withSlack(double fraction);
 
-/** Whether {@code auto} may run a repeatable task at several sites in place of sending its outputs. By default it may. */
-Planning withRepeats(boolean allowed);
+    /** Whether {@code auto} may run a repeatable task at several sites in place of sending its outputs. By default it may. */
+    Planning withRepeats(boolean allowed);
 
     /**
      * Places every task.

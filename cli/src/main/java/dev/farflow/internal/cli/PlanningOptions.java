@@ -33,9 +33,9 @@ final class PlanningOptions {
     boolean noReplan;
 
     @Option(names = "--no-repeat", description = "Run no task at several sites, even if it is marked repeatable.")
-boolean noRepeat;
+    boolean noRepeat;
 
-@Option(names = "--json", description = "Print one JSON object on standard output, and nothing else.")
+    @Option(names = "--json", description = "Print one JSON object on standard output, and nothing else.")
     boolean json;
 
     Platform platform(Invocation invocation, Supplier<Platform> otherwise) {

@@ -23,6 +23,9 @@ public record LineageJson(Lineage lineage) {
             json.writeStringField("variables", step.variables());
             json.writeStringField("site", step.site());
             json.writeStringField("node", step.node());
+            json.writeFieldName("repeats");
+            json.writeArray(
+                    step.repeats().toArray(String[]::new), 0, step.repeats().size());
             json.writeStringField("ended", step.ended().toString());
             json.writeNumberField("seconds", step.seconds());
             write(json, "inputs", step.reads());

@@ -56,6 +56,9 @@ public record LineageText(Lineage lineage) {
         text.add(step.task() + (step.current() ? "" : " (since superseded)"));
         text.add("ran    on " + step.node() + " at site " + step.site() + " for " + Units.formatSeconds(step.seconds())
                 + ", until " + Words.moment(step.ended()) + " (run " + step.run() + ")");
+        if (!step.repeats().isEmpty()) {
+            text.add("again  at " + String.join(", ", step.repeats()) + ", with the same outputs");
+        }
         addSome(text, "$      ", step.script().lines().toList(), MOST_COMMAND_LINES, line -> line);
         addSome(text, "with   ", step.variables().lines().toList(), MOST_COMMAND_LINES, line -> line);
         addSome(text, "read   ", step.reads(), MOST_FILES, LineageText::describe);

@@ -6,6 +6,7 @@ import dev.farflow.internal.placement.StripMetis;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.search.Quotas;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.simulation.Simulator;
 import dev.farflow.internal.site.Node;
@@ -50,11 +51,24 @@ public final class PlanSummary {
                 + " of those remaining cut (" + Words.percent(edges.cut(), edges.remaining()) + ").");
         text.add("Predicted: " + Units.formatBytes(prediction.crossSiteBytes()) + " across sites, in "
                 + Units.formatSeconds(prediction.makespanSeconds()) + ".");
+        if (!plan.repeats().isEmpty()) {
+            text.add(repeats());
+        }
         if (prediction.crossSiteBytes() > 0) {
             text.add(links().toString());
         }
         guesses(problem).ifPresent(text::add);
         return text.toString();
+    }
+
+    private String repeats() {
+        double[] work = Quotas.work(problem);
+        double extra = plan.repeats().entrySet().stream()
+                .mapToDouble(task -> work[task.getKey()] * task.getValue().size())
+                .sum();
+        return "Repeated at several sites in place of sending files: "
+                + Words.count(plan.repeats().size(), "task") + ", for " + Units.formatSeconds(extra) + " ("
+                + Words.percent(extra, Arrays.stream(work).sum()) + ") more CPU.";
     }
 
     /** A warning, if the prediction rests on defaults. */
@@ -93,9 +107,11 @@ public final class PlanSummary {
         int[] tasks = new int[problem.siteCount()];
         double[] seconds = new double[problem.siteCount()];
         for (int task = 0; task < plan.sites().length; task++) {
-            tasks[plan.sites()[task]]++;
-            seconds[plan.sites()[task]] += problem.seconds(task)
-                    * problem.workflow().task(task).demand().cores();
+            for (long left = PlannedSites.of(plan, task); left != 0; left = SiteSets.rest(left)) {
+                tasks[SiteSets.first(left)]++;
+                seconds[SiteSets.first(left)] += problem.seconds(task)
+                        * problem.workflow().task(task).demand().cores();
+            }
         }
         double total = Arrays.stream(seconds).sum();
         Table table = new Table(1, "site", "slots", "tasks", "work");

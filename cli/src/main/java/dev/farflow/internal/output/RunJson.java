@@ -38,8 +38,14 @@ public final class RunJson {
         json.writeNumberField("plannedBytes", report.plannedBytes());
         json.writeNumberField("replans", outcome.replans());
         json.writeNumberField("movedTasks", outcome.movedTasks());
-        json.writeNumberField("elapsedSeconds", Math.round(report.elapsedSeconds() * 1000) / 1000.0);
+        writeSeconds(json, "elapsedSeconds", report.elapsedSeconds());
+        writeSeconds(json, "taskSeconds", outcome.work().taskSeconds());
+        writeSeconds(json, "repeatSeconds", outcome.work().repeatSeconds());
         json.writeBooleanField("emulatedLinks", report.emulated());
+    }
+
+    private static void writeSeconds(JsonGenerator json, String field, double seconds) throws IOException {
+        json.writeNumberField(field, Math.round(seconds * 1000) / 1000.0);
     }
 
     static void writeStatus(JsonGenerator json, Outcome outcome) throws IOException {

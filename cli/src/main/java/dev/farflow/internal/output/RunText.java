@@ -89,6 +89,15 @@ public final class RunText {
         if (problem.siteCount() > 1) {
             text.add(traffic(report)).add(againstPlan(problem, report));
         }
+        long repeated = outcome.placements().stream()
+                .filter(task -> !task.repeats().isEmpty())
+                .count();
+        if (repeated > 0) {
+            Outcome.Work work = outcome.work();
+            text.add(Words.count(repeated, "task") + " ran at several sites in place of sending files, for "
+                    + Units.formatSeconds(work.repeatSeconds()) + " ("
+                    + Words.percent(work.repeatSeconds(), work.taskSeconds() - work.repeatSeconds()) + ") more CPU.");
+        }
         Workflow workflow = problem.workflow();
         if (report.succeeded() && workflow.results().length > 0) {
             text.add((problem.platform().resultsComeHome() ? "Results: " : "Results, left where they were made: ")

@@ -68,7 +68,7 @@ record Posted(Mapping body) {
                         .map(seed -> seed.wholeNumber(Long.MIN_VALUE, Long.MAX_VALUE))
                         .orElse(PlanOptions.DEFAULT_SEED),
                 body.find("slack").map(Posted::slack).orElse(PlanOptions.DEFAULT_SLACK),
-body.find("repeat").map(Value::flag).orElse(true));
+                body.find("repeat").map(Value::flag).orElse(true));
     }
 
     private static String strategy(Value name) {

@@ -31,7 +31,8 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
 
     @Override
     public Planning withSeed(long seed) {
-        return new PlanningChoices(platform, new PlanOptions(options.strategy(), seed, options.slack(), options.repeat()));
+        return new PlanningChoices(
+                platform, new PlanOptions(options.strategy(), seed, options.slack(), options.repeat()));
     }
 
     @Override
@@ -39,12 +40,12 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
         checkArgument(
                 fraction >= 0 && fraction < 1, "the slack must be a fraction from 0 to below 1, not %s", fraction);
         return new PlanningChoices(platform, options.withSlack(fraction));
-}
+    }
 
-@Override
-public Planning withRepeats(boolean allowed) {
-return new PlanningChoices(platform, options.withRepeat(allowed));
-}
+    @Override
+    public Planning withRepeats(boolean allowed) {
+        return new PlanningChoices(platform, options.withRepeat(allowed));
+    }
 
     @Override
     public Forecast plan(Flow flow) {

@@ -1,18 +1,16 @@
 package dev.farflow.internal.placement;
 
-import dev.farflow.internal.plan.Spread;
-
 import dev.farflow.internal.metis.Metis;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.plan.Spread;
 import dev.farflow.internal.search.Nets;
 import dev.farflow.internal.search.Quotas;
 import dev.farflow.internal.search.Search;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The fewest bytes among the plans that end within the slack of the fastest that it finds. */
@@ -33,11 +31,12 @@ final class Auto {
     private static final int PASSES_PER_START = 100;
 
     /** The quick refinement's share of the effort. It gets more where the rest would buy few simulations. */
-private static final double DRAFT_SHARE = 0.25;
+    private static final double DRAFT_SHARE = 0.25;
 
-private static final double LARGER_DRAFT_SHARE = 0.7;
-/** On top of the rest. */
-private static final double REPEAT_SHARE = 0.25;
+    private static final double LARGER_DRAFT_SHARE = 0.7;
+    /** On top of the rest. */
+    private static final double REPEAT_SHARE = 0.25;
+
     private static final double MOST_HASTE_STEPS = 3e6;
 
     /** In quarters of the sites. */
@@ -62,11 +61,11 @@ private static final double REPEAT_SHARE = 0.25;
             new Recipe(2, 1, 0.3));
 
     /** How the placement of {@code strip-metis} is kept even while it is refined. */
-private static final Recipe STRIPPED = new Recipe(ALL_SITES, 12, 0.05);
+    private static final Recipe STRIPPED = new Recipe(ALL_SITES, 12, 0.05);
 
-private final Problem problem;
+    private final Problem problem;
     private final long seed;
-private final boolean mayRepeat;
+    private final boolean mayRepeat;
     private final Metis metis;
     private final Search search;
     private final Drafts drafts;
@@ -78,7 +77,7 @@ private final boolean mayRepeat;
         this.problem = problem;
         this.seed = options.seed();
         this.mayRepeat = options.repeat();
-this.metis = metis;
+        this.metis = metis;
         Nets nets = new Nets(problem);
         search = new Search(problem, nets, options.slack(), seed);
         drafts = new Drafts(problem, nets);
@@ -97,24 +96,31 @@ this.metis = metis;
         long usable = IntStream.range(0, tasks).mapToLong(problem::allowedSites).reduce(0, (a, b) -> a | b);
         try (Metis metis = new Metis()) {
             Spread spread = Long.bitCount(usable) > 1
-? new Auto(problem, options, metis, usable).place(known)
-: Spread.once(IntStream.range(0, tasks).map(task -> SiteSets.first(usable)).toArray());
-return new Plan(NAME, Plan.Following.FIXED, spread.sites(), NodeGrouping.nodes(problem, spread.sites(), metis, options.seed()), spread.repeatsByTask());
-}
-}
+                    ? new Auto(problem, options, metis, usable).place(known)
+                    : Spread.once(IntStream.range(0, tasks)
+                            .map(task -> SiteSets.first(usable))
+                            .toArray());
+            return new Plan(
+                    NAME,
+                    Plan.Following.FIXED,
+                    spread.sites(),
+                    NodeGrouping.nodes(problem, spread.sites(), metis, options.seed()),
+                    spread.repeatsByTask());
+        }
+    }
 
-private Spread place(List<int[]> known) {
-known.forEach(search::add);
-metis.startEarly();
-ListScheduler list = new ListScheduler(problem);
-search.add(list.place(0, 0));
+    private Spread place(List<int[]> known) {
+        known.forEach(search::add);
+        metis.startEarly();
+        ListScheduler list = new ListScheduler(problem);
+        search.add(list.place(0, 0));
         search.add(Locality.plan(problem).sites());
         search.add(drafts.blocks(best(ALL_SITES)));
         search.add(drafts.blocks(best(ONE_SITE)));
         search.add(drafts.blocks(SiteSets.only(
                 sites.contains(problem.platform().home()) ? problem.platform().home() : sites.get(0))));
         int[] stripped = new GraphPlacement(problem, metis, seed).place();
-search.add(stripped);
+        search.add(stripped);
 
         long steps = effort();
         long affordable = steps / search.simulationSteps() / PASSES_PER_START;
@@ -136,19 +142,27 @@ search.add(stripped);
             search.add(partition);
             partitions.add(new Search.Draft(partition, drafts.quotas(phases, among, recipe.tolerance())));
         }
-        partitions.add(new Search.Draft(stripped, drafts.quotas(drafts.phases(STRIPPED.phases()), best(STRIPPED.quarters()), STRIPPED.tolerance())));
-double draftShare = search.areSimulationsScarce(steps) ? LARGER_DRAFT_SHARE : DRAFT_SHARE;
-search.addRefined(partitions, (long) (steps * draftShare));
-search.economise((long) (steps * (1 - draftShare)));
-if (mayRepeat) {
-search.repeat((long) (steps * REPEAT_SHARE));
-}
-return search.best();
+        partitions.add(new Search.Draft(
+                stripped,
+                drafts.quotas(drafts.phases(STRIPPED.phases()), best(STRIPPED.quarters()), STRIPPED.tolerance())));
+        double draftShare = search.areSimulationsScarce(steps) ? LARGER_DRAFT_SHARE : DRAFT_SHARE;
+        search.addRefined(partitions, (long) (steps * draftShare));
+        search.economise((long) (steps * (1 - draftShare)));
+        if (mayRepeat) {
+            search.repeat((long) (steps * REPEAT_SHARE));
+        }
+        return search.best();
     }
 
     /** Less for a workflow that will soon be over, and for one with so few tasks that more would find nothing new. */
     private long effort() {
-        double byLength = STEPS_PER_SECOND * (search.deadline() + search.bytes() / problem.platform().network().link(sites.get(0), sites.get(1)).bytesPerSecond());
+        double byLength = STEPS_PER_SECOND
+                * (search.deadline()
+                        + search.bytes()
+                                / problem.platform()
+                                        .network()
+                                        .link(sites.get(0), sites.get(1))
+                                        .bytesPerSecond());
         double bySize = STEPS_PER_TASK_CUBED * Math.pow(problem.workflow().taskCount(), 3);
         double most =
                 MOST_STEPS * Math.min(1, TASKS_IN_CACHE / problem.workflow().taskCount());

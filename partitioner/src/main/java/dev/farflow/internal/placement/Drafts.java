@@ -28,8 +28,8 @@ final class Drafts {
         stages = new Stages(problem.workflow());
         work = Quotas.work(problem);
 
-// A task that is alone in its stage holds up every site, so it is no part of its own site's share.
-Arrays.setAll(work, task -> stages.width(stages.of(task)) == 1 ? 0 : work[task]);
+        // A task that is alone in its stage holds up every site, so it is no part of its own site's share.
+        Arrays.setAll(work, task -> stages.width(stages.of(task)) == 1 ? 0 : work[task]);
     }
 
     /** Each task's phase: consecutive stages are joined until they hold their part of the work. */
@@ -58,11 +58,11 @@ Arrays.setAll(work, task -> stages.width(stages.of(task)) == 1 ? 0 : work[task])
     }
 
     /** What keeps a partition even while it is refined. */
-Quotas quotas(int[] phases, long sites, double tolerance) {
-return Quotas.even(problem, work, phases, sites, tolerance);
-}
+    Quotas quotas(int[] phases, long sites, double tolerance) {
+        return Quotas.even(problem, work, phases, sites, tolerance);
+    }
 
-/** A METIS partition with edges weighed by bytes, which balances the work of each phase. */
+    /** A METIS partition with edges weighed by bytes, which balances the work of each phase. */
     int[] partition(Metis metis, int[] phases, long sites, double tolerance, long seed) {
         Graph.Builder graph = nets.graph();
         int count = Arrays.stream(phases).max().orElse(0) + 1;

@@ -16,11 +16,11 @@ public record PlanOptions(String strategy, long seed, double slack, boolean repe
         this(strategy, seed, DEFAULT_SLACK, true);
     }
 
-public PlanOptions withSlack(double fraction) {
-return new PlanOptions(strategy, seed, fraction, repeat);
-}
+    public PlanOptions withSlack(double fraction) {
+        return new PlanOptions(strategy, seed, fraction, repeat);
+    }
 
-public PlanOptions withRepeat(boolean allowed) {
-return new PlanOptions(strategy, seed, slack, allowed);
-}
+    public PlanOptions withRepeat(boolean allowed) {
+        return new PlanOptions(strategy, seed, slack, allowed);
+    }
 }

@@ -1,7 +1,7 @@
 package dev.farflow.internal.plan;
 
-import java.util.stream.IntStream;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Numbers the executions of a plan. The one at a task's planned site has the task's own number; its repeats at other
@@ -54,11 +54,15 @@ public final class Executions {
         int[] order = problem.workflow().topologicalOrder();
         for (int i = order.length - 1; i >= 0; i--) {
             int task = order[i];
-            for (long left = Long.bitCount(runsAt[task]) > 1 ? runsAt[task] : 0; left != 0; left = SiteSets.rest(left)) {
+            for (long left = Long.bitCount(runsAt[task]) > 1 ? runsAt[task] : 0;
+                    left != 0;
+                    left = SiteSets.rest(left)) {
                 int execution = at(task, SiteSets.first(left));
                 double longestAfter = 0;
                 for (int child : problem.workflow().children(task)) {
-                    for (long waiting = runsAt[child] & served(execution); waiting != 0; waiting = SiteSets.rest(waiting)) {
+                    for (long waiting = runsAt[child] & served(execution);
+                            waiting != 0;
+                            waiting = SiteSets.rest(waiting)) {
                         longestAfter = Math.max(longestAfter, ranks[at(child, SiteSets.first(waiting))]);
                     }
                 }

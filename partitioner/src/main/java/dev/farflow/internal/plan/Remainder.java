@@ -46,10 +46,13 @@ public final class Remainder {
                 problem(),
                 Arrays.stream(tasks).map(task -> standing.sites()[task]).toArray());
         int[] nodes = new int[workflow.taskCount()];
+        long[] repeats = new long[nodes.length];
+        Spread spread = Spread.of(plan);
         for (int i = 0; i < tasks.length; i++) {
             nodes[tasks[i]] = plan.nodes()[i];
+            repeats[tasks[i]] = spread.repeats()[i];
         }
-        return new Revision(whole, nodes);
+        return new Revision(whole, nodes, repeats);
     }
 
     Problem problem() {
@@ -85,8 +88,11 @@ public final class Remainder {
                                 !standing.finished().get(workflow.findTask(id).orElseThrow()))
                         .toList(),
                 task.demand(),
-                // None is repeatable, since a revision moves tasks and adds none.
-                new Policy(elapsed == null ? task.policy().site() : site.name(), 0, null, false),
+                new Policy(
+                        elapsed == null ? task.policy().site() : site.name(),
+                        0,
+                        null,
+                        task.policy().repeatable()),
                 new Estimate(
                         OptionalDouble.of(
                                 elapsed == null

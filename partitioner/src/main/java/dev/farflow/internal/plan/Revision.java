@@ -5,5 +5,6 @@ package dev.farflow.internal.plan;
  *
  * @param problem the whole workflow, with the times and sizes that are now expected
  * @param nodes by task; it means nothing for those that had finished
+ * @param repeats by task, the set of further sites at which it runs
  */
-public record Revision(Problem problem, int[] nodes) {}
+public record Revision(Problem problem, int[] nodes, long[] repeats) {}

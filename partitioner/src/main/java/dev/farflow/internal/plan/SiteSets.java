@@ -1,7 +1,6 @@
 package dev.farflow.internal.plan;
 
 import java.util.SplittableRandom;
-
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 
@@ -53,12 +52,12 @@ public final class SiteSets {
         return best;
     }
 
-/** Any site of a set that is not empty. */
-public static int draw(long set, SplittableRandom random) {
-long left = set;
-for (int skip = random.nextInt(Long.bitCount(set)); skip > 0; skip--) {
-left = rest(left);
-}
-return first(left);
-}
+    /** Any site of a set that is not empty. */
+    public static int draw(long set, SplittableRandom random) {
+        long left = set;
+        for (int skip = random.nextInt(Long.bitCount(set)); skip > 0; skip--) {
+            left = rest(left);
+        }
+        return first(left);
+    }
 }

@@ -1,9 +1,9 @@
 package dev.farflow.internal.plan;
 
-import java.util.Map;
-import java.util.List;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Where each task runs.
@@ -31,7 +31,7 @@ public record Spread(int[] sites, long[] repeats) {
     }
 
     /** Keeps the task's own site as the sender, if it is among these. */
- public void runAt(int task, long set) {
+    public void runAt(int task, long set) {
         if (!SiteSets.contains(set, sites[task])) {
             sites[task] = SiteSets.first(set);
         }

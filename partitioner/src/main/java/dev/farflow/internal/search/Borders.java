@@ -1,21 +1,22 @@
 package dev.farflow.internal.search;
 
-import java.util.Arrays;
-import dev.farflow.internal.plan.Spread;
-import java.util.HashSet;
-import java.util.Deque;
-import dev.farflow.internal.workflow.Workflow;
-import java.util.List;
-import java.util.SplittableRandom;
-import java.util.Map;
-import dev.farflow.internal.plan.Problem;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.ArrayDeque;
-import dev.farflow.internal.plan.SiteSets;
-import java.util.Set;
-import java.util.stream.IntStream;
 import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.plan.Spread;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Proposes moves across the borders of a plan with repeats, which are where a task runs at several sites. */
 final class Borders {
@@ -39,7 +40,9 @@ final class Borders {
 
     /** The anchors' sites after one move, or after two of which the second passes work on from the first's target. */
     int[] propose(Spread spread) {
-        int[] repeated = IntStream.range(0, workflow.taskCount()).filter(task -> spread.repeats()[task] != 0).toArray();
+        int[] repeated = IntStream.range(0, workflow.taskCount())
+                .filter(task -> spread.repeats()[task] != 0)
+                .toArray();
         int[] anchors = spread.sites().clone();
         if (repeated.length == 0) {
             return anchors;
@@ -91,7 +94,9 @@ final class Borders {
         for (Integer task = chain.poll(); task != null; task = chain.poll()) {
             if (anchors[task] == from && SiteSets.contains(problem.allowedSites(task), to)) {
                 anchors[task] = to;
-                Arrays.stream(workflow.children(task)).filter(child -> workflow.parents(child).length == 1).forEach(chain::add);
+                Arrays.stream(workflow.children(task))
+                        .filter(child -> workflow.parents(child).length == 1)
+                        .forEach(chain::add);
             }
         }
     }

@@ -11,9 +11,9 @@ final class Frontier {
     private static final double ROUNDING = 1e-9;
 
     /** In choosing whom to go on with, being 1% late counts as this many percent more bytes. */
-private static final double LATENESS_MARKDOWN = 8;
+    private static final double LATENESS_MARKDOWN = 8;
 
-private final double slack;
+    private final double slack;
     private final TreeMap<Double, Candidate> bySeconds = new TreeMap<>();
 
     Frontier(double slack) {
@@ -27,9 +27,9 @@ private final double slack;
     }
 
     /** Keeps a copy of the placement, if it is worth keeping. */
-void offer(Candidate candidate) {
-double bytes = candidate.bytes();
-double seconds = candidate.seconds();
+    void offer(Candidate candidate) {
+        double bytes = candidate.bytes();
+        double seconds = candidate.seconds();
         Map.Entry<Double, Candidate> faster = bySeconds.floorEntry(seconds);
         if (faster != null && (faster.getValue().bytes() <= bytes || seconds > deadline())) {
             return;
@@ -55,8 +55,9 @@ double seconds = candidate.seconds();
         return requireNonNull(bySeconds.lastEntry()).getValue();
     }
 
-/** The candidate's bytes, marked down for being late. The lower the better. */
-double promise(Candidate candidate) {
-return Math.log(candidate.bytes() + thriftiest().bytes() / 10) + LATENESS_MARKDOWN * Math.max(0, candidate.seconds() / deadline() - 1);
-}
+    /** The candidate's bytes, marked down for being late. The lower the better. */
+    double promise(Candidate candidate) {
+        return Math.log(candidate.bytes() + thriftiest().bytes() / 10)
+                + LATENESS_MARKDOWN * Math.max(0, candidate.seconds() / deadline() - 1);
+    }
 }

@@ -1,8 +1,8 @@
 package dev.farflow.internal.search;
 
-import dev.farflow.internal.simulation.FixedSimulation;
-import dev.farflow.internal.plan.Spread;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.Spread;
+import dev.farflow.internal.simulation.FixedSimulation;
 
 /** Simulates placements, and offers each to a frontier. It serves one thread. */
 final class Judge {
@@ -23,7 +23,8 @@ final class Judge {
     /** The surcharge is what the repeated work counts for, in bytes. */
     Candidate judge(Spread spread, double surcharge) {
         simulation.run(spread);
-        Candidate candidate = new Candidate(spread, (double) simulation.crossSiteBytes() + surcharge, simulation.makespanSeconds());
+        Candidate candidate =
+                new Candidate(spread, (double) simulation.crossSiteBytes() + surcharge, simulation.makespanSeconds());
         frontier.offer(candidate);
         return candidate;
     }

@@ -33,7 +33,7 @@ public final class Quotas {
     final double[] allowance;
 
     private Quotas(Problem problem, double[] work, int[][] groupsOf, double[] allowance) {
-this.work = work;
+        this.work = work;
         this.capacity = capacities(problem);
         this.groupsOf = groupsOf;
         this.allowance = allowance;
@@ -139,7 +139,7 @@ this.work = work;
      * @param sites those that take part
      */
     public static Quotas even(Problem problem, double[] work, int[] phases, long sites, double tolerance) {
-int whole = Arrays.stream(phases).max().orElse(0) + 1;
+        int whole = Arrays.stream(phases).max().orElse(0) + 1;
         double[] capacities = capacities(problem);
         double capacity = IntStream.range(0, capacities.length)
                 .filter(site -> SiteSets.contains(sites, site))
@@ -156,8 +156,9 @@ int whole = Arrays.stream(phases).max().orElse(0) + 1;
         }
         for (int task = 0; task < phases.length; task++) {
             // A phase that is no longer than one of its tasks gains nothing from being spread.
-            allowance[phases[task]] =
-                    Math.max(allowance[phases[task]], Math.min(work[task], problem.seconds(task)) * (1 + tolerance) * LONGEST_TASK_SHARE);
+            allowance[phases[task]] = Math.max(
+                    allowance[phases[task]],
+                    Math.min(work[task], problem.seconds(task)) * (1 + tolerance) * LONGEST_TASK_SHARE);
         }
         return new Quotas(problem, work, groupsOf, allowance);
     }

@@ -1,26 +1,23 @@
 package dev.farflow.internal.search;
 
-import java.util.stream.IntStream;
-import java.util.Comparator;
-import java.util.ArrayList;
-import dev.farflow.internal.plan.Spread;
-import java.util.List;
-import java.util.function.IntPredicate;
-
-import java.util.Arrays;
-import dev.farflow.internal.plan.Problem;
-import java.util.Map;
 import com.google.common.primitives.Ints;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
-import java.util.HashMap;
+import dev.farflow.internal.plan.Spread;
 import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Turns a placement into one in which a repeatable task runs wherever making its outputs is cheaper than fetching
  * them, at some price in bytes for each core-second. The tasks that do not follow their readers so are its anchors.
  */
 final class Remakes {
- private static final int MANY_READERS = 16;
+    private static final int MANY_READERS = 16;
 
     private final Problem problem;
     private final Workflow workflow;
@@ -30,33 +27,35 @@ final class Remakes {
     private final int[] followers;
 
     /** By follower, its place when those that save most for their cost come first. */
-private final int[] merits;
+    private final int[] merits;
 
-private final double[] work;
+    private final double[] work;
 
+    Remakes(Problem problem, double price) {
+        this.problem = problem;
+        workflow = problem.workflow();
+        work = Quotas.work(problem);
 
-Remakes(Problem problem, double price) {
-this.problem = problem;
-workflow = problem.workflow();
-work = Quotas.work(problem);
+        costs = new double[work.length];
+        for (int task : workflow.topologicalOrder()) {
+            costs[task] = mayRepeat(task) ? price * work[task] + costOfInputs(task) : Double.POSITIVE_INFINITY;
+        }
+        followers =
+                Arrays.stream(workflow.topologicalOrder()).filter(this::follows).toArray();
+        Ints.reverse(followers);
+        merits = new int[followers.length];
+        List<Integer> byMerit = IntStream.range(0, followers.length)
+                .boxed()
+                .sorted(Comparator.comparingDouble(i -> costs[followers[i]] / usedBytes(followers[i])))
+                .toList();
+        IntStream.range(0, merits.length).forEach(place -> merits[byMerit.get(place)] = place);
+    }
 
-costs = new double[work.length];
-for (int task : workflow.topologicalOrder()) {
-costs[task] = mayRepeat(task) ? price * work[task] + costOfInputs(task) : Double.POSITIVE_INFINITY;
-}
-followers = Arrays.stream(workflow.topologicalOrder()).filter(this::follows).toArray();
-Ints.reverse(followers);
-merits = new int[followers.length];
-List<Integer> byMerit = IntStream.range(0, followers.length).boxed()
-   .sorted(Comparator.comparingDouble(i -> costs[followers[i]] / usedBytes(followers[i]))).toList();
-IntStream.range(0, merits.length).forEach(place -> merits[byMerit.get(place)] = place);
-}
+    private boolean mayRepeat(int task) {
+        return workflow.task(task).policy().repeatable() && Long.bitCount(problem.allowedSites(task)) > 1;
+    }
 
-private boolean mayRepeat(int task) {
-return workflow.task(task).policy().repeatable() && Long.bitCount(problem.allowedSites(task)) > 1;
-}
-
-/** A file with many readers is likely to be there anyway, so they share its cost. */
+    /** A file with many readers is likely to be there anyway, so they share its cost. */
     private double costOfInputs(int task) {
         Map<Integer, Double> byProducer = new HashMap<>();
         for (int file : workflow.reads(task)) {
@@ -66,8 +65,9 @@ return workflow.task(task).policy().repeatable() && Long.bitCount(problem.allowe
             }
         }
         return byProducer.entrySet().stream()
-                .mapToDouble(from ->
-                        from.getKey() == Workflow.NO_TASK ? from.getValue() : Math.min(from.getValue(), costs[from.getKey()]))
+                .mapToDouble(from -> from.getKey() == Workflow.NO_TASK
+                        ? from.getValue()
+                        : Math.min(from.getValue(), costs[from.getKey()]))
                 .sum();
     }
 
@@ -79,46 +79,47 @@ return workflow.task(task).policy().repeatable() && Long.bitCount(problem.allowe
     }
 
     boolean follows(int task) {
-return costs[task] < usedBytes(task);
-}
+        return costs[task] < usedBytes(task);
+    }
 
-int followerCount() {
-return followers.length;
-}
+    int followerCount() {
+        return followers.length;
+    }
 
-/** In core-seconds. */
-double repeatedWork(Spread spread) {
-double seconds = 0;
-for (int task : followers) {
-seconds += work[task] * Long.bitCount(spread.repeats()[task]);
-}
-return seconds;
-}
+    /** In core-seconds. */
+    double repeatedWork(Spread spread) {
+        double seconds = 0;
+        for (int task : followers) {
+            seconds += work[task] * Long.bitCount(spread.repeats()[task]);
+        }
+        return seconds;
+    }
 
-/** Moves each follower to the sites that want its outputs. */
-Spread spread(int[] anchors) {
-return spread(anchors, followers.length);
-}
+    /** Moves each follower to the sites that want its outputs. */
+    Spread spread(int[] anchors) {
+        return spread(anchors, followers.length);
+    }
 
-/** Moves only so many of them, the most worthwhile first. */
-Spread spread(int[] anchors, int count) {
-Spread spread = Spread.once(anchors.clone());
-long[] wanted = new long[problem.siteCount()];
-for (int i = 0; i < followers.length; i++) {
-int task = followers[i];
-long worthwhile = merits[i] < count ? wantedAt(task, spread, wanted) & problem.allowedSites(task) : 0;
-if (worthwhile != 0) {
-spread.runAt(task, worthwhile);
-}
-}
-return spread;
-}
+    /** Moves only so many of them, the most worthwhile first. */
+    Spread spread(int[] anchors, int count) {
+        Spread spread = Spread.once(anchors.clone());
+        long[] wanted = new long[problem.siteCount()];
+        for (int i = 0; i < followers.length; i++) {
+            int task = followers[i];
+            long worthwhile = merits[i] < count ? wantedAt(task, spread, wanted) & problem.allowedSites(task) : 0;
+            if (worthwhile != 0) {
+                spread.runAt(task, worthwhile);
+            }
+        }
+        return spread;
+    }
 
-/** The sites that would otherwise fetch more than a copy costs. The array is room for those sums. */
-private long wantedAt(int task, Spread spread, long[] wanted) {
-long anyAt = 0;
+    /** The sites that would otherwise fetch more than a copy costs. The array is room for those sums. */
+    private long wantedAt(int task, Spread spread, long[] wanted) {
+        long anyAt = 0;
         for (int file : workflow.writes(task)) {
-            long sites = problem.comesHome(file) ? SiteSets.only(problem.platform().home()) : 0;
+            long sites =
+                    problem.comesHome(file) ? SiteSets.only(problem.platform().home()) : 0;
             for (int reader : workflow.readers(file)) {
                 sites |= spread.sitesOf(reader);
             }

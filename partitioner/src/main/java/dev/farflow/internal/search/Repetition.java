@@ -1,12 +1,12 @@
 package dev.farflow.internal.search;
 
-import dev.farflow.internal.plan.Spread;
-import java.util.List;
 import dev.farflow.internal.plan.Problem;
-import java.util.SplittableRandom;
+import dev.farflow.internal.plan.Spread;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
 
 /** Looks for plans that make files again in place of sending them, and offers them to a frontier. */
 final class Repetition {
@@ -44,7 +44,10 @@ final class Repetition {
     void search(List<Candidate> plain, long simulations) {
         List<Start> starts = new ArrayList<>();
         for (Remakes remakes : choices()) {
-            for (Candidate placement : plain.stream().distinct().limit(1 + simulations / PRICES.length).toList()) {
+            for (Candidate placement : plain.stream()
+                    .distinct()
+                    .limit(1 + simulations / PRICES.length)
+                    .toList()) {
                 starts.add(judge(judge, remakes, remakes.spread(placement.sites())));
             }
             ration(remakes, plain.get(0));
@@ -84,7 +87,10 @@ final class Repetition {
         long steps = Math.min(simulations, (long) MOST_STEPS_PER_FOLLOWER * remakes.followerCount());
         Start at = start;
         for (long step = 0; step < steps; step++) {
-            Start tried = judge(ownJudge, remakes, remakes.spread(borders.propose(at.candidate().spread())));
+            Start tried = judge(
+                    ownJudge,
+                    remakes,
+                    remakes.spread(borders.propose(at.candidate().spread())));
             double heat = HEAT * at.candidate().seconds() * (1 - (double) step / steps);
             if (cost(tried) <= cost(at) - heat * Math.log(1 - own.nextDouble())) {
                 at = tried;
@@ -105,7 +111,10 @@ final class Repetition {
         int late = remakes.followerCount() + 1;
         while (late - onTime > 1) {
             int count = (onTime + late) / 2;
-            if (judge(judge, remakes, remakes.spread(placement.sites(), count)).candidate().seconds() <= frontier.deadline()) {
+            if (judge(judge, remakes, remakes.spread(placement.sites(), count))
+                            .candidate()
+                            .seconds()
+                    <= frontier.deadline()) {
                 onTime = count;
             } else {
                 late = count;

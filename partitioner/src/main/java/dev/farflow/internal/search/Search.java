@@ -1,16 +1,13 @@
 package dev.farflow.internal.search;
 
-import dev.farflow.internal.plan.Spread;
-
 import dev.farflow.internal.plan.Problem;
-import dev.farflow.internal.simulation.FixedSimulation;
+import dev.farflow.internal.plan.Spread;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,33 +24,31 @@ public final class Search {
     /** A draft is good already, so its cooling begins this far in. */
     private static final double DRAFT_COOLNESS = 0.45;
 
-private static final int DRAFT_ROUNDS = 3;
-/** Where simulations are scarce, a hot walk has no time to find its way back, so cooling begins this far in. */
-private static final double SCARCE_COOLNESS = 0.7;
+    private static final int DRAFT_ROUNDS = 3;
+    /** Where simulations are scarce, a hot walk has no time to find its way back, so cooling begins this far in. */
+    private static final double SCARCE_COOLNESS = 0.7;
 
-private static final int SCARCE_SIMULATIONS_PER_TASK = 3;
+    private static final int SCARCE_SIMULATIONS_PER_TASK = 3;
 
     /** The heat of the search for speed, in units of the makespan over the square of the task count. */
     private static final double HASTE_HEAT = 6;
 
-    private static final int STARTS_TO_REPEAT = 10;
-
-private final Problem problem;
+    private final Problem problem;
     private final Nets nets;
     private final SplittableRandom random;
-    
-private final Judge judge;
+
+    private final Judge judge;
     private final long simulationSteps;
     private final Frontier frontier;
     private final List<Candidate> starts = new ArrayList<>();
 
     public Search(Problem problem, Nets nets, double slack, long seed) {
-this.problem = problem;
-this.nets = nets;
-random = new SplittableRandom(seed);
-frontier = new Frontier(slack);
-judge = new Judge(problem, frontier);
-Workflow workflow = problem.workflow();
+        this.problem = problem;
+        this.nets = nets;
+        random = new SplittableRandom(seed);
+        frontier = new Frontier(slack);
+        judge = new Judge(problem, frontier);
+        Workflow workflow = problem.workflow();
         simulationSteps = 30
                 + IntStream.range(0, workflow.taskCount())
                         .mapToLong(task -> 14 + workflow.reads(task).length + workflow.parents(task).length)
@@ -66,16 +61,17 @@ Workflow workflow = problem.workflow();
     }
 
     /** Whether so many steps allow too few simulations to move each task about. */
-public boolean areSimulationsScarce(long steps) {
-return steps / simulationSteps < (long) SCARCE_SIMULATIONS_PER_TASK * problem.workflow().taskCount();
-}
+    public boolean areSimulationsScarce(long steps) {
+        return steps / simulationSteps
+                < (long) SCARCE_SIMULATIONS_PER_TASK * problem.workflow().taskCount();
+    }
 
-/** The bytes of the best placement so far. */
-public double bytes() {
-return frontier.thriftiest().bytes();
-}
+    /** The bytes of the best placement so far. */
+    public double bytes() {
+        return frontier.thriftiest().bytes();
+    }
 
-/** Simulates a placement, and keeps it as a place to start from. */
+    /** Simulates a placement, and keeps it as a place to start from. */
     public void add(int[] sites) {
         if (starts.stream().noneMatch(known -> Arrays.equals(known.sites(), sites))) {
             starts.add(judge.judge(sites));
@@ -88,7 +84,7 @@ return frontier.thriftiest().bytes();
     }
 
     public Spread best() {
-return frontier.thriftiest().spread();
+        return frontier.thriftiest().spread();
     }
 
     /** A placement that is to be improved under quotas before it becomes a start. */
@@ -97,21 +93,29 @@ return frontier.thriftiest().spread();
     /** Cuts each draft's bytes without simulating, which is many times quicker. The best third goes on each round. */
     public void addRefined(List<Draft> drafts, long steps) {
         List<Draft> left = drafts;
-for (int round = 0; round < DRAFT_ROUNDS; round++) {
-List<Draft> chosen = left;
-long each = Math.max(1, steps / DRAFT_ROUNDS / chosen.size());
-List<Candidate> ends = Parallel.map(chosen, random, (draft, own) -> annealer(new Assignment(nets, draft.quotas(), draft.sites()), unsimulated -> 0, own).walk(each, DRAFT_COOLNESS))
- .stream().map(judge::judge).toList();
-starts.addAll(ends);
-left = IntStream.range(0, chosen.size()).boxed()
- .sorted(Comparator.comparingDouble(i -> frontier.promise(ends.get(i))))
- .limit(Math.max(2, chosen.size() / 3))
- .map(i -> new Draft(ends.get(i).sites(), chosen.get(i).quotas()))
- .toList();
-}
-}
+        for (int round = 0; round < DRAFT_ROUNDS; round++) {
+            List<Draft> chosen = left;
+            long each = Math.max(1, steps / DRAFT_ROUNDS / chosen.size());
+            List<Candidate> ends = Parallel.map(
+                            chosen,
+                            random,
+                            (draft, own) -> annealer(
+                                            new Assignment(nets, draft.quotas(), draft.sites()), unsimulated -> 0, own)
+                                    .walk(each, DRAFT_COOLNESS))
+                    .stream()
+                    .map(judge::judge)
+                    .toList();
+            starts.addAll(ends);
+            left = IntStream.range(0, chosen.size())
+                    .boxed()
+                    .sorted(Comparator.comparingDouble(i -> frontier.promise(ends.get(i))))
+                    .limit(Math.max(2, chosen.size() / 3))
+                    .map(i -> new Draft(ends.get(i).sites(), chosen.get(i).quotas()))
+                    .toList();
+        }
+    }
 
-/** Looks for a faster placement, whatever its bytes. */
+    /** Looks for a faster placement, whatever its bytes. */
     public void hasten(long steps) {
         Assignment assignment = new Assignment(
                 nets,
@@ -146,7 +150,7 @@ left = IntStream.range(0, chosen.size()).boxed()
         Quotas necessary = Quotas.necessary(problem);
         int rounds = Integer.numberOfTrailingZeros(walks) + 1;
         double first = areSimulationsScarce(steps) ? SCARCE_COOLNESS : 0;
-List<Candidate> walkers = new ArrayList<>(starts);
+        List<Candidate> walkers = new ArrayList<>(starts);
         for (int round = 0; round < rounds && frontier.thriftiest().bytes() > 0; round++) {
             List<Candidate> chosen = mostPromising(walkers, Math.max(2, walks >> round));
             Quotas quotas = necessary.plus(deadline());
@@ -156,17 +160,17 @@ List<Candidate> walkers = new ArrayList<>(starts);
             for (Walked walked : Parallel.map(chosen, random, (start, own) -> walk(start, quotas, each, from, own))) {
                 walkers.add(walked.end());
                 frontier.addAll(walked.seen());
-}
-}
-starts.addAll(walkers);
+            }
+        }
+        starts.addAll(walkers);
     }
 
     /** Goes on to plans in which repeatable tasks run at several sites. It changes only {@link #best}. */
-public void repeat(long steps) {
-new Repetition(problem, frontier, random).search(mostPromising(starts, STARTS_TO_REPEAT), steps / simulationSteps);
-}
+    public void repeat(long steps) {
+        new Repetition(problem, frontier, random).search(mostPromising(starts, starts.size()), steps / simulationSteps);
+    }
 
-private record Walked(Candidate end, Frontier seen) {}
+    private record Walked(Candidate end, Frontier seen) {}
 
     private Walked walk(Candidate start, Quotas quotas, long steps, double from, SplittableRandom own) {
         Frontier seen = frontier.copy();
@@ -174,7 +178,7 @@ private record Walked(Candidate end, Frontier seen) {}
         Annealer.Clock clock = assignment -> {
             assignment.steps += simulationSteps;
             ownJudge.judge(assignment.sites);
-return ownJudge.lateness();
+            return ownJudge.lateness();
         };
         int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own)
                 .walk(steps, from);
@@ -198,7 +202,7 @@ return ownJudge.lateness();
         Stream<Candidate> others = candidates.stream()
                 .filter(candidate -> candidate.bytes() != best.bytes())
                 .sorted(Comparator.comparingDouble(frontier::promise));
-return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best))
+        return Stream.concat(Stream.concat(Stream.of(best), others), Stream.generate(() -> best))
                 .limit(count)
                 .toList();
     }

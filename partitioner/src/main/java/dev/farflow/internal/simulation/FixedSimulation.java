@@ -1,16 +1,13 @@
 package dev.farflow.internal.simulation;
 
-import dev.farflow.internal.plan.Spread;
-import dev.farflow.internal.plan.Executions;
-
 import static dev.farflow.internal.simulation.NodePool.NO_NODE;
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
+import dev.farflow.internal.plan.Executions;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.plan.Spread;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -44,7 +41,7 @@ public final class FixedSimulation extends Simulation {
         super(problem);
         executions = new Executions(problem);
         queues = new WaitingTasks[pools.length];
-Arrays.setAll(queues, site -> new WaitingTasks(task -> executions.rank(executions.at(task, site)), demands));
+        Arrays.setAll(queues, site -> new WaitingTasks(task -> executions.rank(executions.at(task, site)), demands));
         forcedEnds = new double[problem.siteCount()];
         noRepeats = new long[workflow.taskCount()];
         inputReaders = findInputReaders(problem);
@@ -76,7 +73,7 @@ Arrays.setAll(queues, site -> new WaitingTasks(task -> executions.rank(execution
 
     public void run(Spread spread) {
         load(spread);
-reset();
+        reset();
         Arrays.fill(forcedEnds, 0);
         sendInputs();
         for (int execution = 0; execution < executions.count(); execution++) {
@@ -103,7 +100,7 @@ reset();
     }
 
     private void load(Spread spread) {
-executions.load(spread);
+        executions.load(spread);
         if (nodes.length < executions.count()) {
             parentsLeft = new int[executions.count()];
             inputsArrive = new double[executions.count()];
@@ -172,10 +169,10 @@ executions.load(spread);
         pools[site].release(nodes[execution], task);
         changedSites |= SiteSets.only(site);
         if (execution == task) {
-sendOutputs(task);
-}
-long served = executions.served(execution);
-for (int child : workflow.children(task)) {
+            sendOutputs(task);
+        }
+        long served = executions.served(execution);
+        for (int child : workflow.children(task)) {
             for (long left = executions.sitesOf(child) & served; left != 0; left = SiteSets.rest(left)) {
                 int waiting = executions.at(child, SiteSets.first(left));
                 if (--parentsLeft[waiting] == 0) {

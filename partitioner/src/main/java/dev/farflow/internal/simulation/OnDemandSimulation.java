@@ -165,9 +165,9 @@ public final class OnDemandSimulation extends Simulation {
         return producer == NO_TASK ? problem.holders(file) : SiteSets.only(sites[producer]);
     }
 
-private WaitingTasks[] newQueueForEachSite() {
-WaitingTasks[] queues = new WaitingTasks[pools.length];
-Arrays.setAll(queues, site -> new WaitingTasks(problem::rank, demands));
-return queues;
-}
+    private WaitingTasks[] newQueueForEachSite() {
+        WaitingTasks[] queues = new WaitingTasks[pools.length];
+        Arrays.setAll(queues, site -> new WaitingTasks(problem::rank, demands));
+        return queues;
+    }
 }

@@ -3,7 +3,6 @@ package dev.farflow.internal.simulation;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
-import java.util.Arrays;
 import java.util.List;
 
 /**

@@ -1,9 +1,8 @@
 package dev.farflow.internal.simulation;
 
-import dev.farflow.internal.plan.Spread;
-
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.Spread;
 import java.util.Map;
 
 /** Predicts the cost of one plan. */

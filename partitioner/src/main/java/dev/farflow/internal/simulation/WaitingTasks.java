@@ -1,11 +1,9 @@
 package dev.farflow.internal.simulation;
 
-import java.util.function.IntToDoubleFunction;
-
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
-import dev.farflow.internal.plan.Problem;
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +19,7 @@ final class WaitingTasks {
     private final int[] heads;
 
     WaitingTasks(IntToDoubleFunction rank, Demands demands) {
-this.rank = rank;
+        this.rank = rank;
         this.demands = demands;
         heaps = new MinHeap[demands.firstLeaf()];
         heads = new int[2 * demands.firstLeaf()];
@@ -53,10 +51,10 @@ this.rank = rank;
     /** The one of two tasks that is taken first: the higher rank, then the lower number. Either may be {@code NO_TASK}. */
     int earlier(int task, int other) {
         if (task == NO_TASK || other == NO_TASK) {
-return other == NO_TASK ? task : other;
-}
-double lead = rank.applyAsDouble(task) - rank.applyAsDouble(other);
-return lead > 0 || (lead == 0 && task < other) ? task : other;
+            return other == NO_TASK ? task : other;
+        }
+        double lead = rank.applyAsDouble(task) - rank.applyAsDouble(other);
+        return lead > 0 || (lead == 0 && task < other) ? task : other;
     }
 
     private int search(int vertex, long[] room) {

@@ -197,10 +197,8 @@ class AutoTest {
         Problem problem = fanIn(MB).on(Testbed.withSlots(2, 2, 2).build());
 
         assertThat(predict(problem, AUTO).crossSiteBytes()).isEqualTo(8 * MB);
-        assertThat(predict(problem, AUTO.withSlack(0.5)).crossSiteBytes())
-                .isEqualTo(6 * MB);
-        assertThat(predict(problem, AUTO.withSlack(2)).crossSiteBytes())
-                .isZero();
+        assertThat(predict(problem, AUTO.withSlack(0.5)).crossSiteBytes()).isEqualTo(6 * MB);
+        assertThat(predict(problem, AUTO.withSlack(2)).crossSiteBytes()).isZero();
     }
 
     @Test

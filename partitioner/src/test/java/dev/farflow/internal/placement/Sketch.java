@@ -38,6 +38,7 @@ public final class Sketch {
         private OptionalDouble seconds = OptionalDouble.empty();
         private Demand demand = Demand.ONE_CORE;
         private String pin;
+        private boolean repeatable;
 
         private Step(String id) {
             this.id = id;
@@ -78,8 +79,13 @@ public final class Sketch {
             return this;
         }
 
+        public Step repeatable() {
+            repeatable = true;
+            return this;
+        }
+
         private Task toTask() {
-            Policy policy = new Policy(pin, 0, null, false);
+            Policy policy = new Policy(pin, 0, null, repeatable);
             Estimate estimate = new Estimate(seconds, sizes);
             return new Task(
                     id, id, Command.of("true"), reads, List.of(), writes, after, demand, policy, estimate, location);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.farflow.internal.placement.Sketch;
 import dev.farflow.internal.placement.Testbed;
 import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Spread;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -151,7 +152,7 @@ class SimulatorTest {
         FixedSimulation simulation =
                 new FixedSimulation(sketch.on(sites(1, 1).inputsAtHome().build()));
 
-        simulation.run(new int[] {0, 0}, new long[] {0b10, 0b10});
+        simulation.run(new Spread(new int[] {0, 0}, new long[] {0b10, 0b10}));
         simulation.run(new int[] {1, 0});
 
         assertThat(simulation.crossSiteBytes()).isEqualTo(2 * MB);

@@ -31,6 +31,9 @@ public interface Report {
     /** By task id, the site at which it really ran. */
     Map<String, String> placement();
 
+    /** For a task that ran at several sites, the further ones. */
+    Map<String, List<String>> repeats();
+
     int tasksRan();
 
     int tasksReused();
@@ -40,4 +43,6 @@ public interface Report {
     long wireBytes();
 
     double elapsedSeconds();
+
+    double repeatSeconds();
 }

@@ -33,7 +33,7 @@ public sealed interface Action {
     record Recall(int node) implements Action {}
 
     /** Remembers a success. The versions are in the workflow's order. */
-    record RecordExecution(int task, int node, List<Version> reads, List<Version> outputs, double seconds)
+    record RecordExecution(int task, int node, List<Version> reads, List<Version> outputs, double seconds, boolean copy)
             implements Action {}
 
     record SetTimer(long id, double seconds) implements Action {}

@@ -55,6 +55,7 @@ final class Job {
     int spoiledInputs;
     boolean isolated;
     boolean started;
+    boolean succeeded;
     double startedAt;
 
     /** The site from which an idle one last took it. */
@@ -70,12 +71,6 @@ final class Job {
 
         this.demand = problem.workflow().task(task).demand();
         this.node = node;
-        expect(problem);
-    }
-
-    void expect(Problem problem) {
-        rank = problem.rank(task);
-        seconds = problem.seconds(task);
     }
 
     /** Its attempt is under way there already, so it stays, and is first in line for the slots that the attempt holds. */

@@ -2,14 +2,18 @@ package dev.farflow.internal.decision;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import dev.farflow.internal.plan.Executions;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.plan.Spread;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +27,8 @@ final class Jobs {
     private final int[] unfinishedReaders;
     private final Problem problem;
     private final Agenda agenda;
+    private final Consumer<Job> watcher = this::recount;
+    private int nextNumber;
     private int settledCount;
     private double settledSeconds;
 
@@ -30,22 +36,53 @@ final class Jobs {
         this.problem = problem;
         this.agenda = agenda;
         unfinishedReaders = new int[problem.workflow().fileCount()];
-        Consumer<Job> watcher = this::recount;
         workflow = problem.workflow();
         parentsLeft = new int[workflow.taskCount()];
-        List<Node> nodes = problem.platform().nodes();
-        int nextNumber = workflow.taskCount();
+        nextNumber = workflow.taskCount();
+        Spread spread = Spread.of(plan);
         for (int task = 0; task < workflow.taskCount(); task++) {
             parentsLeft[task] = workflow.parents(task).length;
-            List<Job> jobs = new ArrayList<>(1);
-            jobs.add(new Job(task, task, problem, nodes.get(plan.nodes()[task]), watcher));
-            for (int site : plan.repeats().getOrDefault(task, List.of())) {
-                List<Node> there = problem.platform().site(site).nodes();
-                jobs.add(new Job(nextNumber++, task, problem, there.get(task % there.size()), watcher));
-            }
-            byTask.add(jobs);
-            jobs.forEach(watcher);
+            byTask.add(new ArrayList<>(1));
+            add(task, task, problem.platform().nodes().get(plan.nodes()[task]));
+            addCopies(task, spread.repeats()[task]);
         }
+        expect(problem);
+    }
+
+    private void add(int number, int task, Node node) {
+        Job job = new Job(number, task, problem, node, watcher);
+        of(task).add(job);
+        recount(job);
+    }
+
+    private void addCopies(int task, long sites) {
+        for (long left = sites; left != 0; left = SiteSets.rest(left)) {
+            List<Node> there = problem.platform().site(SiteSets.first(left)).nodes();
+            add(nextNumber++, task, there.get(task % there.size()));
+        }
+    }
+
+    /** Puts a task whose jobs are all blocked on another node, with copies at these further sites. */
+    void relocate(int task, Node node, long repeats) {
+        List<Job> copies = of(task).subList(1, of(task).size());
+        copies.forEach(copy -> copy.enter(Job.State.DONE));
+        copies.clear();
+        first(task).node = node;
+        addCopies(task, repeats);
+    }
+
+    /** Gives these times and ranks to the jobs that are in no queue. */
+    void expect(Problem expected) {
+        Spread spread = Spread.once(IntStream.range(0, byTask.size())
+                .map(task -> first(task).site())
+                .toArray());
+        all().forEach(job -> spread.runAt(job.task, spread.sitesOf(job.task) | SiteSets.only(job.site())));
+        Executions executions = new Executions(expected);
+        executions.load(spread);
+        all().filter(job -> job.state != Job.State.QUEUED).forEach(job -> {
+            job.seconds = expected.seconds(job.task);
+            job.rank = executions.rank(executions.at(job.task, job.site()));
+        });
     }
 
     private void recount(Job job) {
@@ -92,13 +129,24 @@ final class Jobs {
         return byTask.stream().flatMap(List::stream);
     }
 
-    /** Whether the job may yet go to another site. The copies of a repeated task stay where they were planned. */
+    /** Whether the job may yet go to another site by itself, which a copy of a repeated task may not. */
     boolean isMovable(Job job) {
-        return !job.started
-                && job.isUnfinished()
-                && !isSettled(job.task)
-                && job.state != Job.State.STAGING
-                && of(job.task).size() == 1;
+        return of(job.task).size() == 1 && isOpen(job.task);
+    }
+
+    /** Whether a new plan may still say where the task runs. */
+    boolean isOpen(int task) {
+        return !isSettled(task)
+                && of(task).stream()
+                        .allMatch(job -> !job.started && job.isUnfinished() && job.state != Job.State.STAGING);
+    }
+
+    /** The sites at which the task has yet to run. */
+    long sitesAhead(int task) {
+        return of(task).stream()
+                .filter(Job::isUnfinished)
+                .mapToLong(job -> SiteSets.only(job.site()))
+                .reduce(0, (a, b) -> a | b);
     }
 
     boolean hasFailed(int task) {

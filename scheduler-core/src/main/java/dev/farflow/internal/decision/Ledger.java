@@ -24,6 +24,8 @@ final class Ledger {
     private long crossSiteBytes;
     private long remoteReadBytes;
     private long accessedBytes;
+    private double taskSeconds;
+    private double repeatSeconds;
 
     Ledger(Problem problem) {
         this.problem = problem;
@@ -63,6 +65,15 @@ final class Ledger {
             accessedBytes += files.version(file).bytes();
             madeAt(file, site);
         }
+    }
+
+    void worked(double coreSeconds, boolean copy) {
+        taskSeconds += coreSeconds;
+        repeatSeconds += copy ? coreSeconds : 0;
+    }
+
+    Outcome.Work work() {
+        return new Outcome.Work(taskSeconds, repeatSeconds);
     }
 
     void madeAt(int file, int site) {

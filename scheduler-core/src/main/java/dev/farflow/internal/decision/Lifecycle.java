@@ -94,7 +94,7 @@ final class Lifecycle implements Logistics.Customer {
         return onDemand || SiteSets.contains(lateSites, job.site());
     }
 
-    private void setGoing(Job job) {
+    void setGoing(Job job) {
         if (jobs.areParentsSettled(job.task)) {
             gather(job);
         } else {

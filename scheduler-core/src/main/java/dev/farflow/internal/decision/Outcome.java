@@ -15,6 +15,7 @@ public record Outcome(
         List<Placement> placements,
         Tally tasks,
         Traffic traffic,
+        Work work,
         int replans,
         int movedTasks) {
     public enum Status {
@@ -25,6 +26,9 @@ public record Outcome(
 
     /** The repeats are the further sites at which the task ran. */
     public record Placement(String task, String site, String node, List<String> repeats) {}
+
+    /** The core-seconds of all successful attempts, and the part of them that went on further copies. */
+    public record Work(double taskSeconds, double repeatSeconds) {}
 
     public record Tally(int ran, int reused, int failed, int skipped) {
         public int total() {

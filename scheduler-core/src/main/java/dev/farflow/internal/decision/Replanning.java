@@ -9,11 +9,12 @@ import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.plan.Standing;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Asks for a new plan when measurements disprove the old one, one request at a time, and puts it into force. */
 final class Replanning {
@@ -77,7 +78,7 @@ final class Replanning {
         }
         if (waiting) {
             unanswered.addAll(findings);
-        } else if (jobs.all().anyMatch(jobs::isMovable)) {
+        } else if (jobs.all().anyMatch(job -> jobs.isOpen(job.task))) {
             waiting = true;
             requestsLeft--;
             agenda.emit(new Action.Replan(standing()));
@@ -97,7 +98,7 @@ final class Replanning {
             sites[task] = job.site();
             if (jobs.isSettled(task)) {
                 finished.set(task);
-            } else if (!jobs.isMovable(job)) {
+            } else if (!jobs.isOpen(task)) {
                 committed.put(task, job.state == Job.State.RUNNING ? agenda.now() - job.startedAt : 0);
             }
         }
@@ -105,13 +106,18 @@ final class Replanning {
         Map<Integer, Standing.Held> held = new HashMap<>();
         for (int file = 0; file < workflow.fileCount(); file++) {
             if (files.isKnown(file)) {
-                long holders = files.sitesWith(file) | arriving.getOrDefault(file, 0L);
+                long holders = files.sitesWith(file) | arriving.getOrDefault(file, 0L) | copiesAhead(file);
                 held.put(
                         file,
                         new Standing.Held(files.version(file).bytes(), holders == 0 ? origin(file, sites) : holders));
             }
         }
         return new Standing(measurements.all(), sites, finished, committed, held);
+    }
+
+    private long copiesAhead(int file) {
+        int producer = assumed.workflow().producer(file);
+        return producer == Workflow.NO_TASK || jobs.of(producer).size() == 1 ? 0 : jobs.sitesAhead(producer);
     }
 
     /** Where a lost file would appear again. */
@@ -127,13 +133,19 @@ final class Replanning {
         }
         assumed = revision.problem();
         adopted++;
-        List<Job> movable = jobs.all()
-                .filter(job -> jobs.isMovable(job) && !finished.get(job.task))
-                .collect(Collectors.toCollection(ArrayList::new));
-        movable.forEach(lifecycle::withdraw);
-        jobs.all().filter(job -> job.state != Job.State.QUEUED).forEach(job -> job.expect(assumed));
-        movable.sort(Job.MOST_URGENT_FIRST);
-        movable.forEach(job -> lifecycle.move(job, files.node(revision.nodes()[job.task])));
+        int[] open = IntStream.range(0, revision.nodes().length)
+                .filter(task -> jobs.isOpen(task) && !finished.get(task))
+                .toArray();
+        for (int task : open) {
+            jobs.of(task).forEach(lifecycle::withdraw);
+            jobs.relocate(task, files.node(revision.nodes()[task]), revision.repeats()[task]);
+        }
+        jobs.expect(assumed);
+        Arrays.stream(open)
+                .boxed()
+                .flatMap(task -> jobs.of(task).stream())
+                .sorted(Job.MOST_URGENT_FIRST)
+                .forEach(lifecycle::setGoing);
         waiting = false;
         holding = false;
         List<Surprises.Finding> findings = List.copyOf(unanswered);

@@ -225,6 +225,7 @@ public final class Scheduler {
                         .toList(),
                 new Outcome.Tally(ran, done.length - ran, failed, total - done.length - failed),
                 ledger.traffic(),
+                ledger.work(),
                 replanning.adopted(),
                 (int) IntStream.range(0, total)
                         .mapToObj(jobs::first)

@@ -123,15 +123,19 @@ final class Verdicts {
             fail(
                     job,
                     Failure.Kind.TASK,
-                    "it is marked repeatable, but its copies of " + workflow.path(writes[changed[0]]) + " differ",
+                    "it is marked repeatable, but its copies of " + workflow.path(writes[changed[0]])
+                            + " differ. Nothing has read this copy; take the mark off, or use --no-repeat",
                     "");
             lifecycle.halt();
             return;
         }
+        boolean copy = again && ran.get(job.task) && !job.succeeded;
         job.enter(Job.State.DONE);
+        job.succeeded = true;
         ran.set(job.task);
+        ledger.worked(job.demand.cores() * seconds, copy);
         agenda.emit(new Action.RecordExecution(
-                job.task, job.node.index(), files.versions(workflow.reads(job.task)), outputs, seconds));
+                job.task, job.node.index(), files.versions(workflow.reads(job.task)), outputs, seconds, copy));
         for (int i : changed) {
             replace(writes[i], outputs.get(i));
         }

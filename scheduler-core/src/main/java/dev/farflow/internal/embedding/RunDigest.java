@@ -13,14 +13,16 @@ record RunDigest(
         Report.Status status,
         List<Report.Failure> failures,
         Map<String, String> placement,
+        Map<String, List<String>> repeats,
         int tasksRan,
         int tasksReused,
         long crossSiteBytes,
         long wireBytes,
-        double elapsedSeconds)
+        double elapsedSeconds,
+        double repeatSeconds)
         implements Report {
     static final RunDigest CANCELLED_BEFORE_THE_START =
-            new RunDigest(Status.CANCELLED, List.of(), Map.of(), 0, 0, 0, 0, 0);
+            new RunDigest(Status.CANCELLED, List.of(), Map.of(), Map.of(), 0, 0, 0, 0, 0, 0);
 
     private record Reason(Optional<String> task, String message, String logTail) implements Report.Failure {}
 
@@ -34,10 +36,14 @@ record RunDigest(
                         .toList(),
                 outcome.placements().stream()
                         .collect(ImmutableMap.toImmutableMap(Outcome.Placement::task, Outcome.Placement::site)),
+                outcome.placements().stream()
+                        .filter(task -> !task.repeats().isEmpty())
+                        .collect(ImmutableMap.toImmutableMap(Outcome.Placement::task, Outcome.Placement::repeats)),
                 outcome.tasks().ran(),
                 outcome.tasks().reused(),
                 outcome.traffic().crossSiteBytes(),
                 outcome.traffic().wireBytes(),
-                report.elapsedSeconds());
+                report.elapsedSeconds(),
+                outcome.work().repeatSeconds());
     }
 }

@@ -108,7 +108,8 @@ record FinishedRun(long number, String workflow, int tasks, Instant started, Ins
                 Instant.ofEpochMilli(row.getLong(7)),
                 row.getDouble(8),
                 new ArrayList<>(1),
-                new ArrayList<>(1));
+                new ArrayList<>(1),
+                List.of());
     }
 
     private static void attach(

@@ -105,9 +105,7 @@ public final class Sweep {
             Trees.delete(tree);
         }
         for (long id : executions) {
-            journal.update("DELETE FROM reads WHERE execution = ?", id);
-            journal.update("DELETE FROM writes WHERE execution = ?", id);
-            journal.update("DELETE FROM executions WHERE id = ?", id);
+            journal.forget(id);
         }
         journal.commit();
     }

@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param current it is the task's latest, and other tasks have not since written all its outputs
  * @param variables {@code NAME=VALUE} lines
+ * @param repeats the further sites at which it ran, with the same outputs
  */
 public record Step(
         long id,
@@ -22,7 +23,8 @@ public record Step(
         Instant ended,
         double seconds,
         List<RecordedFile> reads,
-        List<RecordedFile> writes) {
+        List<RecordedFile> writes,
+        List<String> repeats) {
     public Instant started() {
         return ended.minusMillis(Math.round(seconds * 1000));
     }

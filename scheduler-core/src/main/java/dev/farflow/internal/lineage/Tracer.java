@@ -99,6 +99,10 @@ public final class Tracer {
         List<Step> steps = journal.list(STEPS, Tracer::step, wanted);
         attach("reads", wanted, position -> steps.get(position).reads());
         attach("writes", wanted, position -> steps.get(position).writes());
+        journal.forEach(
+                "SELECT wanted.key, site FROM json_each(?) wanted CROSS JOIN copies ON execution = wanted.value",
+                row -> steps.get(row.getInt(1)).repeats().add(row.getString(2)),
+                wanted);
         return steps;
     }
 
@@ -116,7 +120,8 @@ public final class Tracer {
                 Instant.ofEpochMilli(row.getLong(10)),
                 row.getDouble(11),
                 new ArrayList<>(1),
-                new ArrayList<>(1));
+                new ArrayList<>(1),
+                new ArrayList<>(0));
     }
 
     private void attach(String table, String wanted, IntFunction<List<RecordedFile>> listAt) throws IOException {

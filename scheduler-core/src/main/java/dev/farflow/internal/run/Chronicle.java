@@ -146,6 +146,8 @@ final class Chronicle {
                     link.to());
         }
         figure("elapsedSeconds", report.elapsedSeconds());
+        figure("taskSeconds", outcome.work().taskSeconds());
+        figure("repeatSeconds", outcome.work().repeatSeconds());
         figure("ran", outcome.tasks().ran());
         figure("reused", outcome.tasks().reused());
         figure("failed", outcome.tasks().failed());

@@ -98,7 +98,12 @@ final class Effects {
                     + problem.workflow().task(success.task()).id() + " will not be reused");
         } else {
             Node node = nodes.get(success.node());
-            recorder.execution(success, problem.platform().site(node.site()).name(), node.name());
+            String site = problem.platform().site(node.site()).name();
+            if (success.copy()) {
+                recorder.copy(success, site, node.name());
+            } else {
+                recorder.execution(success, site, node.name());
+            }
         }
     }
 }

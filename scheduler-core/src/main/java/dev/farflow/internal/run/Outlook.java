@@ -8,7 +8,9 @@ import dev.farflow.internal.decision.Inheritance;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Remainder;
+import dev.farflow.internal.plan.Revision;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.plan.Spread;
 import dev.farflow.internal.plan.Standing;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.remote.Outposts;
@@ -211,24 +213,19 @@ public final class Outlook {
                 .toArray();
         int[] sites = Arrays.stream(earlier).map(node -> nodes.get(node).site()).toArray();
         List<Planned> rest = new ArrayList<>();
-        int[] planned = new Remainder(
+        Revision revision = new Remainder(
                         problem, new Standing(problem.measurements(), sites, reusable, Map.of(), heldFiles(sites)))
                 .plan((remainder, unused) -> {
                     rest.add(predict(remainder, planner));
                     return rest.get(0).plan();
-                })
-                .nodes();
+                });
+        int[] planned = revision.nodes();
         reusable.stream().forEach(task -> planned[task] = earlier[task]);
         Plan plan = rest.get(0).plan();
+        Spread spread = new Spread(
+                Arrays.stream(planned).map(node -> nodes.get(node).site()).toArray(), revision.repeats());
         return new Planned(
-                new Plan(
-                        plan.strategy(),
-                        plan.following(),
-                        Arrays.stream(planned)
-                                .map(node -> nodes.get(node).site())
-                                .toArray(),
-                        planned,
-                        Map.of()),
+                new Plan(plan.strategy(), plan.following(), spread.sites(), planned, spread.repeatsByTask()),
                 rest.get(0).prediction());
     }
 

@@ -105,19 +105,30 @@ public final class Journal implements Closeable {
             throw new BadInputException(file + " has format " + format + ", and this Farflow reads up to " + FORMAT
                     + "; use a newer Farflow, or another folder with --state");
         } else if (create && format < FORMAT) {
-            upgrade(format);
+            execute("BEGIN;" + additions(format) + "PRAGMA application_id = " + APPLICATION_ID
+                    + "; PRAGMA user_version = " + FORMAT + "; COMMIT");
+        } else if (!blank && format < FORMAT) {
+            // A reader changes nothing, so it gets empty stand-ins for the tables that came later.
+            execute(additions(format).replace("CREATE TABLE", "CREATE TEMP TABLE"));
         }
     }
 
-    /** Each format's script adds to the one before. They all take effect, or none does. */
-    private void upgrade(long from) throws IOException {
-        StringBuilder script = new StringBuilder("BEGIN;");
+    /** The scripts of the later formats, each of which only adds to the one before. */
+    private static String additions(long from) throws IOException {
+        StringBuilder script = new StringBuilder();
         for (long format = from + 1; format <= FORMAT; format++) {
             script.append(
                     Resources.toString(Resources.getResource(Journal.class, "journal-" + format + ".sql"), UTF_8));
         }
-        execute(script + "PRAGMA application_id = " + APPLICATION_ID + "; PRAGMA user_version = " + FORMAT
-                + "; COMMIT");
+        return script.toString();
+    }
+
+    /** Removes an execution, with all that is recorded of it. */
+    public void forget(long execution) throws IOException {
+        update("DELETE FROM reads WHERE execution = ?", execution);
+        update("DELETE FROM writes WHERE execution = ?", execution);
+        update("DELETE FROM copies WHERE execution = ?", execution);
+        update("DELETE FROM executions WHERE id = ?", execution);
     }
 
     private void execute(String script) throws IOException {

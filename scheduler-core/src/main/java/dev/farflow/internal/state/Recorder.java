@@ -99,6 +99,20 @@ public final class Recorder {
         }
     }
 
+    /** A further copy is a note on the task's execution, so the task still has one place in a file's lineage. */
+    public void copy(Action.RecordExecution success, String site, String node) throws IOException {
+        Task task = workflow.task(success.task());
+        journal.update(
+                "INSERT INTO copies SELECT id, ?, ?, ?, ? FROM executions WHERE task = ? AND scope = ? AND run = ? AND current",
+                site,
+                node,
+                System.currentTimeMillis(),
+                success.seconds(),
+                task.id(),
+                scope(workflow, task),
+                run);
+    }
+
     /** An earlier execution stays, for the lineage of what was made from it, unless this one is its exact repeat. */
     private void supersede(Task task, String fingerprint, List<Version> outputs) throws IOException {
         for (Map.Entry<Long, String> earlier : journal.list(
@@ -113,9 +127,7 @@ public final class Recorder {
                                     row -> row.getString(1),
                                     id)
                             .equals(outputs.stream().map(Version::digest).toList())) {
-                journal.update("DELETE FROM reads WHERE execution = ?", id);
-                journal.update("DELETE FROM writes WHERE execution = ?", id);
-                journal.update("DELETE FROM executions WHERE id = ?", id);
+                journal.forget(id);
             } else {
                 journal.update("UPDATE executions SET current = 0 WHERE id = ?", id);
             }

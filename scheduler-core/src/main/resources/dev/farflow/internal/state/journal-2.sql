@@ -1,4 +1,4 @@
--- Format 2 adds what a report shows. No run reads these tables, and they hold only the latest runs.
+-- Format 2 adds what a report shows. No run reads these tables, and all but `copies` hold only the latest runs.
 
 -- A run's platform. The other tables name a node by its number here.
 CREATE TABLE nodes (
@@ -56,3 +56,13 @@ CREATE TABLE setbacks (
 
 -- A run's totals, under the names that `run --json` gives them where it has them.
 CREATE TABLE figures (run INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (run, name)) WITHOUT ROWID;
+
+-- Where else an execution's task ran in the same run, with the same outputs. These last as long as the execution.
+CREATE TABLE copies (
+    execution INTEGER NOT NULL,
+    site TEXT NOT NULL,
+    node TEXT NOT NULL,
+    ended INTEGER NOT NULL,
+    seconds REAL NOT NULL
+);
+CREATE INDEX copies_by_execution ON copies (execution);

@@ -7,6 +7,7 @@ import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Progress;
 import dev.farflow.internal.decision.Traffic;
 import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Revision;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Workflow;
@@ -33,6 +34,7 @@ final class Invariants {
     private final Map<String, Traffic.Flow> moved = new TreeMap<>();
     private final BitSet brokenNodes = new BitSet();
     private final BitSet lostFiles = new BitSet();
+    private final BitSet repeatedLater = new BitSet();
     private final BitSet startedTasks = new BitSet();
     private int events;
 
@@ -134,10 +136,16 @@ final class Invariants {
                 start);
     }
 
+    void replanned(Revision revision) {
+        IntStream.range(0, workflow.taskCount())
+                .filter(task -> revision.repeats()[task] != 0)
+                .forEach(repeatedLater::set);
+    }
+
     /** Only in a calm run: amid faults the core may rightly give up on a replica that is still there. */
     private void recordedWorkIsKept(Action.Start start) {
         int task = start.task();
-        boolean isRepeat = plan.repeats().containsKey(task) && startedTasks.get(task);
+        boolean isRepeat = (plan.repeats().containsKey(task) || repeatedLater.get(task)) && startedTasks.get(task);
         startedTasks.set(task);
         if (calm && records.isUpToDate(task) && !isRepeat && hasUpToDateAncestors(task)) {
             require(

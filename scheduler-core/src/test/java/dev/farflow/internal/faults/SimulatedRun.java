@@ -8,6 +8,7 @@ import dev.farflow.internal.decision.Scheduler;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Remainder;
+import dev.farflow.internal.plan.Revision;
 import dev.farflow.internal.site.Platform;
 import java.util.Arrays;
 import java.util.List;
@@ -117,9 +118,10 @@ final class SimulatedRun {
         } else if (action instanceof Action.SetTimer timer) {
             timeline.after(timer.seconds(), () -> handle(new Event.TimerFired(timer.id())));
         } else if (action instanceof Action.Replan replan) {
-            Event answer = new Event.Replanned(new Remainder(problem, replan.standing())
-                    .plan((rest, sites) -> scenario.drawPlan(rest, Plan.Following.FIXED, false)));
-            timeline.after(random.nextDouble(2), () -> handle(answer));
+            Revision revision = new Remainder(problem, replan.standing())
+                    .plan((rest, sites) -> scenario.drawPlan(rest, Plan.Following.FIXED, true));
+            invariants.replanned(revision);
+            timeline.after(random.nextDouble(2), () -> handle(new Event.Replanned(revision)));
         } else {
             // As the real driver does.
             if (action instanceof Action.Remove

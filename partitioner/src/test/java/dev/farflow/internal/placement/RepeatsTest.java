@@ -1,0 +1,130 @@
+package dev.farflow.internal.placement;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.simulation.Prediction;
+import dev.farflow.internal.simulation.Simulator;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RepeatsTest {
+    private static final long MB = Sketch.MB;
+    private static final PlanOptions AUTO = new PlanOptions("auto", 1);
+
+    private final Sketch sketch = new Sketch();
+
+    /** Two readers of the file, one pinned to each site. */
+    private Problem readAtBothSites(String file) {
+        sketch.task("left").reads(file).takes(1).pinnedTo("a");
+        sketch.task("right").reads(file).takes(1).pinnedTo("b");
+        return sketch.on(Testbed.withSlots(1, 1).inputsAtHome().build());
+    }
+
+    private static long bytes(Problem problem, PlanOptions options) {
+        return Simulator.predict(problem, Planner.plan(problem, options)).crossSiteBytes();
+    }
+
+    @Test
+    void aChainOfCheapTasksIsRunAtBothSitesUnlessThatIsForbidden() {
+        sketch.task("unpack").reads("seed").writes("raw", 500 * MB).takes(1).repeatable();
+        sketch.task("clean").reads("raw").writes("clean", 400 * MB).takes(1).repeatable();
+        Problem problem = readAtBothSites("clean");
+
+        assertThat(Planner.plan(problem, AUTO).repeats()).containsOnlyKeys(0, 1);
+        assertThat(bytes(problem, AUTO)).as("the seed alone").isEqualTo(1000);
+        assertThat(bytes(problem, AUTO.withRepeat(false))).isEqualTo(400 * MB);
+        assertThat(Planner.plan(problem, new PlanOptions("strip-metis", 1)).repeats())
+                .isEmpty();
+    }
+
+    @Test
+    void theChainEndsAtATaskThatIsNotMarked() {
+        sketch.task("fetch").writes("packed", MB).takes(1);
+        sketch.task("unpack").reads("packed").writes("raw", 500 * MB).takes(1).repeatable();
+        Problem problem = readAtBothSites("raw");
+
+        assertThat(Planner.plan(problem, AUTO).repeats()).containsOnlyKeys(1);
+        assertThat(bytes(problem, AUTO)).isEqualTo(MB);
+    }
+
+    @Test
+    void aPinnedTaskIsNotRepeated() {
+        sketch.task("make").writes("raw", 500 * MB).takes(1).repeatable().pinnedTo("a");
+
+        assertThat(Planner.plan(readAtBothSites("raw"), AUTO).repeats()).isEmpty();
+    }
+
+    @Test
+    void aTaskThatReadsMoreThanItWritesIsNotRepeated() {
+        sketch.input("archive", 900 * MB, true);
+        sketch.task("select").reads("archive").writes("part", 100 * MB).takes(1).repeatable();
+
+        assertThat(Planner.plan(readAtBothSites("part"), AUTO).repeats()).isEmpty();
+    }
+
+    @Test
+    void anIdleSiteDoesNotSpendMinutesToSpareAFewBytes() {
+        sketch.task("fit").writes("model", 1000).takes(600).repeatable();
+
+        assertThat(Planner.plan(readAtBothSites("model"), AUTO).repeats()).isEmpty();
+    }
+
+    @Test
+    void aCopyThatWouldDelayTheWorkflowNeedsTheSlackToAllowIt() {
+        sketch.task("make").writes("raw", 50 * MB).takes(10).repeatable();
+        sketch.task("busy").takes(15).pinnedTo("b");
+        Problem problem = readAtBothSites("raw");
+
+        assertThat(bytes(problem, AUTO)).isEqualTo(50 * MB);
+        assertThat(bytes(problem, AUTO.withSlack(0.9))).isZero();
+    }
+
+    @Test
+    void sitesThatALargeFileWouldLeaveUnusedMakeTheirOwn() {
+        sketch.task("index").writes("index", 50_000 * MB).takes(1).repeatable();
+        IntStream.range(0, 40)
+                .forEach(i -> sketch.task("query" + i).reads("index").takes(10));
+        Problem problem = sketch.on(Testbed.withSlots(2, 2, 2, 2).build());
+
+        Prediction prediction = Simulator.predict(problem, Planner.plan(problem, AUTO));
+
+        assertThat(prediction.crossSiteBytes()).isZero();
+        assertThat(prediction.makespanSeconds()).isEqualTo(51);
+    }
+
+    @Test
+    void onRandomDagsOnlyMarkedTasksRepeatAndNothingIsSlowerThanTheSlackAllows() {
+        int withRepeats = 0;
+        for (int seed = 0; seed < 15; seed++) {
+            Problem problem = randomDag(new Random(seed));
+            Plan plan = Planner.plan(problem, AUTO);
+            Prediction once = Simulator.predict(problem, Planner.plan(problem, AUTO.withRepeat(false)));
+
+            assertThat(plan.repeats().keySet())
+                    .allMatch(task -> problem.workflow().task(task).policy().repeatable());
+            assertThat(Simulator.predict(problem, plan).makespanSeconds())
+                    .isLessThanOrEqualTo(once.makespanSeconds() * (1 + AUTO.slack()) + 1e-6);
+            withRepeats += plan.repeats().isEmpty() ? 0 : 1;
+        }
+        assertThat(withRepeats).isGreaterThan(5);
+    }
+
+    private static Problem randomDag(Random random) {
+        Sketch sketch = new Sketch();
+        for (int task = 0; task < 16; task++) {
+            Sketch.Step step = sketch.task("t" + task)
+                    .writes("f" + task, (1 + random.nextInt(60)) * MB)
+                    .takes(1 + random.nextInt(task < 4 ? 2 : 20));
+            random.ints(task < 4 ? 0 : 2, 0, Math.max(1, task / 2))
+                    .distinct()
+                    .forEach(parent -> step.reads("f" + parent));
+            if (random.nextInt(4) > 0) {
+                step.repeatable();
+            }
+        }
+        return sketch.on(Testbed.withSlots(1, 2, 1).build());
+    }
+}
