@@ -46,15 +46,15 @@ def submit(manager, workflow):
 
 
 def finish(manager):
-    """Returns how many tasks each worker ran."""
-    tasks = collections.Counter()
+    """Returns the worker of each task."""
+    placement = {}
     while not manager.empty():
         task = manager.wait(5)
         if task and not task.successful():
             sys.exit(f"TaskVine could not run '{task.command}': {task.result}, {task.output}")
         if task:
-            tasks[task.addrport] += 1
-    return sorted(tasks.values())
+            placement[task.id] = task.addrport
+    return placement
 
 
 def bytes_between_workers(log):
@@ -75,20 +75,21 @@ def main():
     parser.add_argument("workflow", type=pathlib.Path, help="lists each task after those that it reads from")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--slots", type=int, default=1)
-    parser.add_argument("--scheduler", default="files")
+    parser.add_argument("--queue", type=int, default=1, help="tasks that each slot may be given at once")
     options = parser.parse_args()
 
     # With no project name, a manager tells no catalog server of itself.
     with vine.Manager(port=0, shutdown=True) as manager:
         manager.enable_peer_transfers()
-        manager.set_scheduler(options.scheduler)
+        manager.set_scheduler("files")
+        manager.tune("resource-submit-multiplier", options.queue)
         log = pathlib.Path(manager.logging_directory, "transactions")
         workers = start_workers(manager, options.workers, options.slots)
         submit(manager, json.loads(options.workflow.read_text()))
-        tasks = finish(manager)
+        placement = finish(manager)
     for worker in workers:
         worker.wait()
-    print(json.dumps({"crossSiteBytes": bytes_between_workers(log), "tasks": tasks}))
+    print(json.dumps({"crossSiteBytes": bytes_between_workers(log), "placement": placement}))
 
 
 main()
