@@ -20,5 +20,9 @@
       <artifactId>nom-tam-fits</artifactId>
       <version>1.21.1</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -33,11 +33,13 @@ record Invocation(Path folder, Console console, Interrupts interrupts) {
             RunSettings settings,
             PlanningOptions planning)
             throws IOException, InterruptedException {
-        boolean replans = Planner.canReplan(strategy) && !planning.noReplan;
-        try (LiveView view = new LiveView(console, problem.workflow().name() + " (" + strategy + ")")) {
-            Coordinator coordinator = new Coordinator(
-                    problem, planner, replans ? settings.withReplanning(planning.with(strategy)) : settings, view);
-            interrupts.onSignal(coordinator::cancel);
+        return run(problem.workflow().name() + " (" + strategy + ")", problem, planner, planning.replanning(settings, planning.with(strategy)));
+}
+
+RunReport run(String title, Problem problem, Function<Problem, Plan> planner, RunSettings settings) throws IOException, InterruptedException {
+try (LiveView view = new LiveView(console, title)) {
+Coordinator coordinator = new Coordinator(problem, planner, settings, view);
+interrupts.onSignal(coordinator::cancel);
             return coordinator.run();
         }
     }

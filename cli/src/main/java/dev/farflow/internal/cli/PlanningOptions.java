@@ -1,5 +1,7 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.run.RunSettings;
+
 import com.google.common.primitives.Doubles;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
@@ -46,7 +48,12 @@ final class PlanningOptions {
         return new PlanOptions(strategy, seed, slack, !noRepeat);
     }
 
-    /** For the help text. */
+    /** Lets a run correct its plan, unless the strategy cannot or the user says not to. */
+RunSettings replanning(RunSettings settings, PlanOptions options) {
+return Planner.canReplan(options.strategy()) && !noReplan ? settings.withReplanning(options) : settings;
+}
+
+/** For the help text. */
     static final class Strategies implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {

@@ -52,7 +52,7 @@ class JournalTest extends WorkspaceTest {
 
         run().succeeded();
 
-        assertThat(number("PRAGMA user_version")).isEqualTo(2);
+        assertThat(number("PRAGMA user_version")).isEqualTo(3);
         assertThat(number("SELECT count(*) FROM executions")).isEqualTo(executions);
         assertThat(number("SELECT bytes FROM transfers WHERE kind = 'deliver'"))
                 .isEqualTo(Files.size(old.path("joined.txt")));

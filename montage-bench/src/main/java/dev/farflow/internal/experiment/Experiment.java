@@ -56,7 +56,7 @@ public final class Experiment {
     public List<Trial> run(Runner runner) throws IOException, InterruptedException {
         List<Trial> trials = new ArrayList<>();
         for (Plan plan : plans) {
-            Trial trial = run(plan, runner);
+            Trial trial = run(job, problem, plan, folder.resolve(plan.strategy()), runner);
             trials.add(trial);
             if (!trial.report().succeeded()) {
                 break;
@@ -65,25 +65,25 @@ public final class Experiment {
         return trials;
     }
 
-    private Trial run(Plan plan, Runner runner) throws IOException, InterruptedException {
-        Path results = folder.resolve(plan.strategy());
-        StateFolder state = StateFolder.in(results);
+    /** Runs from empty stores, and empties them again after a success. */
+public static Trial run(MontageJob job, Problem problem, Plan plan, Path results, Runner runner) throws IOException, InterruptedException {
+StateFolder state = StateFolder.in(results);
         Path mosaic = results.resolve(job.mosaic());
         Path picture = results.resolve("mosaic.png");
-        emptyStores(state);
+        emptyStores(problem, state);
         for (Path earlier : List.of(state.path(), mosaic, picture)) {
             Trees.delete(earlier);
         }
         RunReport report = runner.run(problem, plan, new RunSettings(state, results, false, true));
         if (report.succeeded()) {
             MosaicPicture.write(mosaic, picture);
-            emptyStores(state);
+            emptyStores(problem, state);
         }
         return new Trial(report, mosaic, picture);
     }
 
     @SuppressWarnings("try")
-    private void emptyStores(StateFolder state) throws IOException {
+    private static void emptyStores(Problem problem, StateFolder state) throws IOException {
         try (FolderLock lock = FolderLock.takeForRun(state, problem.workflow().name())) {
             for (Site site : problem.platform().sites()) {
                 for (Node node : site.remote() ? List.<Node>of() : site.nodes()) {

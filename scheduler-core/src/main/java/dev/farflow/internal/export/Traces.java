@@ -49,7 +49,7 @@ public final class Traces {
                                 .mapToObj(workflow::path)
                                 .toList(),
                         workflow.task(task).outputs(),
-                        problem.seconds(task),
+                        problem.seconds(task), workflow.task(task).policy().repeatable(),
                         Map.of("coreCount", workflow.task(task).demand().cores())))
                 .toList();
         return new WfFormat(tasks, fileBytes)
@@ -80,7 +80,7 @@ public final class Traces {
                         task.outputs(),
                         task.after(),
                         Demand.ONE_CORE,
-                        Policy.DEFAULT,
+                        new Policy(null, 0, null, task.policy().repeatable()),
                         task.estimate(),
                         task.location()))
                 .toList();
@@ -118,7 +118,8 @@ public final class Traces {
             }
         }
         long reused = steps.stream().filter(step -> step.run() != run.number()).count();
-        return new WfFormat(steps.stream().map(step -> entry(step, makers)).toList(), fileBytes)
+        Set<Long> repeatable = FinishedRun.repeatable(journal);
+return new WfFormat(steps.stream().map(step -> entry(step, makers, repeatable.contains(step.id()))).toList(), fileBytes)
                 .document(
                         run.workflow(),
                         "Measured by Farflow: " + shortfall + ". Of these, " + reused
@@ -128,7 +129,7 @@ public final class Traces {
                         steps.stream().map(Traces::machine).distinct().sorted().toList());
     }
 
-    private static Entry entry(Step step, Map<String, String> makers) {
+    private static Entry entry(Step step, Map<String, String> makers, boolean repeatable) {
         List<String> inputs = step.reads().stream().map(RecordedFile::path).toList();
         return new Entry(
                 step.task(),
@@ -140,7 +141,7 @@ public final class Traces {
                         .toList(),
                 inputs,
                 step.writes().stream().map(RecordedFile::path).toList(),
-                step.seconds(),
+                step.seconds(), repeatable,
                 Map.of("executedAt", step.started().toString(), "machines", List.of(machine(step))));
     }
 

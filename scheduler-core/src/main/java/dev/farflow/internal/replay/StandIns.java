@@ -24,13 +24,19 @@ final class StandIns {
     /** A site's speed reaches its tasks as the microseconds that they take for each estimated millisecond. */
     private static final String PACE = "FARFLOW_REPLAY_PACE";
 
-    /** Writes while it waits, so that a task lasts its recorded time and not that plus the writing. */
+    /** The file of noise, beside the inputs, from which the tasks take their outputs' bytes. */
+static final String NOISE = "noise";
+
+/** Writes while it waits, so that a task lasts its recorded time and not that plus the writing. An output is its name
+* and then noise: unlike the others, and the same each time, as those of a repeatable task must be. */
     private static final String SCRIPT = """
             micros=$((millis * ${FARFLOW_REPLAY_PACE:-1000}))
             ((micros == 0)) || sleep "${micros}e-6" &
             next=0
             for size in $sizes; do
-              if ((size > 0)); then head -c "$size" /dev/urandom; fi > "${outputs[next++]}"
+              name=${outputs[next++]}
+              printf %s "${name:0:size}" > "$name"
+              if ((size > ${#name})); then head -c "$((size - ${#name}))" "$noise" >> "$name"; fi
             done
             wait "$!"
             """;
@@ -49,13 +55,13 @@ final class StandIns {
                 recorded.name(),
                 folder,
                 IntStream.range(0, recorded.taskCount())
-                        .mapToObj(task -> task(trace, task, scale))
+                        .mapToObj(task -> task(trace, task, scale, folder.resolve(NOISE)))
                         .toList(),
                 List.of(),
                 path -> Optional.ofNullable(inputs.get(path)));
     }
 
-    private static Task task(Problem trace, int number, Scale scale) {
+    private static Task task(Problem trace, int number, Scale scale, Path noise) {
         Workflow workflow = trace.workflow();
         Task recorded = workflow.task(number);
         long millis = Math.round(1000 * trace.seconds(number) * scale.time());
@@ -63,7 +69,7 @@ final class StandIns {
                 .mapToObj(file -> scale.bytes(trace.bytes(file)))
                 .toList();
         Map<String, String> variables = Map.of(
-                "millis", Long.toString(millis),
+                "millis", Long.toString(millis), "noise", noise.toString(),
                 "sizes", sizes.stream().map(String::valueOf).collect(Collectors.joining(" ")));
         return new Task(
                 recorded.id(),

@@ -27,7 +27,7 @@ import org.sqlite.SQLiteErrorCode;
  * FolderLock} opens it. Changes last once they are committed.
  */
 public final class Journal implements Closeable {
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
 
     /** "Flow" in ASCII. */
     private static final int APPLICATION_ID = 0x466c6f77;
