@@ -2,7 +2,6 @@ package dev.farflow.internal.cli;
 
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.LiveView;
-import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.Coordinator;
@@ -33,13 +32,18 @@ record Invocation(Path folder, Console console, Interrupts interrupts) {
             RunSettings settings,
             PlanningOptions planning)
             throws IOException, InterruptedException {
-        return run(problem.workflow().name() + " (" + strategy + ")", problem, planner, planning.replanning(settings, planning.with(strategy)));
-}
+        return run(
+                problem.workflow().name() + " (" + strategy + ")",
+                problem,
+                planner,
+                planning.replanning(settings, planning.with(strategy)));
+    }
 
-RunReport run(String title, Problem problem, Function<Problem, Plan> planner, RunSettings settings) throws IOException, InterruptedException {
-try (LiveView view = new LiveView(console, title)) {
-Coordinator coordinator = new Coordinator(problem, planner, settings, view);
-interrupts.onSignal(coordinator::cancel);
+    RunReport run(String title, Problem problem, Function<Problem, Plan> planner, RunSettings settings)
+            throws IOException, InterruptedException {
+        try (LiveView view = new LiveView(console, title)) {
+            Coordinator coordinator = new Coordinator(problem, planner, settings, view);
+            interrupts.onSignal(coordinator::cancel);
             return coordinator.run();
         }
     }

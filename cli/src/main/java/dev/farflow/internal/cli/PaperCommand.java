@@ -1,128 +1,175 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.paper.Configuration;
-import org.apache.hadoop.conf.Configuration;
-import java.io.OutputStream;
-import java.io.IOException;
-import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.content.TreeEntry.Kind;
+
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.montage.Sky;
 import dev.farflow.internal.output.Console;
-import dev.farflow.internal.placement.PlanOptions;
-import java.util.Map;
-import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.output.PaperRecords;
+import dev.farflow.internal.output.PaperText;
+import dev.farflow.internal.output.RunText;
+import dev.farflow.internal.paper.Configuration;
+import dev.farflow.internal.paper.Contender;
+import dev.farflow.internal.paper.Findings;
+import dev.farflow.internal.paper.Protocol;
+import dev.farflow.internal.paper.Reproduction;
+import dev.farflow.internal.paper.Sample;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.remote.Capacities;
 import dev.farflow.internal.run.RunReport;
-import java.nio.file.Path;
-import dev.farflow.internal.output.PaperText;
-import dev.farflow.internal.paper.Sample;
-import java.nio.file.Files;
-import dev.farflow.internal.montage.Sky;
-import dev.farflow.internal.site.ThisMachine;
-import dev.farflow.internal.content.TreeEntry.Kind;
-import dev.farflow.internal.document.Spelling;
-import dev.farflow.internal.paper.Protocol;
-import dev.farflow.internal.paper.Contender;
-import dev.farflow.internal.site.Platform;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.paper.Findings;
-import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.run.RunSettings;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import dev.farflow.internal.paper.Reproduction;
-import dev.farflow.internal.plan.Plan;
-
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-@CommandLine.Command(name = "paper", description = "Repeats the paper's experiment on a synthetic sky, and sets the results beside its figures.")
+@CommandLine.Command(
+        name = "paper",
+        description = "Repeats the paper's experiment on a synthetic sky, and sets the results beside its figures.")
 final class PaperCommand implements Subcommand {
-@Option(names = "--images", paramLabel = "N", description = "How many images; the paper has 28 and 309 (default: ${DEFAULT-VALUE}).")
-int images = 28;
+    @Option(
+            names = "--images",
+            paramLabel = "N",
+            description = "How many images; the paper has 28 and 309 (default: ${DEFAULT-VALUE}).")
+    int images = 28;
 
-@Option(names = "--out", paramLabel = "DIR", required = true, description = "Where the workflow, the mosaics and the results go.")
-Path out = Path.of("");
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            required = true,
+            description = "Where the workflow, the mosaics and the results go.")
+    Path out = Path.of("");
 
-@Option(names = "--strategy", paramLabel = "NAME", split = ",", completionCandidates = PlanningOptions.Strategies.class,
-description = "Any of ${COMPLETION-CANDIDATES}, auto-no-repeat and one-site (default: random, strip-metis, auto-no-repeat and auto).")
-List<String> strategies = List.of("random", "strip-metis", Contender.WITHOUT_REPEATS, "auto");
+    @Option(
+            names = "--strategy",
+            paramLabel = "NAME",
+            split = ",",
+            completionCandidates = PlanningOptions.Strategies.class,
+            description =
+                    "Any of ${COMPLETION-CANDIDATES}, auto-no-repeat and one-site (default: random, strip-metis, auto-no-repeat and auto).")
+    List<String> strategies = List.of("random", "strip-metis", Contender.WITHOUT_REPEATS, "auto");
 
-@Option(names = "--configurations", paramLabel = "SITES-CORES", split = ",", description = "Any of 4-96, 3-72, 3-48, 2-48 and 2-24 (default: all, unless --sites is given).")
-@Nullable List<String> configurations;
+    @Option(
+            names = "--configurations",
+            paramLabel = "SITES-CORES",
+            split = ",",
+            description = "Any of 4-96, 3-72, 3-48, 2-48 and 2-24 (default: all, unless --sites is given).")
+    @Nullable
+    List<String> configurations;
 
-@Option(names = "--rounds", paramLabel = "N", description = "How often to run each, with a new seed (default: ${DEFAULT-VALUE}).")
-int rounds = 3;
+    @Option(
+            names = "--rounds",
+            paramLabel = "N",
+            description = "How often to run each, with a new seed (default: ${DEFAULT-VALUE}).")
+    int rounds = 3;
 
-@Option(names = "--bandwidth", paramLabel = "RATE", description = "The rate of every link (default: 100Mbit/s, or the sites file's).")
-@Nullable String bandwidth;
+    @Option(
+            names = "--bandwidth",
+            paramLabel = "RATE",
+            description = "The rate of every link (default: 100Mbit/s, or the sites file's).")
+    @Nullable
+    String bandwidth;
 
-@Option(names = "--shrink", paramLabel = "FACTOR", description = "Divides a replay's sizes and link rates (default: 1).")
-double shrink = 1;
+    @Option(
+            names = "--shrink",
+            paramLabel = "FACTOR",
+            description = "Divides a replay's sizes and link rates (default: 1).")
+    double shrink = 1;
 
-@Option(names = "--only", paramLabel = "real|replay", description = "Make only this kind of run after the calibration.")
-@Nullable String only;
+    @Option(
+            names = "--only",
+            paramLabel = "real|replay",
+            description = "Make only this kind of run after the calibration.")
+    @Nullable
+    String only;
 
-@CommandLine.Mixin
-PlanningOptions planning;
+    @CommandLine.Mixin
+    PlanningOptions planning;
 
-@Override
-public int execute(Invocation invocation) throws IOException, InterruptedException {
-Console console = invocation.console();
-Path folder = invocation.resolve(out);
-Protocol protocol = new Protocol(
-configurations(invocation),
-strategies.stream().distinct().map(name -> Contender.named(name, planning::with)).toList(),
-rounds, shrink, onlyKind(), ThisMachine.cores());
-console.error(PaperText.agenda(protocol));
-Findings findings = new Reproduction(new Sky.Synthetic(images, planning.seed), folder, protocol, new LiveHost(invocation, planning)).run();
+    @Override
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
+        Console console = invocation.console();
+        Path folder = invocation.resolve(out);
+        Protocol protocol = new Protocol(
+                configurations(invocation),
+                strategies.stream()
+                        .distinct()
+                        .map(name -> Contender.named(name, planning::with))
+                        .toList(),
+                rounds,
+                shrink,
+                onlyKind(),
+                Platform.local().site(0).slots());
+        console.error(PaperText.agenda(protocol));
+        Findings findings = new Reproduction(
+                        new Sky.Synthetic(images, planning.seed), folder, protocol, new LiveHost(invocation, planning))
+                .run();
 
-RunText.failures(findings.last()).forEach(console::error);
-PaperRecords records = new PaperRecords(findings);
-records.writeCsv(folder.resolve("results.csv"));
-try (OutputStream file = Files.newOutputStream(folder.resolve("results.json"))) {
-new Console(file, OutputStream.nullOutputStream(), false).printJson(records::writeJson);
-}
-if (planning.json) {
-console.printJson(records::writeJson);
-} else {
-console.print(PaperText.results(findings) + "\nResults: " + folder.resolve("results.csv") + " and results.json");
-}
-return findings.oddMosaic() == null ? Invocation.exitCode(findings.last()) : Main.FAILED;
-}
+        RunText.failures(findings.last()).forEach(console::error);
+        PaperRecords records = new PaperRecords(findings);
+        records.writeCsv(folder.resolve("results.csv"));
+        try (OutputStream file = Files.newOutputStream(folder.resolve("results.json"))) {
+            new Console(file, OutputStream.nullOutputStream(), false).printJson(records::writeJson);
+        }
+        if (planning.json) {
+            console.printJson(records::writeJson);
+        } else {
+            console.print(
+                    PaperText.results(findings) + "\nResults: " + folder.resolve("results.csv") + " and results.json");
+        }
+        return findings.oddMosaic() == null ? Invocation.exitCode(findings.last()) : Main.FAILED;
+    }
 
-private List<Configuration> configurations(Invocation invocation) throws IOException, InterruptedException {
-List<Configuration> chosen = Configuration.OF_THE_PAPER;
-if (planning.sites != null && configurations != null) {
-throw new BadInputException("give either --sites or --configurations");
-} else if (planning.sites != null) {
-chosen = List.of(new Configuration(Capacities.fillIn(planning.platform(invocation, Platform::local)), Map.of()));
-} else if (configurations != null) {
-chosen = configurations.stream().distinct().map(Configuration::named).toList();
-}
-if (bandwidth == null) {
-return chosen;
-}
-double rate = Units.parseBandwidth(bandwidth);
-return chosen.stream().map(configuration -> configuration.atBandwidth(rate)).toList();
-}
+    private List<Configuration> configurations(Invocation invocation) throws IOException, InterruptedException {
+        List<Configuration> chosen = Configuration.OF_THE_PAPER;
+        if (planning.sites != null && configurations != null) {
+            throw new BadInputException("give either --sites or --configurations");
+        } else if (planning.sites != null) {
+            chosen = List.of(
+                    new Configuration(Capacities.fillIn(planning.platform(invocation, Platform::local)), Map.of()));
+        } else if (configurations != null) {
+            chosen =
+                    configurations.stream().distinct().map(Configuration::named).toList();
+        }
+        if (bandwidth == null) {
+            return chosen;
+        }
+        double rate = Units.parseBandwidth(bandwidth);
+        return chosen.stream()
+                .map(configuration -> configuration.atBandwidth(rate))
+                .toList();
+    }
 
-private Protocol.@Nullable Kind onlyKind() {
-return only == null ? null : switch (only) {
-case "real" -> Protocol.Kind.REAL;
-case "replay" -> Protocol.Kind.REPLAY;
-default -> throw new BadInputException("--only takes real or replay, not " + Spelling.quote(only));
-};
-}
+    private Protocol.@Nullable Kind onlyKind() {
+        return only == null
+                ? null
+                : switch (only) {
+                    case "real" -> Protocol.Kind.REAL;
+                    case "replay" -> Protocol.Kind.REPLAY;
+                    default -> throw new BadInputException("--only takes real or replay, not " + Spelling.quote(only));
+                };
+    }
 
-private record LiveHost(Invocation invocation, PlanningOptions planning) implements Reproduction.Host {
-@Override
-public RunReport run(String title, Problem problem, Plan plan, PlanOptions options, RunSettings settings) throws IOException, InterruptedException {
-return invocation.run(title, problem, whole -> plan, planning.replanning(settings, options));
-}
+    private record LiveHost(Invocation invocation, PlanningOptions planning) implements Reproduction.Host {
+        @Override
+        public RunReport run(String title, Problem problem, Plan plan, PlanOptions options, RunSettings settings)
+                throws IOException, InterruptedException {
+            return invocation.run(title, problem, whole -> plan, planning.replanning(settings, options));
+        }
 
-@Override
-public void measured(Sample sample) {
-invocation.console().error(PaperText.describe(sample));
-}
-}
+        @Override
+        public void measured(Sample sample) {
+            invocation.console().error(PaperText.describe(sample));
+        }
+    }
 }

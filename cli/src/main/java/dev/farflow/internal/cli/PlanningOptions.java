@@ -1,10 +1,9 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.run.RunSettings;
-
 import com.google.common.primitives.Doubles;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.run.RunSettings;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.SitesFile;
 import java.nio.file.Path;
@@ -49,11 +48,11 @@ final class PlanningOptions {
     }
 
     /** Lets a run correct its plan, unless the strategy cannot or the user says not to. */
-RunSettings replanning(RunSettings settings, PlanOptions options) {
-return Planner.canReplan(options.strategy()) && !noReplan ? settings.withReplanning(options) : settings;
-}
+    RunSettings replanning(RunSettings settings, PlanOptions options) {
+        return Planner.canReplan(options.strategy()) && !noReplan ? settings.withReplanning(options) : settings;
+    }
 
-/** For the help text. */
+    /** For the help text. */
     static final class Strategies implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {

@@ -1,107 +1,138 @@
 package dev.farflow.internal.output;
 
-import java.math.MathContext;
-import dev.farflow.internal.paper.Source;
-import dev.farflow.internal.paper.Configuration;
-import org.apache.hadoop.conf.Configuration;
-import dev.farflow.internal.unit.Units;
-import java.util.StringJoiner;
 import dev.farflow.internal.montage.MontageJob;
-import java.nio.file.Path;
-import dev.farflow.internal.paper.Sample;
-import java.util.ArrayList;
-import dev.farflow.internal.paper.Protocol;
+import dev.farflow.internal.paper.Configuration;
 import dev.farflow.internal.paper.Contender;
 import dev.farflow.internal.paper.Findings;
-import dev.farflow.internal.paper.Source;
-import java.util.stream.Collectors;
+import dev.farflow.internal.paper.Interval;
+import dev.farflow.internal.paper.Protocol;
 import dev.farflow.internal.paper.Row;
+import dev.farflow.internal.paper.Sample;
+import dev.farflow.internal.paper.Source;
+import dev.farflow.internal.site.Link;
+import dev.farflow.internal.unit.Units;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import dev.farflow.internal.site.Link;
-import dev.farflow.internal.paper.Interval;
-import java.math.BigDecimal;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /** The paper's experiment for people. */
 public final class PaperText {
-private PaperText() {}
+    private PaperText() {}
 
-public static String agenda(Protocol protocol) {
-return "To run: a calibration on " + Words.count(protocol.cores(), "core") + ", then "
-+ Words.count(protocol.count(Protocol.Kind.REAL), "real run") + " and " + Words.count(protocol.count(Protocol.Kind.REPLAY), "replay")
-+ ", in " + Words.count(protocol.rounds(), "round") + " of "
-+ protocol.contenders().stream().map(Contender::name).collect(Collectors.joining(", ")) + " on "
-+ protocol.configurations().stream().map(Configuration::name).collect(Collectors.joining(", "))
-+ " (sites-cores). The stores are emptied after each.";
-}
+    public static String agenda(Protocol protocol) {
+        return "To run: a calibration on " + Words.count(protocol.cores(), "core") + ", then "
+                + Words.count(protocol.count(Protocol.Kind.REAL), "real run") + " and "
+                + Words.count(protocol.count(Protocol.Kind.REPLAY), "replay")
+                + ", in " + Words.count(protocol.rounds(), "round") + " of "
+                + protocol.contenders().stream().map(Contender::name).collect(Collectors.joining(", ")) + " on "
+                + protocol.configurations().stream().map(Configuration::name).collect(Collectors.joining(", "))
+                + " (sites-cores). The stores are emptied after each.";
+    }
 
-public static String describe(Sample sample) {
-return "round " + sample.round() + ", " + sample.cell().configuration().name() + " " + sample.cell().contender().name()
-+ " (" + sample.source().label() + "): " + Units.formatBytes(sample.crossSiteBytes()) + " across sites, "
-+ Words.percent(sample.remoteShare(), 1) + " remote, " + Units.formatSeconds(sample.elapsedSeconds());
-}
+    public static String describe(Sample sample) {
+        return "round " + sample.round() + ", " + sample.cell().configuration().name() + " "
+                + sample.cell().contender().name()
+                + " (" + sample.source().label() + "): " + Units.formatBytes(sample.crossSiteBytes())
+                + " across sites, "
+                + Words.percent(sample.remoteShare(), 1) + " remote, " + Units.formatSeconds(sample.elapsedSeconds());
+    }
 
-static String describeOdd(Path mosaic) {
-return mosaic + " DIFFERS from the calibration's mosaic";
-}
+    static String describeOdd(Path mosaic) {
+        return mosaic + " DIFFERS from the calibration's mosaic";
+    }
 
-public static String results(Findings findings) {
-MontageJob job = findings.job();
-List<Row> rows = findings.rows();
-Table table = new Table(2, "sites-cores", "strategy", "MB across", "remote %", "paper", "CPU s", "from", "seconds", "x random", "paper", "from");
-for (Row row : rows) {
-table.add(
-row.cell().configuration().name(),
-row.cell().contender().name(),
-format(row.crossSiteBytes(), 1e-6),
-format(row.remoteShare(), 100),
-row.published().map(paper -> Long.toString(Math.round(100 * paper.remoteShare()))).orElse("-"),
-format(row.cpuSeconds(), 1),
-row.cell().bytesFrom().label(),
-format(row.elapsedSeconds(), 1),
-findings.timeOverRandom(row).map(ratio -> String.format(Locale.ROOT, "%.2f", ratio)).orElse("-"),
-row.published().map(paper -> Long.toString(Math.round(paper.seconds()))).orElse("-"),
-row.cell().timeFrom().label());
-}
-StringJoiner text = new StringJoiner("\n");
-text.add("Montage on " + Words.count(job.images(), job.synthetic() ? "synthetic image" : "image") + ", on " + Words.count(findings.protocol().cores(), "core")
-+ (findings.protocol().rounds() == 1 ? ", one round:" : ", means and 95% confidence intervals of " + findings.protocol().rounds() + " rounds:"));
-text.add(table.toString());
-notes(findings, rows).forEach(text::add);
-return text.toString();
-}
+    public static String results(Findings findings) {
+        MontageJob job = findings.job();
+        List<Row> rows = findings.rows();
+        Table table = new Table(
+                2,
+                "sites-cores",
+                "strategy",
+                "MB across",
+                "remote %",
+                "paper",
+                "CPU s",
+                "from",
+                "seconds",
+                "x random",
+                "paper",
+                "from");
+        for (Row row : rows) {
+            table.add(
+                    row.cell().configuration().name(),
+                    row.cell().contender().name(),
+                    format(row.crossSiteBytes(), 1e-6),
+                    format(row.remoteShare(), 100),
+                    row.published()
+                            .map(paper -> Long.toString(Math.round(100 * paper.remoteShare())))
+                            .orElse("-"),
+                    format(row.cpuSeconds(), 1),
+                    row.cell().bytesFrom().label(),
+                    format(row.elapsedSeconds(), 1),
+                    findings.timeOverRandom(row)
+                            .map(ratio -> String.format(Locale.ROOT, "%.2f", ratio))
+                            .orElse("-"),
+                    row.published()
+                            .map(paper -> Long.toString(Math.round(paper.seconds())))
+                            .orElse("-"),
+                    row.cell().timeFrom().label());
+        }
+        StringJoiner text = new StringJoiner("\n");
+        text.add("Montage on " + Words.count(job.images(), job.synthetic() ? "synthetic image" : "image") + ", on "
+                + Words.count(findings.protocol().cores(), "core")
+                + (findings.protocol().rounds() == 1
+                        ? ", one round:"
+                        : ", means and 95% confidence intervals of "
+                                + findings.protocol().rounds() + " rounds:"));
+        text.add(table.toString());
+        notes(findings, rows).forEach(text::add);
+        return text.toString();
+    }
 
-private static List<String> notes(Findings findings, List<Row> rows) {
-List<String> notes = new ArrayList<>();
-notes.add("CPU: the calibration's time of each task, once for each site at which it ran.");
-if (rows.stream().anyMatch(row -> row.cell().timeFrom() == Source.REPLAY)) {
-double shrink = findings.protocol().shrink();
-Link link = rows.get(0).cell().configuration().platform().network().standard();
-notes.add("replay: stand-ins with the calibration's times and sizes, over links held to " + plain(link.bytesPerSecond() * 8e-6) + " Mbit/s"
-+ (shrink == 1 ? "." : "; sizes and rates were divided by " + plain(shrink) + "."));
-}
-if (rows.stream().anyMatch(row -> row.cell().timeFrom() == Source.OVERSUBSCRIBED)) {
-notes.add("oversubscribed: the real programs on more slots than this machine has cores, so slower than on that platform.");
-}
-if (rows.stream().anyMatch(row -> row.published().isPresent())) {
-notes.add("paper: Tanaka and Tatebe (2010), for 309 real images on their own machines and links.");
-}
-if (findings.oddMosaic() != null) {
-notes.add("Stopped early: " + describeOdd(findings.oddMosaic()) + ".");
-} else if (!findings.last().succeeded()) {
-notes.add("Stopped early: a run did not finish, so rows or rounds are missing.");
-} else if (findings.protocol().count(Protocol.Kind.REAL) > 0) {
-notes.add("The mosaics are identical, byte for byte.");
-}
-return notes;
-}
+    private static List<String> notes(Findings findings, List<Row> rows) {
+        List<String> notes = new ArrayList<>();
+        notes.add("CPU: the calibration's time of each task, once for each site at which it ran.");
+        if (rows.stream().anyMatch(row -> row.cell().timeFrom() == Source.REPLAY)) {
+            double shrink = findings.protocol().shrink();
+            Link link = rows.get(0).cell().configuration().platform().network().standard();
+            notes.add("replay: stand-ins with the calibration's times and sizes, over links held to "
+                    + plain(link.bytesPerSecond() * 8e-6) + " Mbit/s"
+                    + (shrink == 1 ? "." : "; sizes and rates were divided by " + plain(shrink) + "."));
+        }
+        if (rows.stream().anyMatch(row -> row.cell().timeFrom() == Source.OVERSUBSCRIBED)) {
+            notes.add(
+                    "oversubscribed: the real programs on more slots than this machine has cores, so slower than on that platform.");
+        }
+        if (rows.stream().anyMatch(row -> row.published().isPresent())) {
+            notes.add("paper: Tanaka and Tatebe (2010), for 309 real images on their own machines and links.");
+        }
+        if (findings.oddMosaic() != null) {
+            notes.add("Stopped early: " + describeOdd(findings.oddMosaic()) + ".");
+        } else if (!findings.last().succeeded()) {
+            notes.add("Stopped early: a run did not finish, so rows or rounds are missing.");
+        } else if (findings.protocol().count(Protocol.Kind.REAL) > 0) {
+            notes.add("The mosaics are identical, byte for byte.");
+        }
+        return notes;
+    }
 
-private static String plain(double number) {
-return BigDecimal.valueOf(number).round(new MathContext(6)).stripTrailingZeros().toPlainString();
-}
+    private static String plain(double number) {
+        return BigDecimal.valueOf(number)
+                .round(new MathContext(6))
+                .stripTrailingZeros()
+                .toPlainString();
+    }
 
-private static String format(Interval interval, double factor) {
-return String.format(Locale.ROOT, "%.1f", interval.mean() * factor)
-+ (interval.halfWidth().isPresent() ? String.format(Locale.ROOT, " ±%.1f", interval.halfWidth().getAsDouble() * factor) : "");
-}
+    private static String format(Interval interval, double factor) {
+        return String.format(Locale.ROOT, "%.1f", interval.mean() * factor)
+                + (interval.halfWidth().isPresent()
+                        ? String.format(
+                                Locale.ROOT, " ±%.1f", interval.halfWidth().getAsDouble() * factor)
+                        : "");
+    }
 }

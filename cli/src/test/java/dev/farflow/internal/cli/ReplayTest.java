@@ -97,22 +97,22 @@ class ReplayTest extends WorkspaceTest {
         assertThat(result.err()).contains("farflow replay");
     }
 
-
-@Test
-void aRepeatableTaskStaysSoInTracesAndItsStandInIsRepeated() throws Exception {
-here.workflow("""
+    @Test
+    void aRepeatableTaskStaysSoInTracesAndItsStandInIsRepeated() throws Exception {
+        here.workflow("""
         big: {outputs: [big], run: head -c 3000000 /dev/zero > big, repeatable: true}
         read: {foreach: {n: [1, 2]}, inputs: [big], outputs: [n$n], run: sleep 0.5; touch $output}""");
-here.run().succeeded();
-here.sites("sites: {a: {slots: 1}, b: {slots: 1}}\nresults: stay");
+        here.run().succeeded();
+        here.sites("sites: {a: {slots: 1}, b: {slots: 1}}\nresults: stay");
 
-here.farflow("convert", "flow.yaml", "--to", "wfformat", "-o", "estimated.json").succeeded();
-here.farflow("export", "-o", "trace.json").succeeded();
-JsonNode run = here.farflow(replay("--no-replan", "--json")).succeeded().json();
+        here.farflow("convert", "flow.yaml", "--to", "wfformat", "-o", "estimated.json")
+                .succeeded();
+        here.farflow("export", "-o", "trace.json").succeeded();
+        JsonNode run = here.farflow(replay("--no-replan", "--json")).succeeded().json();
 
-assertThat(here.read("estimated.json")).containsOnlyOnce("repeatable");
-assertThat(here.read("trace.json")).containsOnlyOnce("repeatable");
-assertThat(run.get("repeats").fieldNames()).toIterable().containsExactly("big");
-assertThat(run.get("crossSiteBytes").asLong()).isZero();
-}
+        assertThat(here.read("estimated.json")).containsOnlyOnce("repeatable");
+        assertThat(here.read("trace.json")).containsOnlyOnce("repeatable");
+        assertThat(run.get("repeats").fieldNames()).toIterable().containsExactly("big");
+        assertThat(run.get("crossSiteBytes").asLong()).isZero();
+    }
 }

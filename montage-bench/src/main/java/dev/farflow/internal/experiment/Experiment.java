@@ -66,8 +66,9 @@ public final class Experiment {
     }
 
     /** Runs from empty stores, and empties them again after a success. */
-public static Trial run(MontageJob job, Problem problem, Plan plan, Path results, Runner runner) throws IOException, InterruptedException {
-StateFolder state = StateFolder.in(results);
+    public static Trial run(MontageJob job, Problem problem, Plan plan, Path results, Runner runner)
+            throws IOException, InterruptedException {
+        StateFolder state = StateFolder.in(results);
         Path mosaic = results.resolve(job.mosaic());
         Path picture = results.resolve("mosaic.png");
         emptyStores(problem, state);

@@ -1,48 +1,71 @@
 package dev.farflow.internal.paper;
 
-import java.util.List;
-import java.util.OptionalDouble;
-import dev.farflow.internal.workflow.Task;
-import dev.farflow.internal.workflow.Estimate;
-import java.io.IOException;
-import dev.farflow.internal.workflow.Workflow;
-import java.util.HashMap;
-import java.util.Map;
-import dev.farflow.internal.decision.Outcome;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import dev.farflow.internal.state.Journal;
 import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.decision.Outcome;
+import dev.farflow.internal.state.Journal;
+import dev.farflow.internal.workflow.Estimate;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 
 /** Each task's time and each file's size, from one run in which no task had to share a core. */
 final class Calibration {
-private final Map<String, Double> seconds = new HashMap<>();
-private final Map<String, Long> bytes = new HashMap<>();
+    private final Map<String, Double> seconds = new HashMap<>();
+    private final Map<String, Long> bytes = new HashMap<>();
 
-Calibration(Journal journal) throws IOException {
-journal.forEach("SELECT task, seconds FROM executions", row -> seconds.put(row.getString(1), row.getDouble(2)));
-journal.forEach("SELECT path, bytes FROM writes", row -> bytes.put(row.getString(1), row.getLong(2)));
-}
+    Calibration(Journal journal) throws IOException {
+        journal.forEach("SELECT task, seconds FROM executions", row -> seconds.put(row.getString(1), row.getDouble(2)));
+        journal.forEach("SELECT path, bytes FROM writes", row -> bytes.put(row.getString(1), row.getLong(2)));
+    }
 
-double totalSeconds() {
-return seconds.values().stream().mapToDouble(Double::doubleValue).sum();
-}
+    double totalSeconds() {
+        return seconds.values().stream().mapToDouble(Double::doubleValue).sum();
+    }
 
-/** A run's task time had nothing disturbed it: each task counts once for each site at which it ran. */
-double cpuSeconds(Outcome outcome) {
-return outcome.placements().stream().mapToDouble(placed -> secondsOf(placed.task()) * (1 + placed.repeats().size())).sum();
-}
+    /** A run's task time had nothing disturbed it: each task counts once for each site at which it ran. */
+    double cpuSeconds(Outcome outcome) {
+        return outcome.placements().stream()
+                .mapToDouble(placed ->
+                        secondsOf(placed.task()) * (1 + placed.repeats().size()))
+                .sum();
+    }
 
-private double secondsOf(String task) {
-return requireNonNull(seconds.get(task));
-}
+    private double secondsOf(String task) {
+        return requireNonNull(seconds.get(task));
+    }
 
-/** The same tasks in the same order, so that a plan holds for both, with these figures in place of their estimates. */
-Workflow trace(Workflow workflow) {
-List<Task> tasks = IntStream.range(0, workflow.taskCount()).mapToObj(workflow::task).map(task -> new Task(
-task.id(), task.kind(), task.command(), task.inputs(), task.helpers(), task.outputs(), task.after(), task.demand(), task.policy(),
-new Estimate(OptionalDouble.of(secondsOf(task.id())), task.outputs().stream().map(output -> requireNonNull(bytes.get(output))).toList()),
-task.location())).toList();
-return Workflow.ofTrace(workflow.name(), workflow.folder(), tasks, path -> Optional.of(workflow.input(workflow.findFile(path).orElseThrow())));
-}
+    /** The same tasks in the same order, so that a plan holds for both, with these figures in place of their estimates. */
+    Workflow trace(Workflow workflow) {
+        List<Task> tasks = IntStream.range(0, workflow.taskCount())
+                .mapToObj(workflow::task)
+                .map(task -> new Task(
+                        task.id(),
+                        task.kind(),
+                        task.command(),
+                        task.inputs(),
+                        task.helpers(),
+                        task.outputs(),
+                        task.after(),
+                        task.demand(),
+                        task.policy(),
+                        new Estimate(
+                                OptionalDouble.of(secondsOf(task.id())),
+                                task.outputs().stream()
+                                        .map(output -> requireNonNull(bytes.get(output)))
+                                        .toList()),
+                        task.location()))
+                .toList();
+        return Workflow.ofTrace(
+                workflow.name(),
+                workflow.folder(),
+                tasks,
+                path -> Optional.of(workflow.input(workflow.findFile(path).orElseThrow())));
+    }
 }

@@ -1,11 +1,11 @@
 package dev.farflow.internal.paper;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.montage.MontageJob;
+import dev.farflow.internal.run.RunReport;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the experiment measured, up to the first run that did not succeed.
@@ -14,17 +14,27 @@ import java.util.Optional;
  * @param last the latest run
  * @param oddMosaic a mosaic that differs from the calibration's, and so ended the experiment
  */
-public record Findings(MontageJob job, Protocol protocol, double calibratedSeconds, List<Sample> samples, RunReport last, @Nullable Path oddMosaic) {
-public List<Row> rows() {
-return protocol.cells().stream().flatMap(cell -> Row.of(cell, samples).stream()).toList();
-}
+public record Findings(
+        MontageJob job,
+        Protocol protocol,
+        double calibratedSeconds,
+        List<Sample> samples,
+        RunReport last,
+        @Nullable Path oddMosaic) {
+    public List<Row> rows() {
+        return protocol.cells().stream()
+                .flatMap(cell -> Row.of(cell, samples).stream())
+                .toList();
+    }
 
-/** The row's mean time over that of {@code random} on the same platform, if that ran. */
-public Optional<Double> timeOverRandom(Row row) {
-return protocol.cells().stream()
-.filter(cell -> cell.configuration().equals(row.cell().configuration()) && cell.contender().name().equals("random"))
-.flatMap(cell -> Row.of(cell, samples).stream())
-.map(random -> row.elapsedSeconds().mean() / random.elapsedSeconds().mean())
-.findFirst();
-}
+    /** The row's mean time over that of {@code random} on the same platform, if that ran. */
+    public Optional<Double> timeOverRandom(Row row) {
+        return protocol.cells().stream()
+                .filter(cell -> cell.configuration().equals(row.cell().configuration())
+                        && cell.contender().name().equals("random"))
+                .flatMap(cell -> Row.of(cell, samples).stream())
+                .map(random ->
+                        row.elapsedSeconds().mean() / random.elapsedSeconds().mean())
+                .findFirst();
+    }
 }

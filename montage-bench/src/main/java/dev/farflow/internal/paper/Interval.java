@@ -1,7 +1,6 @@
 package dev.farflow.internal.paper;
 
 import java.util.OptionalDouble;
-
 import org.apache.commons.math3.distribution.TDistribution;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
@@ -11,12 +10,14 @@ import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
  * @param halfWidth absent for a single value
  */
 public record Interval(double mean, OptionalDouble halfWidth) {
-static Interval of(double... values) {
-DescriptiveStatistics statistics = new DescriptiveStatistics(values);
-if (values.length < 2) {
-return new Interval(statistics.getMean(), OptionalDouble.empty());
-}
-double t = new TDistribution(values.length - 1).inverseCumulativeProbability(0.975);
-return new Interval(statistics.getMean(), OptionalDouble.of(t * statistics.getStandardDeviation() / Math.sqrt(values.length)));
-}
+    static Interval of(double... values) {
+        DescriptiveStatistics statistics = new DescriptiveStatistics(values);
+        if (values.length < 2) {
+            return new Interval(statistics.getMean(), OptionalDouble.empty());
+        }
+        double t = new TDistribution(values.length - 1).inverseCumulativeProbability(0.975);
+        return new Interval(
+                statistics.getMean(),
+                OptionalDouble.of(t * statistics.getStandardDeviation() / Math.sqrt(values.length)));
+    }
 }

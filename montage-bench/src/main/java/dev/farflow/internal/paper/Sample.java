@@ -7,4 +7,12 @@ package dev.farflow.internal.paper;
  * @param taskSeconds the times of its tasks and their repeats, summed
  * @param cpuSeconds the same sum with the calibration's times
  */
-public record Sample(Protocol.Cell cell, int round, Source source, long crossSiteBytes, double remoteShare, double elapsedSeconds, double taskSeconds, double cpuSeconds) {}
+public record Sample(
+        Protocol.Cell cell,
+        int round,
+        Source source,
+        long crossSiteBytes,
+        double remoteShare,
+        double elapsedSeconds,
+        double taskSeconds,
+        double cpuSeconds) {}

@@ -49,7 +49,8 @@ public final class Traces {
                                 .mapToObj(workflow::path)
                                 .toList(),
                         workflow.task(task).outputs(),
-                        problem.seconds(task), workflow.task(task).policy().repeatable(),
+                        problem.seconds(task),
+                        workflow.task(task).policy().repeatable(),
                         Map.of("coreCount", workflow.task(task).demand().cores())))
                 .toList();
         return new WfFormat(tasks, fileBytes)
@@ -119,7 +120,11 @@ public final class Traces {
         }
         long reused = steps.stream().filter(step -> step.run() != run.number()).count();
         Set<Long> repeatable = FinishedRun.repeatable(journal);
-return new WfFormat(steps.stream().map(step -> entry(step, makers, repeatable.contains(step.id()))).toList(), fileBytes)
+        return new WfFormat(
+                        steps.stream()
+                                .map(step -> entry(step, makers, repeatable.contains(step.id())))
+                                .toList(),
+                        fileBytes)
                 .document(
                         run.workflow(),
                         "Measured by Farflow: " + shortfall + ". Of these, " + reused
@@ -141,7 +146,8 @@ return new WfFormat(steps.stream().map(step -> entry(step, makers, repeatable.co
                         .toList(),
                 inputs,
                 step.writes().stream().map(RecordedFile::path).toList(),
-                step.seconds(), repeatable,
+                step.seconds(),
+                repeatable,
                 Map.of("executedAt", step.started().toString(), "machines", List.of(machine(step))));
     }
 

@@ -18,7 +18,9 @@ final class WfFormat {
             List<String> parents,
             List<String> inputs,
             List<String> outputs,
-            double seconds, boolean repeatable, Map<String, Object> details) {}
+            double seconds,
+            boolean repeatable,
+            Map<String, Object> details) {}
 
     private static final Pattern NOT_IN_TASK_ID = Pattern.compile("[^\\w.-]+");
     private static final Pattern NOT_IN_FILE_ID = Pattern.compile("[^\\w./:#-]+");
@@ -68,7 +70,8 @@ final class WfFormat {
                         .put("parents", taskIds.of(task.parents()))
                         .put("children", taskIds.of(children.get(task.id())))
                         .put("inputFiles", fileIds.of(task.inputs()))
-                        .put("outputFiles", fileIds.of(task.outputs())).putIf(task.repeatable(), "repeatable", true))
+                        .put("outputFiles", fileIds.of(task.outputs()))
+                        .putIf(task.repeatable(), "repeatable", true))
                 .toList();
         List<Outline> files = fileBytes.entrySet().stream()
                 .map(file -> new Outline().put("id", fileIds.of(file.getKey())).put("sizeInBytes", file.getValue()))

@@ -44,9 +44,16 @@ public final class Replay implements AutoCloseable {
         Files.createDirectory(
                 folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
         Workflow workflow = problem.workflow();
-        long largestOutput = IntStream.range(0, workflow.fileCount()).filter(file -> workflow.producer(file) != Workflow.NO_TASK).mapToLong(problem::bytes).max().orElse(0);
-double needed = largestOutput + IntStream.range(0, workflow.fileCount()).mapToDouble(problem::bytes).sum();
-long free = Files.getFileStore(folder).getUsableSpace();
+        long largestOutput = IntStream.range(0, workflow.fileCount())
+                .filter(file -> workflow.producer(file) != Workflow.NO_TASK)
+                .mapToLong(problem::bytes)
+                .max()
+                .orElse(0);
+        double needed = largestOutput
+                + IntStream.range(0, workflow.fileCount())
+                        .mapToDouble(problem::bytes)
+                        .sum();
+        long free = Files.getFileStore(folder).getUsableSpace();
         if (needed > free) {
             throw new BadInputException("the replay would write at least " + Units.formatBytes((long) needed) + ", but "
                     + folder.getParent() + " has " + Units.formatBytes(free)
@@ -54,17 +61,19 @@ long free = Files.getFileStore(folder).getUsableSpace();
         }
         for (int file = 0; file < workflow.fileCount() && !cancelled; file++) {
             if (workflow.producer(file) == Workflow.NO_TASK) {
-                writeNoise(workflow.path(file), problem.bytes(file), file); } }
-writeNoise(StandIns.NOISE, largestOutput, -1);
+                writeNoise(workflow.path(file), problem.bytes(file), file);
+            }
+        }
+        writeNoise(StandIns.NOISE, largestOutput, -1);
         return new RunSettings(StateFolder.in(folder), folder, false, false);
     }
 
     private void writeNoise(String name, long bytes, long seed) throws IOException {
-SplittableRandom random = new SplittableRandom(seed);
-byte[] block = new byte[(int) Math.min(BLOCK_BYTES, bytes)];
-try (OutputStream out = Files.newOutputStream(folder.resolve(name))) {
-for (long left = bytes; left > 0 && !cancelled; left -= block.length) {
-random.nextBytes(block);
+        SplittableRandom random = new SplittableRandom(seed);
+        byte[] block = new byte[(int) Math.min(BLOCK_BYTES, bytes)];
+        try (OutputStream out = Files.newOutputStream(folder.resolve(name))) {
+            for (long left = bytes; left > 0 && !cancelled; left -= block.length) {
+                random.nextBytes(block);
                 out.write(block, 0, (int) Math.min(left, block.length));
             }
         }

@@ -25,10 +25,10 @@ final class StandIns {
     private static final String PACE = "FARFLOW_REPLAY_PACE";
 
     /** The file of noise, beside the inputs, from which the tasks take their outputs' bytes. */
-static final String NOISE = "noise";
+    static final String NOISE = "noise";
 
-/** Writes while it waits, so that a task lasts its recorded time and not that plus the writing. An output is its name
-* and then noise: unlike the others, and the same each time, as those of a repeatable task must be. */
+    /** Writes while it waits, so that a task lasts its recorded time and not that plus the writing. An output is its name
+     * and then noise: unlike the others, and the same each time, as those of a repeatable task must be. */
     private static final String SCRIPT = """
             micros=$((millis * ${FARFLOW_REPLAY_PACE:-1000}))
             ((micros == 0)) || sleep "${micros}e-6" &
@@ -69,8 +69,12 @@ static final String NOISE = "noise";
                 .mapToObj(file -> scale.bytes(trace.bytes(file)))
                 .toList();
         Map<String, String> variables = Map.of(
-                "millis", Long.toString(millis), "noise", noise.toString(),
-                "sizes", sizes.stream().map(String::valueOf).collect(Collectors.joining(" ")));
+                "millis",
+                Long.toString(millis),
+                "noise",
+                noise.toString(),
+                "sizes",
+                sizes.stream().map(String::valueOf).collect(Collectors.joining(" ")));
         return new Task(
                 recorded.id(),
                 recorded.kind(),

@@ -79,7 +79,8 @@ public final class Recorder {
                 site,
                 node,
                 System.currentTimeMillis(),
-                success.seconds(), task.policy().repeatable());
+                success.seconds(),
+                task.policy().repeatable());
         int[] reads = workflow.reads(success.task());
         for (int i = 0; i < reads.length; i++) {
             Version read = success.reads().get(i);
