@@ -153,20 +153,12 @@ public final class Reproduction {
                         Math.round(traffic.crossSiteBytes() * (source == Source.REPLAY ? protocol.shrink() : 1)),
                         (double) traffic.remoteReadBytes() / traffic.accessedBytes(),
                         report.elapsedSeconds(),
-                        taskSeconds(settings.state()),
+                        report.outcome().work().taskSeconds(),
                         calibration.cpuSeconds(report.outcome()));
                 samples.add(sample);
                 host.measured(sample);
             }
             return report;
         }
-    }
-
-    private static double taskSeconds(StateFolder state) throws IOException {
-        return Journal.consult(
-                        state,
-                        journal -> journal.list("SELECT total(seconds) FROM executions", row -> row.getDouble(1))
-                                .get(0))
-                .orElseThrow();
     }
 }
