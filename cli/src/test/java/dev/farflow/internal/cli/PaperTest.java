@@ -19,12 +19,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PaperTest extends WorkspaceTest {
     private static String[] bench(String options) {
-return ("bench paper --out out " + options).split(" ");
-}
+        return ("bench paper --out out " + options).split(" ");
+    }
 
-@Test
+    @Test
     void bytesComeFromRealRunsAndTimesFromReplaysOfTheSamePlans() throws Exception {
-        String table = here.start(Map.of("FARFLOW_JAVA_OPTS", "-XX:ActiveProcessorCount=2"), bench("--images 2 --configurations 2-24 --strategy random,one-site --rounds 1 --bandwidth 1Gbit/s --shrink 10")).finish().succeeded()
+        String table = here.start(
+                        Map.of("FARFLOW_JAVA_OPTS", "-XX:ActiveProcessorCount=2"),
+                        bench(
+                                "--images 2 --configurations 2-24 --strategy random,one-site --rounds 1 --bandwidth 1Gbit/s --shrink 10"))
+                .finish()
+                .succeeded()
                 .out();
 
         JsonNode results = new ObjectMapper().readTree(here.read("out/results.json"));

@@ -94,13 +94,6 @@ record FinishedRun(long number, String workflow, int tasks, Instant started, Ins
                 .toList();
     }
 
-    /** The executions of tasks that were marked repeatable. A journal of an older format does not say. */
-    static Set<Long> repeatable(Journal journal) throws IOException {
-        return journal.number("PRAGMA user_version") < 3
-                ? Set.of()
-                : Set.copyOf(journal.list("SELECT id FROM executions WHERE repeatable", row -> row.getLong(1)));
-    }
-
     private static Step step(ResultSet row) throws SQLException {
         return new Step(
                 row.getLong(1),

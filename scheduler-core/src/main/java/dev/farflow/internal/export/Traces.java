@@ -119,7 +119,7 @@ public final class Traces {
             }
         }
         long reused = steps.stream().filter(step -> step.run() != run.number()).count();
-        Set<Long> repeatable = FinishedRun.repeatable(journal);
+        Set<Long> repeatable = Set.copyOf(journal.list("SELECT execution FROM repeatables", row -> row.getLong(1)));
         return new WfFormat(
                         steps.stream()
                                 .map(step -> entry(step, makers, repeatable.contains(step.id())))

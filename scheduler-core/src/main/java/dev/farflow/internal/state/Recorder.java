@@ -66,7 +66,7 @@ public final class Recorder {
         supersede(task, recipe + ingredients, success.outputs());
         long id = ++lastExecution;
         journal.update(
-                "INSERT INTO executions VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO executions VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 run,
                 task.id(),
@@ -79,9 +79,9 @@ public final class Recorder {
                 site,
                 node,
                 System.currentTimeMillis(),
-                success.seconds(),
-                task.policy().repeatable());
-        int[] reads = workflow.reads(success.task());
+                success.seconds());
+        if (task.policy().repeatable()) { journal.update("INSERT INTO repeatables VALUES (?)", id); }
+int[] reads = workflow.reads(success.task());
         for (int i = 0; i < reads.length; i++) {
             Version read = success.reads().get(i);
             journal.update(

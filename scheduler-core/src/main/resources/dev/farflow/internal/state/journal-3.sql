@@ -1,2 +1,2 @@
--- Format 3 says whether a task was marked repeatable, so that an exported trace can.
-ALTER TABLE executions ADD COLUMN repeatable INTEGER NOT NULL DEFAULT 0;
+-- Format 3 lists the executions of tasks that were marked repeatable, so that an exported trace can say so.
+CREATE TABLE repeatables (execution INTEGER PRIMARY KEY);
