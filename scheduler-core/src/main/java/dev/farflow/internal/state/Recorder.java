@@ -80,8 +80,10 @@ public final class Recorder {
                 node,
                 System.currentTimeMillis(),
                 success.seconds());
-        if (task.policy().repeatable()) { journal.update("INSERT INTO repeatables VALUES (?)", id); }
-int[] reads = workflow.reads(success.task());
+        if (task.policy().repeatable()) {
+            journal.update("INSERT INTO repeatables VALUES (?)", id);
+        }
+        int[] reads = workflow.reads(success.task());
         for (int i = 0; i < reads.length; i++) {
             Version read = success.reads().get(i);
             journal.update(
