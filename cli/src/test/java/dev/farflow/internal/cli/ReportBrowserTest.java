@@ -132,6 +132,24 @@ class ReportBrowserTest extends WorkspaceTest {
         assertThat(all("img")).isEmpty();
     }
 
+    @Test
+    void aTaskThatRanAtTwoSitesCountsOnceAndIsShownTwice() throws IOException {
+        here.sites(TWO_SITES);
+        here.workflow("""
+                make: {outputs: [big], run: head -c 3000000 /dev/zero > big, estimate: {time: 10ms, size: 3MB}, repeatable: true}
+                left: {site: a, inputs: [big], run: cksum big}
+                right: {site: b, inputs: [big], run: cksum big}
+                """);
+        here.run().succeeded();
+        here.farflow("report").succeeded();
+        open("report.html");
+
+        one(".timeline input").sendKeys("make");
+
+        assertThat(one(".tiles").getText()).contains("Tasks that ran\n3", "1 task ran again at further sites");
+        assertThat(one(".timeline").getText()).contains("2 found", "repeat at a further site");
+    }
+
     /** Hovers halfway along the timeline, once it has been drawn anew. */
     private static String tooltipOfFirstLane() {
         browser.executeAsyncScript("requestAnimationFrame(arguments[0])");

@@ -16,6 +16,12 @@ import java.util.stream.Collectors;
 
 /** Gathers a {@link RunAccount} from a journal of any format. */
 public final class AccountReader {
+    private static final String EXECUTIONS =
+            "SELECT id, task, kind, site, node, ended, seconds, false FROM executions WHERE run = ?1";
+    private static final String COPIES = """
+            SELECT id, task, kind, c.site, c.node, c.ended, c.seconds, true
+            FROM executions JOIN copies c ON execution = id WHERE run = ?1""";
+
     private final Journal journal;
     private final RunStatus status;
     private final long began;
@@ -70,22 +76,20 @@ public final class AccountReader {
     }
 
     private List<Attempt> successes() throws IOException {
-        Map<String, String> firstSites = new HashMap<>();
+        boolean hasCopies = journal.number("SELECT count(*) FROM sqlite_schema WHERE name = 'copies'") > 0;
         return journal.list(
-                "SELECT id, task, kind, site, node, ended, seconds FROM executions WHERE run = ? ORDER BY id",
+                EXECUTIONS + (hasCopies ? " UNION ALL " + COPIES : "") + " ORDER BY 6, 8, 1",
                 row -> {
-                    String task = row.getString(2);
-                    String site = row.getString(4);
                     long end = sinceBeginning(row.getLong(6));
                     return new Attempt(
                             row.getLong(1),
-                            task,
+                            row.getString(2),
                             row.getString(3),
-                            number(new Machine(site, row.getString(5), 0)),
+                            number(new Machine(row.getString(4), row.getString(5), 0)),
                             start(end, row.getDouble(7)),
                             end,
                             Attempt.SUCCEEDED,
-                            !firstSites.computeIfAbsent(task, first -> site).equals(site));
+                            row.getBoolean(8));
                 },
                 status.run());
     }

@@ -1,5 +1,6 @@
 package dev.farflow.internal.review;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Range;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,9 @@ public final class CriticalPath {
 
     private final Journal journal;
     private final RunAccount run;
-    private final Map<Long, Integer> positions = new HashMap<>();
+    /** Of each execution and its repeats among the attempts. */
+    private final ListMultimap<Long, Integer> positions = ArrayListMultimap.create();
+
     private final ListMultimap<String, Movement> transfers;
 
     private CriticalPath(Journal journal, RunAccount run) {
@@ -83,13 +85,14 @@ public final class CriticalPath {
                 WHERE reads.execution = ? ORDER BY path, writes.execution""",
                 row -> {
                     String path = row.getString(1);
-                    int maker = positions.getOrDefault(row.getLong(2), NONE);
-                    int known = makers.computeIfAbsent(path, unseen -> NONE);
-                    if (maker != NONE
-                            && maker < reader
-                            && (known == NONE
-                                    || sharesSite(run.attempts().get(maker).node(), attempt))) {
-                        makers.put(path, maker);
+                    makers.putIfAbsent(path, NONE);
+                    for (int maker : positions.get(row.getLong(2))) {
+                        if (maker < reader
+                                && sharesSite(run.attempts().get(maker).node(), attempt)) {
+                            makers.put(path, maker);
+                        } else if (maker < reader) {
+                            makers.replace(path, NONE, maker);
+                        }
                     }
                 },
                 attempt.execution());

@@ -40,9 +40,9 @@ public record RunAccount(
     /**
      * One execution of a task's command.
      *
-     * @param execution its id in the journal, or 0 unless it succeeded
+     * @param execution its id in the journal, which its repeats share, or 0 unless it succeeded
      * @param outcome {@link #SUCCEEDED}, or what went wrong
-     * @param repeat it succeeded, as the task already had at another site
+     * @param repeat it made a further copy of the outputs, at another site
      */
     public record Attempt(
             long execution, String task, String kind, int node, long start, long end, String outcome, boolean repeat) {

@@ -69,7 +69,7 @@ class CriticalPathTest {
     @Test
     void ofATaskThatRanAtTwoSitesItFollowsTheExecutionBesideTheReader() throws IOException {
         ran("twice", "a", 0, 1000);
-        ran("twice", "b", 500, 1500);
+        journal.update("INSERT INTO copies VALUES (1, 'b', 'b-1', 1500, 1.0)");
         ran("reader", "b", 1600, 2000, "twice");
 
         assertThat(account().attempts()).extracting(RunAccount.Attempt::repeat).containsExactly(false, true, false);
