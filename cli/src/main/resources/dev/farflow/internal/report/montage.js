@@ -1,5 +1,7 @@
 // A Montage benchmark: the mosaic, and for each strategy its figures and where on the sky each site worked.
 
+const NOT_PROJECTED = '#39415a';
+
 const hasSucceeded = run => run.status === 'succeeded';
 
 /** Of those that succeeded, the run that moved the fewest bytes. */
@@ -29,7 +31,7 @@ function strategyCards(montage, runs) {
   return [
     el('div.strategies', montage.picture && mosaicCard(montage, runs), runs.map(run => strategyCard(montage, run, runs))),
     el('div.legend.sites', el('span.muted', 'Each image has the colour of the site that projected it'
-      + (runs.some(run => repeatsOf(run).length) ? ', or a band for each if several did:' : ':')),
+      + (runs.some(run => repeatsOf(run).length) ? ', or stripes if several did:' : ':')),
     runs[0].sites.map(site => el('span', siteDot(site.colour), named(site.name)))),
   ];
 }
@@ -61,22 +63,35 @@ function strategyCard(montage, run, runs) {
     runs.some(one => repeatsOf(one).length) && measure('Time in repeats', repeatMillis, millis => millis ? formatMillis(millis) : 'none'));
 }
 
+function shape(tag, attributes, children = []) {
+  const element = withAttributes(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes);
+  children.forEach(child => element.append(child));
+  return element;
+}
+
+/** Diagonal stripes in the sites' colours. */
+function siteStripes(id, sites, stripeWidth) {
+  const period = stripeWidth * sites.length;
+  return shape('linearGradient', {id, gradientUnits: 'userSpaceOnUse', spreadMethod: 'repeat', x1: 0, y1: 0, x2: period, y2: period},
+    sites.flatMap((site, i) => [i, i + 1].map(edge => shape('stop', {offset: edge / sites.length, 'stop-color': site.colour}))));
+}
+
 function skyMap(montage, run) {
-  const shape = (tag, attributes, ...children) => {
-    const element = withAttributes(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes);
-    element.append(...children);
-    return element;
-  };
   const projections = groupBy(run.attempts.filter(attempt => attempt.succeeded), attempt => attempt.name);
+  const stripes = new Map();
+  const fill = sites => {
+    if (sites.length < 2) return sites[0]?.colour ?? NOT_PROJECTED;
+    const id = `sites-${sites.map(site => run.sites.indexOf(site)).join('-')}`;
+    if (!stripes.has(id)) stripes.set(id, siteStripes(id, sites, Math.max(montage.width, montage.height) / 90));
+    return `url(#${id})`;
+  };
   const images = montage.images.map(([task, name, x, y, width, height]) => {
     const sites = run.sites.filter(site => projections.get(task)?.some(attempt => attempt.node.site === site));
-    const bands = sites.length ? sites.map(site => site.colour) : ['#39415a'];
-    return shape('g', {},
-      shape('title', {}, `${name}: ${sites.length ? `projected at ${sites.map(site => site.name).join(', ')}` : 'not projected'}`),
-      ...bands.map((fill, i) => shape('rect',
-        {x: x + i * width / bands.length, y: montage.height - y - height, width: width / bands.length, height, fill})));
+    const title = `${name}: ${sites.length ? `projected at ${sites.map(site => site.name).join(', ')}` : 'not projected'}`;
+    return shape('rect', {x, y: montage.height - y - height, width, height, fill: fill(sites)}, [shape('title', {}, [title])]);
   });
   const viewBox = `0 0 ${montage.width} ${montage.height}`;
-  return withStyle(shape('svg', {class: 'sky', viewBox, role: 'img', 'aria-label': 'The images on the sky, coloured by site'}, ...images),
+  return withStyle(
+    shape('svg', {class: 'sky', viewBox, role: 'img', 'aria-label': 'The images on the sky, coloured by site'}, [...stripes.values(), ...images]),
     skyShape(montage));
 }
