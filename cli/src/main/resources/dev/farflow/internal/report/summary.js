@@ -1,6 +1,6 @@
 // What crossed and how long it took.
 
-const ENDINGS = {failed: 'Failed after', cancelled: 'Cancelled after', killed: 'Killed after about', running: 'Still running after'};
+const ENDINGS = {failed: 'Failed after', cancelled: 'Cancelled after', killed: 'Killed after at least', running: 'Still running after at least'};
 
 const statusChip = run => el(`span.chip.${run.status}`, run.status);
 
@@ -55,7 +55,7 @@ function tiles(run) {
     run.links.length > 0 && tile('Across sites', formatBytes(run.crossed), `${formatBytes(run.planned)} ${predicted}`,
       wire > 0 && formatBytes(wire) !== formatBytes(run.crossed) && `${formatBytes(wire)} on the wire`),
     tile('Time', formatMillis(run.elapsed), figures.plannedSeconds > 0 && `${formatMillis(1000 * figures.plannedSeconds)} ${predicted}`,
-      run.emulated && 'over emulated links'),
+      !run.millis && 'until its last record', run.emulated && 'over emulated links'),
     tile('Tasks that ran', whole(figures.ran ?? run.recordedTasks), [`of ${whole(run.tasks)}`, ...others].join(', ')),
     slots > 0 && tile('Time in tasks', formatMillis(busyMillis(run.attempts)), `on ${count(slots, 'slot')} of ${count(run.nodes.length, 'node')}`),
     run.links.length > 0 && figures.accessedBytes > 0 && tile('Remote access', percent(figures.remoteReadBytes, figures.accessedBytes),
