@@ -10,7 +10,9 @@ import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -22,6 +24,9 @@ public final class RunText {
     private static final int MOST_RESULTS = 3;
     private static final int NOT_FOUND = 127;
     private static final int BROKEN_PIPE = 141;
+    /** By the exit code that a signal leaves. */
+    private static final Map<Integer, String> DEATHS =
+            Map.of(134, "aborted", 137, "was killed, as happens when memory runs out", 139, "had a segmentation fault");
 
     /** How programs say it in English; a log in another script gets the benefit of the doubt. */
     private static final Pattern HARD_LINKED = Pattern.compile("has \\d+ other link|more than one hard link");
@@ -50,6 +55,10 @@ public final class RunText {
 
     static String describe(Failure failure) {
         StringJoiner text = new StringJoiner("\n").add(failure.message());
+        Optional<String> death = DEATHS.entrySet().stream()
+                .filter(code -> failure.message().endsWith("exit code " + code.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
         List<String> lines = failure.logTail().lines().toList();
         lines.stream().skip(Math.max(0, lines.size() - LOG_LINES)).forEach(line -> text.add("| " + line));
         if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + BROKEN_PIPE)) {
@@ -62,6 +71,8 @@ public final class RunText {
                 && HARD_LINKED.matcher(failure.logTail()).find()) {
             text.add(
                     "Inputs are hard links, which gzip, bzip2 and xz pass over. Give the program -f, or -c and a redirection.");
+        } else if (failure.kind() == Failure.Kind.COMMAND && death.isPresent()) {
+            text.add("That code usually means that a program " + death.get() + ".");
         } else if (failure.kind() == Failure.Kind.COMMAND
                 && (lines.isEmpty() || MISSING_FILE.matcher(failure.logTail()).find())) {
             text.add(

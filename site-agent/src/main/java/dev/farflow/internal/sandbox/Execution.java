@@ -5,7 +5,6 @@ import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.store.Store;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -77,22 +76,16 @@ public final class Execution {
 
     private void runCommand(Sandbox sandbox, TaskLog log, ScheduledExecutorService timer)
             throws IOException, Sandbox.Rejection {
-        Path script = store.scratch().resolve("task-" + start.getId());
-        Path inputsFile = store.scratch().resolve("inputs-" + start.getId());
         Future<?> deadline = start.getTimeoutMillis() == 0
                 ? CompletableFuture.completedFuture(null)
                 : timer.schedule(
                         () -> stop(Wire.AttemptOutcome.TIMED_OUT), start.getTimeoutMillis(), TimeUnit.MILLISECONDS);
         OptionalInt status;
         try {
-            Files.writeString(inputsFile, TaskScript.inputsFile(start));
-            Files.writeString(script, TaskScript.of(start, sandbox.folder(), log.path(), inputsFile));
-            status = takeShell().run(script.getFileName().toString(), TaskScript.needsOwnShell(start));
+            status = takeShell().run(start, sandbox.folder(), log.path());
         } finally {
             deadline.cancel(false);
             releaseShell();
-            Files.deleteIfExists(script);
-            Files.deleteIfExists(inputsFile);
         }
         check(status);
     }

@@ -3,8 +3,10 @@ package dev.farflow.internal.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
+import dev.farflow.internal.protocol.Wire;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,11 +19,15 @@ final class Shell {
 
     private static final String SCRIPT = readScript();
 
+    private final Path scriptFile;
+    private final Path inputsFile;
     private final Process process;
     private final BufferedReader statuses;
     private volatile boolean closed;
 
-    Shell(Path folder, Map<String, String> environment) throws IOException {
+    Shell(Path folder, long number, Map<String, String> environment) throws IOException {
+        scriptFile = folder.resolve("task-" + number);
+        inputsFile = folder.resolve("inputs-" + number);
         ProcessBuilder bash = new ProcessBuilder("bash", "-c", SCRIPT, "farflow")
                 .directory(folder.toFile())
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
@@ -44,17 +50,32 @@ final class Shell {
         }
     }
 
-    /** Runs a script in the shell's folder. Gives its exit status, or nothing if the shell ended first. */
-    OptionalInt run(String scriptName, boolean ownShell) throws IOException {
+    /** Gives the command's exit status, or nothing if the shell ended first. */
+    OptionalInt run(Wire.Start start, Path sandbox, Path log) throws IOException {
+        Path inputs = start.getInputsCount() == 0
+                ? Path.of("/dev/null")
+                : overwrite(inputsFile, TaskScript.inputsFile(start));
+        Path script = overwrite(scriptFile, TaskScript.of(start, sandbox, log, inputs));
+        String order = script.getFileName() + (TaskScript.needsOwnShell(start) ? " exec\n" : " fork\n");
         synchronized (this) {
             if (closed) {
                 return OptionalInt.empty();
             }
-            process.getOutputStream().write((scriptName + (ownShell ? " exec\n" : " fork\n")).getBytes(UTF_8));
+            process.getOutputStream().write(order.getBytes(UTF_8));
             process.getOutputStream().flush();
         }
         String status = statuses.readLine();
         return status == null ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(status));
+    }
+
+    /** Making a file for each task, or emptying one first, costs the file system many times more. */
+    private static Path overwrite(Path file, String text) throws IOException {
+        byte[] bytes = text.getBytes(UTF_8);
+        try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+            open.write(bytes);
+            open.setLength(bytes.length);
+        }
+        return file;
     }
 
     boolean isUsable() {

@@ -6,12 +6,15 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A node's idle shells. There are never more than its busiest moment needed. */
 public final class Shells implements AutoCloseable {
     private final Path folder;
     private final Map<String, String> environment;
     private final Deque<Shell> idle = new ConcurrentLinkedDeque<>();
+
+    private final AtomicLong started = new AtomicLong();
 
     public Shells(Path folder, Map<String, String> environment) {
         this.folder = folder;
@@ -25,7 +28,7 @@ public final class Shells implements AutoCloseable {
             }
             shell.close();
         }
-        return new Shell(folder, environment);
+        return new Shell(folder, started.incrementAndGet(), environment);
     }
 
     void giveBack(Shell shell) {
