@@ -11,8 +11,10 @@ public sealed interface Action {
      *
      * @param number counts the task's attempts in this run, from 1
      * @param reads the version of each file that the task reads, in the workflow's order
+     * @param behind if not 0, it is sent ahead, and waits until fewer than this many plain attempts run on the node
      */
-    record Start(long id, int node, int task, int number, List<Version> reads, boolean isolated) implements Action {}
+    record Start(long id, int node, int task, int number, List<Version> reads, boolean isolated, int behind)
+            implements Action {}
 
     /** Has a node pull a file from another's store or, if {@code original}, from the user's copy there. */
     record Fetch(long id, int node, int file, Version version, int from, boolean original) implements Action {}

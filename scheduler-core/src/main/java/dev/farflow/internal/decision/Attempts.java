@@ -2,6 +2,7 @@ package dev.farflow.internal.decision;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.LinkedHashMap;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that run. Each keeps its slots until it has ended, even if its job no longer cares. */
 final class Attempts {
-    private record Attempt(Job job, Node node) {}
+    private record Attempt(Job job, Node node, boolean isJobsFirst) {}
 
     private final Workflow workflow;
     private final Whereabouts files;
@@ -31,10 +32,11 @@ final class Attempts {
 
     void start(Job job) {
         job.enter(Job.State.RUNNING);
+        boolean first = !job.started;
         job.started = true;
         job.startedAt = agenda.now();
         job.attempt = agenda.newId();
-        underWay.put(job.attempt, new Attempt(job, job.node));
+        underWay.put(job.attempt, new Attempt(job, job.node, first));
         busyNodes.add(job.node.index());
         agenda.emit(new Action.Start(
                 job.attempt,
@@ -42,20 +44,34 @@ final class Attempts {
                 job.task,
                 ++counts[job.task],
                 files.versions(workflow.reads(job.task)),
-                job.isolated));
+                job.isolated,
+                dispatcher.room(job.node).sharedSlots(job.demand)));
     }
 
     /** Frees an attempt's slots. Returns its job, if that still waits for it. */
     @Nullable
-    Job ended(long id) {
-        Attempt attempt = underWay.remove(id);
+    Job ended(Event.AttemptEnded end) {
+        Attempt attempt = underWay.remove(end.id());
         if (attempt == null) {
             return null;
         }
         Job job = attempt.job();
         busyNodes.remove(attempt.node().index());
         dispatcher.release(attempt.node(), job.demand);
-        return job.state == Job.State.RUNNING && job.attempt == id ? job : null;
+        Lead lead = dispatcher.room(attempt.node()).lead();
+        if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
+            lead.succeeded(end.seconds());
+        } else {
+            lead.setBack();
+        }
+        if (job.state != Job.State.RUNNING || job.attempt != end.id()) {
+            return null;
+        }
+        if (end.outcome() == Wire.AttemptOutcome.HANDED_BACK) {
+            counts[job.task]--;
+            job.started = !attempt.isJobsFirst();
+        }
+        return job;
     }
 
     void stopAll() {
@@ -65,6 +81,9 @@ final class Attempts {
 
     /** Whatever the node reports of them later is ignored. */
     void forgetOn(Node node) {
+        underWay.values().stream()
+                .filter(attempt -> attempt.node().index() == node.index())
+                .forEach(attempt -> dispatcher.release(node, attempt.job().demand));
         underWay.values().removeIf(attempt -> attempt.node().index() == node.index());
         busyNodes.setCount(node.index(), 0);
     }

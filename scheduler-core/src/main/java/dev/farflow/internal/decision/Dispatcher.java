@@ -23,6 +23,7 @@ final class Dispatcher {
     private final BitSet openNodes = new BitSet();
     private final BitSet closedNodes = new BitSet();
     private final BitSet changedSites = new BitSet();
+    private final BitSet changedNodes = new BitSet();
 
     private final double[] queuedCoreSeconds;
 
@@ -44,6 +45,7 @@ final class Dispatcher {
             movable.add(job);
         }
         changedSites.set(job.site());
+        changedNodes.set(job.node.index());
     }
 
     void remove(Job job) {
@@ -73,6 +75,7 @@ final class Dispatcher {
     private void refresh(Node node) {
         openNodes.set(node.index(), isOpen(node) && rooms.get(node.index()).hasFreeCore());
         changedSites.set(node.site());
+        changedNodes.set(node.index());
     }
 
     boolean isEmpty() {
@@ -120,6 +123,8 @@ final class Dispatcher {
             fill(site, queue, byNode::get, seated);
             fill(site, queue, node -> queue, seated);
         }
+        changedNodes.stream().forEach(node -> sendAhead(nodes.get(node), seated));
+        changedNodes.clear();
         changedSites.clear();
         for (int site = 0; site < bySite.size() && !movable.isEmpty(); site++) {
             if (bySite.get(site).isEmpty()) {
@@ -127,6 +132,28 @@ final class Dispatcher {
             }
         }
         return seated;
+    }
+
+    /** It stops at a job that is not plain, which would never get slots if plain ones kept passing them on. */
+    private void sendAhead(Node node, List<Job> seated) {
+        ReadyQueue own = byNode.get(node.index());
+        while (isOpen(node) && movable.isEmpty() && room(node).admitsAhead()) {
+            Job first = bySite.get(node.site()).mostUrgent();
+            Job job = own.isEmpty() ? first : own.mostUrgent();
+            if (first == null || job == null || !Room.isPlain(first.demand) || !Room.isPlain(job.demand)) {
+                return;
+            }
+            seat(job, node);
+            seated.add(job);
+        }
+    }
+
+    Room room(Node node) {
+        return rooms.get(node.index());
+    }
+
+    int jobsAhead() {
+        return rooms.stream().mapToInt(Room::jobsAhead).sum();
     }
 
     /** Offers the site's open nodes one job each in turn, while the pool lasts and any of them takes one. */

@@ -45,6 +45,11 @@ final class ReadyQueue {
     }
 
     @Nullable
+    Job mostUrgent() {
+        return heads.isEmpty() ? null : heads.first();
+    }
+
+    @Nullable
     Job mostUrgentFor(Room room) {
         return heads.stream()
                 .limit(MOST_GROUPS_TRIED)

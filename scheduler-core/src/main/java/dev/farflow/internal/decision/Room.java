@@ -5,13 +5,17 @@ import dev.farflow.internal.workflow.Demand;
 import java.util.HashMap;
 import java.util.Map;
 
-/** What is still free on one node. */
+/** What is still free on one node. Plain jobs, which take one core and nothing else, may outnumber their slots. */
 final class Room {
     private final Map<String, Long> resources;
+    private final Lead lead;
     private int cores;
+    private int plainJobs;
+    private int plainSlots;
     private long memoryBytes;
 
     Room(Node node) {
+        lead = new Lead(node);
         cores = node.slots();
         memoryBytes = node.memoryBytes();
         resources = new HashMap<>(node.resources());
@@ -33,12 +37,47 @@ final class Room {
                 .allMatch(need -> need.getValue() <= resources.getOrDefault(need.getKey(), 0L));
     }
 
+    Lead lead() {
+        return lead;
+    }
+
+    /** Whether one more plain job may wait on the node for the slot of another. */
+    boolean admitsAhead() {
+        return jobsAhead() < lead.jobs(plainSlots);
+    }
+
+    int jobsAhead() {
+        return plainJobs - plainSlots;
+    }
+
+    /** The slots that a job of this demand has to share, or 0 if it has its own. */
+    int sharedSlots(Demand demand) {
+        return isPlain(demand) && jobsAhead() > 0 ? plainSlots : 0;
+    }
+
+    static boolean isPlain(Demand demand) {
+        return demand.equals(Demand.ONE_CORE);
+    }
+
     void occupy(Demand demand) {
-        add(demand, -1);
+        if (!isPlain(demand)) {
+            add(demand, -1);
+            return;
+        }
+        plainJobs++;
+        if (hasFreeCore()) {
+            plainSlots++;
+            cores--;
+        }
     }
 
     void release(Demand demand) {
-        add(demand, 1);
+        if (!isPlain(demand)) {
+            add(demand, 1);
+        } else if (--plainJobs < plainSlots) {
+            plainSlots--;
+            cores++;
+        }
     }
 
     private void add(Demand demand, int sign) {

@@ -77,7 +77,7 @@ public final class Scheduler {
     /** An event about something that has already ended is ignored, so messages may come late or twice. */
     public List<Action> handle(Event event) {
         if (event instanceof Event.AttemptEnded end) {
-            Job job = lifecycle.attempts().ended(end.id());
+            Job job = lifecycle.attempts().ended(end);
             if (job != null) {
                 judge(job, end);
             }
@@ -180,7 +180,8 @@ public final class Scheduler {
         return new Progress(
                 problem.workflow().taskCount(),
                 jobs.settledCount(),
-                lifecycle.attempts().count(),
+                Math.max(
+                        0, lifecycle.attempts().count() - lifecycle.dispatcher().jobsAhead()),
                 agenda.failures().size(),
                 ledger.crossSiteBytes(),
                 totalSeconds == 0 ? 0 : jobs.settledSeconds() / totalSeconds);

@@ -53,6 +53,7 @@ final class Verdicts {
             case BAD_OUTPUT, CHANGED_INPUT -> blameCommand(job, end, Failure.Kind.TASK);
             case TIMED_OUT -> blameCommand(job, end, Failure.Kind.TIMEOUT);
             case SPOILED_INPUT -> blameInput(job, end);
+            case HANDED_BACK -> lifecycle.gather(job);
             default -> blameSystem(job, end);
         }
     }

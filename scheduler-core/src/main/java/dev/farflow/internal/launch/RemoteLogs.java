@@ -38,7 +38,7 @@ final class RemoteLogs implements SiteWatcher {
         Wire.Start start = report.hasAttemptEnded()
                 ? underWay.remove(report.getAttemptEnded().getId())
                 : null;
-        if (start != null) {
+        if (start != null && report.getAttemptEnded().getOutcome() != Wire.AttemptOutcome.HANDED_BACK) {
             try {
                 Files.write(
                         new TaskLog(folder.resolve(start.getLog()), start.getLogHeading()).path(),

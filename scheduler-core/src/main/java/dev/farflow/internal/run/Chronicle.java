@@ -101,7 +101,9 @@ final class Chronicle {
     void reported(Event event) throws IOException {
         if (event instanceof Event.AttemptEnded end) {
             Action.Start start = attempts.remove(end.id());
-            if (start != null && end.outcome() != Wire.AttemptOutcome.SUCCEEDED) {
+            if (start != null
+                    && end.outcome() != Wire.AttemptOutcome.SUCCEEDED
+                    && end.outcome() != Wire.AttemptOutcome.HANDED_BACK) {
                 Task task = workflow.task(start.task());
                 journal.update(
                         "INSERT INTO setbacks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -8,6 +8,7 @@ import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.state.Logs;
+import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.time.Duration;
@@ -69,6 +70,8 @@ final class Orders {
                 .setCores(task.demand().cores())
                 .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
                 .setIsolated(start.isolated())
+                .setPlain(task.demand().equals(Demand.ONE_CORE))
+                .setBehind(start.behind())
                 .setLog(Logs.fileName(task.id()));
         if (start.number() > 1) {
             order.setLogHeading("--- attempt " + start.number() + ", on "

@@ -174,8 +174,12 @@ final class Story {
 
     /** Ends an attempt, named by the sentence that began it, with an output of this content. */
     List<String> succeed(String start, String content) {
+        return succeed(start, content, 1);
+    }
+
+    List<String> succeed(String start, String content, double seconds) {
         return happen(new Event.AttemptEnded(
-                ids.get(start), Wire.AttemptOutcome.SUCCEEDED, List.of(version(content)), 1, "", ""));
+                ids.get(start), Wire.AttemptOutcome.SUCCEEDED, List.of(version(content)), seconds, "", ""));
     }
 
     List<String> end(String start, Wire.AttemptOutcome outcome) {
@@ -238,7 +242,10 @@ final class Story {
         };
         for (Action action : actions) {
             if (action instanceof Action.Start start) {
-                say.accept("start " + workflow.task(start.task()).id() + " on " + name(start.node()), start.id());
+                say.accept(
+                        (start.behind() == 0 ? "start " : "queue ")
+                                + workflow.task(start.task()).id() + " on " + name(start.node()),
+                        start.id());
             } else if (action instanceof Action.Fetch fetch) {
                 say.accept(
                         "send " + workflow.path(fetch.file()) + " from " + name(fetch.from()) + " to "

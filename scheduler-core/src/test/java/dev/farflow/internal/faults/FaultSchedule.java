@@ -18,7 +18,7 @@ final class FaultSchedule {
     FaultSchedule(long seed, Consumer<Object> log) {
         this.log = log;
         random = new SplittableRandom(seed);
-        scenario = new Scenario(random);
+        scenario = new Scenario(random, seed % 4 == 0);
         disks = new Disks(scenario);
         records = new Records(scenario);
     }

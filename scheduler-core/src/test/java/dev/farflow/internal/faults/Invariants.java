@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** What must hold in one run, judged by the simulated world and never by the core's own beliefs. */
 final class Invariants {
@@ -58,6 +57,7 @@ final class Invariants {
     /** Notes what the core is about to be told, and so is answerable for. */
     void beforeEvent(Event event) {
         require(++events < MOST_EVENTS, "every schedule ends", "too many events");
+        noNodeIsOversubscribed();
         if (event instanceof Event.TransferEnded end) {
             Traffic.Flow flow = agents.unreportedCrossings().remove(end.id());
             if (flow != null && flow.wireBytes() > 0) {
@@ -76,6 +76,7 @@ final class Invariants {
     }
 
     void afterEvent(Progress progress) {
+        noNodeIsOversubscribed();
         long bytes = moved.values().stream().mapToLong(Traffic.Flow::bytes).sum();
         require(progress.crossSiteBytes() == bytes, "bytes reported equal bytes moved", progress);
     }
@@ -83,7 +84,7 @@ final class Invariants {
     void beforeAction(Action action, Progress progress) {
         if (action instanceof Action.Start start) {
             inputsAreVerified(start);
-            nodeHasRoom(start);
+            startsWhereItMay(start);
             recordedWorkIsKept(start);
         } else if (action instanceof Action.Remove remove) {
             Disks.Copy copy = disks.store(remove.node()).get(remove.key());
@@ -115,17 +116,26 @@ final class Invariants {
         }
     }
 
-    private void nodeHasRoom(Action.Start start) {
-        List<Demand> demands = Stream.concat(agents.underWay().values().stream(), Stream.of(start))
-                .filter(order -> order instanceof Action.Start other && other.node() == start.node())
-                .map(order -> workflow.task(((Action.Start) order).task()).demand())
-                .toList();
+    /** Judged by what runs, since an attempt that is sent ahead holds nothing while it waits. */
+    private void noNodeIsOversubscribed() {
+        int[] cores = new int[nodes.size()];
+        long[] memory = new long[nodes.size()];
+        for (Action order : agents.underWay().values()) {
+            if (order instanceof Action.Start start) {
+                Node node = nodes.get(start.node());
+                Demand demand = workflow.task(start.task()).demand();
+                cores[node.index()] += demand.cores();
+                memory[node.index()] += demand.memoryBytes();
+                require(
+                        cores[node.index()] <= node.slots() && memory[node.index()] <= node.memoryBytes(),
+                        "no node is oversubscribed",
+                        start);
+            }
+        }
+    }
+
+    private void startsWhereItMay(Action.Start start) {
         Node node = nodes.get(start.node());
-        require(
-                demands.stream().mapToInt(Demand::cores).sum() <= node.slots()
-                        && demands.stream().mapToLong(Demand::memoryBytes).sum() <= node.memoryBytes(),
-                "no node is oversubscribed",
-                start);
         String pin = workflow.task(start.task()).policy().site();
         require(
                 !brokenNodes.get(start.node())

@@ -41,12 +41,16 @@ final class Scenario {
     final Platform platform;
     final boolean keepGoing;
     final boolean adapts;
+    /** Many of its tasks are plain and over in a moment, so that they are sent ahead. */
+    final boolean brisk;
+
     private final SplittableRandom random;
     private final Map<String, Long> sizes = new HashMap<>();
     private final BitSet editedInputs = new BitSet();
     private int drawnContents;
 
-    Scenario(SplittableRandom random) {
+    Scenario(SplittableRandom random, boolean brisk) {
+        this.brisk = brisk;
         this.random = random;
         platform = drawPlatform();
         workflow = drawWorkflow();
@@ -57,7 +61,7 @@ final class Scenario {
     private Platform drawPlatform() {
         List<Site> sites = new ArrayList<>();
         boolean capped = random.nextBoolean();
-        int count = random.nextInt(1, 5);
+        int count = random.nextInt(1, brisk ? 3 : 5);
         int nodeCount = 0;
         for (int site = 0; site < count; site++) {
             String name = String.valueOf((char) ('a' + site));
@@ -77,9 +81,9 @@ final class Scenario {
         IntStream.range(0, random.nextInt(1, 4)).forEach(i -> paths.add(drawFile("input" + i)));
         boolean someVary = random.nextBoolean();
         List<Task> tasks = new ArrayList<>();
-        for (int left = random.nextInt(2, 16); left > 0; left--) {
+        for (int left = brisk ? 50 : random.nextInt(2, 16); left > 0; left--) {
             String id = "t" + tasks.size();
-            List<String> inputs = random.ints(random.nextInt(4), 0, paths.size())
+            List<String> inputs = random.ints(random.nextInt(brisk ? 2 : 4), 0, paths.size())
                     .distinct()
                     .mapToObj(paths::get)
                     .toList();
@@ -90,7 +94,9 @@ final class Scenario {
                     ? List.of()
                     : List.of(any(tasks).id());
             Site fitting = any(platform.sites());
-            Demand demand = new Demand(random.nextInt(fitting.nodes().get(0).slots()) + 1, random.nextInt(4), Map.of());
+            Demand demand = brisk && random.nextInt(10) > 0
+                    ? Demand.ONE_CORE
+                    : new Demand(random.nextInt(fitting.nodes().get(0).slots()) + 1, random.nextInt(4), Map.of());
             String pin = random.nextInt(6) == 0 ? fitting.name() : null;
             Policy policy = new Policy(pin, random.nextInt(3), null, !someVary || random.nextInt(3) > 0);
             tasks.add(new Task(

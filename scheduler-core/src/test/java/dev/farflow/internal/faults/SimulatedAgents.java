@@ -6,6 +6,7 @@ import dev.farflow.internal.decision.Event;
 import dev.farflow.internal.decision.Traffic;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
+import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ final class SimulatedAgents {
     private final Mail mail;
     private final SplittableRandom random;
     private final Map<Long, Action> underWay = new LinkedHashMap<>();
+    private final List<Action.Start> sentAhead = new ArrayList<>();
     private final Set<Long> stopped = new HashSet<>();
     private final Map<Long, Traffic.Flow> crossings = new HashMap<>();
     private final List<Event.ReplicaLost> discarded = new ArrayList<>();
@@ -43,7 +45,11 @@ final class SimulatedAgents {
 
     void carryOut(Action action) {
         if (action instanceof Action.Start start) {
-            start(start);
+            if (start.behind() == 0) {
+                start(start);
+            } else {
+                hold(start);
+            }
         } else if (action instanceof Action.Fetch fetch) {
             work(fetch.id(), fetch, 1, () -> fetch(fetch));
         } else if (action instanceof Action.Load load) {
@@ -65,17 +71,58 @@ final class SimulatedAgents {
         });
     }
 
+    private void hold(Action.Start start) {
+        sentAhead.add(start);
+        advance(start.node());
+        timeline.after(1, () -> {
+            if (sentAhead.contains(start)) {
+                handBack(start.node());
+            }
+        });
+    }
+
+    private void advance(int node) {
+        for (Action.Start next : waitingOn(node)) {
+            long plain = underWay.values().stream()
+                    .filter(order -> order instanceof Action.Start other
+                            && other.node() == node
+                            && scenario.workflow.task(other.task()).demand().equals(Demand.ONE_CORE))
+                    .count();
+            if (plain >= next.behind()) {
+                return;
+            }
+            sentAhead.remove(next);
+            start(next);
+        }
+    }
+
+    private void handBack(int node) {
+        for (Action.Start start : waitingOn(node)) {
+            sentAhead.remove(start);
+            mail.send(node, new Event.AttemptEnded(start.id(), Wire.AttemptOutcome.HANDED_BACK, List.of(), 0, "", ""));
+        }
+    }
+
+    private List<Action.Start> waitingOn(int node) {
+        return sentAhead.stream().filter(start -> start.node() == node).toList();
+    }
+
     private void start(Action.Start start) {
         int[] reads = scenario.workflow.reads(start.task());
         boolean staged = IntStream.range(0, reads.length)
                 .allMatch(i -> read(start.node(), reads[i], start.reads().get(i)));
         double began = timeline.now();
-        work(start.id(), start, staged ? 3 : 0.01, () -> {
+        boolean brief = !staged || (scenario.brisk && random.nextInt(20) > 0);
+        work(start.id(), start, brief ? 0.01 : 3, () -> {
             Wire.AttemptOutcome outcome = staged ? attempt(start) : Wire.AttemptOutcome.SPOILED_INPUT;
             List<Version> outputs = outcome == Wire.AttemptOutcome.SUCCEEDED ? publish(start) : List.of();
             mail.send(
                     start.node(),
                     new Event.AttemptEnded(start.id(), outcome, outputs, timeline.now() - began, outcome.name(), ""));
+            if (outcome != Wire.AttemptOutcome.SUCCEEDED) {
+                handBack(start.node());
+            }
+            advance(start.node());
         });
     }
 

@@ -58,6 +58,7 @@ public final class Agent implements AutoCloseable {
     /** Copies within a site are bound by disks, so more at once gain nothing. The coordinator limits the others. */
     private static final int NEARBY_TRANSFERS = 8;
 
+    private static final Duration BACKLOG_PATIENCE = Duration.ofSeconds(1);
     private static final Duration STOP_WAIT = Duration.ofSeconds(8);
 
     /** Java gives no error number, only the C library's words, which the launcher's locale keeps English. */
@@ -77,6 +78,8 @@ public final class Agent implements AutoCloseable {
     private final ExecutorService unlimited = Executors.newCachedThreadPool(threads);
     private final ExecutorService nearby = Executors.newFixedThreadPool(NEARBY_TRANSFERS, threads);
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, threads);
+
+    private final Backlog backlog = new Backlog(timer, BACKLOG_PATIENCE, this::handBack);
 
     public Agent(Settings settings, Peers peers, Listener listener) throws IOException {
         this.settings = settings;
@@ -156,27 +159,39 @@ public final class Agent implements AutoCloseable {
 
     private void start(Wire.Start start) {
         Execution execution = new Execution(start, store, shells, settings.logs());
-        launch(
-                unlimited,
-                start.getId(),
-                true,
-                execution::stop,
-                () -> Wire.Report.newBuilder().setAttemptEnded(execution.run(timer)));
+        stoppers.put(start.getId(), execution::stop);
+        Runnable launch = () -> launch(unlimited, start.getId(), true, () -> {
+            Wire.AttemptEnded end = execution.run(timer);
+            if (start.getPlain()) {
+                backlog.ended(end.getOutcome() == Wire.AttemptOutcome.SUCCEEDED);
+            }
+            return Wire.Report.newBuilder().setAttemptEnded(end);
+        });
+        if (start.getPlain()) {
+            backlog.add(start, launch);
+        } else {
+            launch.run();
+        }
+    }
+
+    private void handBack(long id) {
+        stoppers.remove(id);
+        listener.reported(Wire.Report.newBuilder()
+                .setAttemptEnded(Wire.AttemptEnded.newBuilder().setId(id).setOutcome(Wire.AttemptOutcome.HANDED_BACK))
+                .build());
     }
 
     private void transfer(Wire.Transfer transfer) {
         Shipment shipment = new Shipment(transfer, store, peers);
+        stoppers.put(transfer.getId(), shipment::stop);
         launch(
                 transfer.getWideArea() ? unlimited : nearby,
                 transfer.getId(),
                 !transfer.hasDestination(),
-                shipment::stop,
                 () -> Wire.Report.newBuilder().setTransferEnded(shipment.run()));
     }
 
-    private void launch(
-            Executor executor, long id, boolean fillsStore, Runnable stopper, Supplier<Wire.Report.Builder> work) {
-        stoppers.put(id, stopper);
+    private void launch(Executor executor, long id, boolean fillsStore, Supplier<Wire.Report.Builder> work) {
         long fullDisksBefore = fillsStore ? fullDisks.get() : -1;
         executor.execute(() -> {
             try {
@@ -200,6 +215,7 @@ public final class Agent implements AutoCloseable {
     }
 
     public void stopAll() {
+        backlog.refuse();
         stoppers.values().forEach(Runnable::run);
     }
 

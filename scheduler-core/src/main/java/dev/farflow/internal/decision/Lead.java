@@ -1,0 +1,43 @@
+package dev.farflow.internal.decision;
+
+import dev.farflow.internal.site.Node;
+
+/**
+ * How many jobs a node may be sent ahead of its slots, so that it does not wait for the coordinator between brief tasks:
+ * as many as it has lately got through in a moment.
+ */
+final class Lead {
+    /** Covers a commit of the journal. */
+    private static final double LOCAL_SECONDS = 0.03;
+    /** Covers a round trip to another continent as well. */
+    private static final double REMOTE_SECONDS = 0.25;
+
+    private static final int MOST_JOBS = 500;
+    /** A few brief tasks say little about the next. */
+    private static final int PROOF = 3;
+
+    private static final double NEWEST_WEIGHT = 0.125;
+
+    private final double horizon;
+    private int streak;
+    private double meanSeconds;
+
+    /** A node with a cap on its store gets no lead, since what it may take depends on what it has just written. */
+    Lead(Node node) {
+        horizon = node.hasStoreCap() ? 0 : node.remote() ? REMOTE_SECONDS : LOCAL_SECONDS;
+    }
+
+    void succeeded(double seconds) {
+        meanSeconds += (seconds - meanSeconds) * Math.max(NEWEST_WEIGHT, 1.0 / ++streak);
+    }
+
+    void setBack() {
+        streak = 0;
+    }
+
+    int jobs(int slots) {
+        return streak <= PROOF
+                ? 0
+                : Math.min(Math.min(streak - PROOF, MOST_JOBS), (int) (slots * horizon / meanSeconds));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.farflow.internal.decision;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.farflow.internal.protocol.Wire;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SendingAheadTest {
+    private static Story tasksOn(String node) {
+        Story story = new Story().keepGoing();
+        IntStream.range(0, 20).forEach(i -> story.task("t" + i, node));
+        story.begin();
+        return story;
+    }
+
+    /** Ends the first four tasks on c1, and returns what follows the last. */
+    private static List<String> afterFourOf(double seconds, Story story) {
+        for (int i = 0; i < 3; i++) {
+            assertThat(story.succeed("start t" + i + " on c1", "x", seconds))
+                    .containsExactly("start t" + (i + 1) + " on c1");
+        }
+        return story.succeed("start t3 on c1", "x", seconds);
+    }
+
+    @Test
+    void theLeadGrowsWithEachBriefTaskUpToWhatANodeDoesInAMoment() {
+        Story story = tasksOn("c1");
+        assertThat(afterFourOf(0.1, story)).containsExactly("queue t4 on c1", "queue t5 on c1");
+        assertThat(story.succeed("queue t4 on c1", "x", 0.1)).containsExactly("queue t6 on c1", "queue t7 on c1");
+        assertThat(story.succeed("queue t5 on c1", "x", 0.1)).containsExactly("queue t8 on c1");
+        assertThat(story.scheduler.progress().running()).isEqualTo(1);
+    }
+
+    @Test
+    void longTasksAreNeverSentAhead() {
+        assertThat(afterFourOf(0.3, tasksOn("c1"))).containsExactly("start t4 on c1");
+    }
+
+    @Test
+    void aTaskThatIsHandedBackStartsAgainAndHasNotFailed() {
+        Story story = tasksOn("c1");
+        afterFourOf(0.1, story);
+
+        assertThat(story.end("queue t5 on c1", Wire.AttemptOutcome.HANDED_BACK)).isEmpty();
+        assertThat(story.succeed("queue t4 on c1", "x", 5)).containsExactly("start t5 on c1");
+        assertThat(story.scheduler.progress().failures()).isZero();
+    }
+
+    @Test
+    void aFailureEndsTheLead() {
+        Story story = tasksOn("c1");
+        afterFourOf(0.1, story);
+
+        assertThat(story.end("queue t4 on c1", Wire.AttemptOutcome.COMMAND_FAILED))
+                .isEmpty();
+        assertThat(story.succeed("queue t5 on c1", "x", 0.1)).containsExactly("start t6 on c1");
+    }
+}

@@ -1,0 +1,98 @@
+package dev.farflow.internal.agent;
+
+import dev.farflow.internal.protocol.Wire;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+
+/**
+ * The plain attempts of a node, of which those that were sent ahead wait for the slot of another. They are handed back
+ * if they wait long, since another node may be idle, and after a failure, which may end the run.
+ */
+final class Backlog {
+
+    private record Waiting(Wire.Start start, long sinceNanos, Runnable launch) {}
+
+    private final ScheduledExecutorService timer;
+    private final Duration patience;
+    private final LongConsumer handBack;
+    private final Queue<Waiting> waiting = new ArrayDeque<>();
+    private int running;
+    private boolean refusing;
+    private boolean watched;
+
+    /** Ids are handed back with no lock held. */
+    Backlog(ScheduledExecutorService timer, Duration patience, LongConsumer handBack) {
+        this.patience = patience;
+        this.timer = timer;
+        this.handBack = handBack;
+    }
+
+    /** Launches the attempt now or later, or hands it back. The launch must not block. */
+    void add(Wire.Start start, Runnable launch) {
+        if (!admit(start, launch)) {
+            handBack.accept(start.getId());
+        }
+    }
+
+    private synchronized boolean admit(Wire.Start start, Runnable launch) {
+        if (start.getBehind() == 0) {
+            refusing = false;
+            running++;
+            launch.run();
+        } else if (!refusing) {
+            waiting.add(new Waiting(start, System.nanoTime(), launch));
+            advance();
+        }
+        return !refusing;
+    }
+
+    void ended(boolean succeeded) {
+        if (!succeeded) {
+            refuse();
+        }
+        synchronized (this) {
+            running--;
+            advance();
+        }
+    }
+
+    private void advance() {
+        while (!waiting.isEmpty() && running < waiting.element().start().getBehind()) {
+            running++;
+            waiting.remove().launch().run();
+        }
+        if (!watched && !waiting.isEmpty()) {
+            watched = true;
+            long left = waiting.element().sinceNanos() + patience.toNanos() - System.nanoTime();
+            Future<?> unused = timer.schedule(this::lookAtTheOldest, left, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void lookAtTheOldest() {
+        synchronized (this) {
+            watched = false;
+            if (waiting.isEmpty() || System.nanoTime() - waiting.element().sinceNanos() < patience.toNanos()) {
+                advance();
+                return;
+            }
+        }
+        refuse();
+    }
+
+    /** Hands back what waits, and what is still on its way here, until an attempt comes that has a slot of its own. */
+    void refuse() {
+        List<Waiting> all;
+        synchronized (this) {
+            refusing = true;
+            all = List.copyOf(waiting);
+            waiting.clear();
+        }
+        all.forEach(attempt -> handBack.accept(attempt.start().getId()));
+    }
+}
