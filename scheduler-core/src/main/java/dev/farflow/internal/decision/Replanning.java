@@ -14,7 +14,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Asks for a new plan when measurements disprove the old one, one request at a time, and puts it into force. */
 final class Replanning {
@@ -32,8 +31,8 @@ final class Replanning {
     private final Lifecycle lifecycle;
     private final Carrier carrier;
     private final List<Surprises.Finding> unanswered = new ArrayList<>();
-    /** The tasks that the last request left out of the plan, having settled. One may be taken back meanwhile. */
-    private BitSet finished = new BitSet();
+    /** The tasks that the last request let the plan move. Another may be taken back meanwhile. */
+    private BitSet planned = new BitSet();
 
     private Problem assumed;
     private int requestsLeft;
@@ -79,19 +78,24 @@ final class Replanning {
         if (waiting) {
             unanswered.addAll(findings);
         } else if (jobs.all().anyMatch(job -> jobs.isOpen(job.task))) {
-            waiting = true;
-            requestsLeft--;
-            agenda.emit(new Action.Replan(standing()));
+            request();
         } else {
             requestsLeft = 0;
         }
         holding |= waiting && degree == Surprises.Degree.COSTLY;
     }
 
+    private void request() {
+        waiting = true;
+        requestsLeft--;
+        agenda.emit(new Action.Replan(standing()));
+    }
+
     private Standing standing() {
         Workflow workflow = assumed.workflow();
         int[] sites = new int[workflow.taskCount()];
-        finished = new BitSet();
+        BitSet finished = new BitSet();
+        planned = new BitSet();
         Map<Integer, Double> committed = new HashMap<>();
         for (int task = 0; task < sites.length; task++) {
             Job job = jobs.first(task);
@@ -100,6 +104,8 @@ final class Replanning {
                 finished.set(task);
             } else if (!jobs.isOpen(task)) {
                 committed.put(task, job.state == Job.State.RUNNING ? agenda.now() - job.startedAt : 0);
+            } else {
+                planned.set(task);
             }
         }
         Map<Integer, Long> arriving = carrier.destinations();
@@ -131,11 +137,13 @@ final class Replanning {
         if (!waiting || lifecycle.isHalted()) {
             return;
         }
+        if (Staleness.spoils(revision, planned, jobs, files)) {
+            askAgain();
+            return;
+        }
         assumed = revision.problem();
         adopted++;
-        int[] open = IntStream.range(0, revision.nodes().length)
-                .filter(task -> jobs.isOpen(task) && !finished.get(task))
-                .toArray();
+        int[] open = planned.stream().filter(jobs::isOpen).toArray();
         for (int task : open) {
             jobs.of(task).forEach(lifecycle::withdraw);
             jobs.relocate(task, files.node(revision.nodes()[task]), revision.repeats()[task]);
@@ -151,6 +159,16 @@ final class Replanning {
         List<Surprises.Finding> findings = List.copyOf(unanswered);
         unanswered.clear();
         consider(findings);
+    }
+
+    /** The run stands still for the next plan, or that could come too late as well. */
+    private void askAgain() {
+        unanswered.clear();
+        holding = requestsLeft > (holding ? 0 : 1);
+        waiting = false;
+        if (holding) {
+            request();
+        }
     }
 
     void giveUp(String cause) {
