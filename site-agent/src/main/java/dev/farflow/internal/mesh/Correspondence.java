@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of an exchange in which each frame arrives once and in order, however often the pipe beneath it breaks. */
 public final class Correspondence {
+    /** Frames that follow one another sooner travel together, since every station on the way pays for each message. */
+    private static final long GAP_MILLIS = 10;
+
+    private static final int FULL_BUNDLE_BYTES = 64 * 1024;
+
     private final Deque<Mesh.Frame> unacknowledged = new ArrayDeque<>();
     private final Deque<Mesh.Frame> unsent = new ArrayDeque<>();
     private final Object delivery = new Object();
@@ -18,9 +23,10 @@ public final class Correspondence {
 
     /** Never blocks. */
     public synchronized void post(Mesh.Frame.Builder frame) {
-        Mesh.Frame numbered = frame.setNumber(++posted).build();
-        unacknowledged.add(numbered);
-        unsent.add(numbered);
+        Mesh.Frame built = frame.build();
+        posted++;
+        unacknowledged.add(built);
+        unsent.add(built);
         notifyAll();
     }
 
@@ -30,16 +36,22 @@ public final class Correspondence {
         Threads.POOL.execute(() -> sendOver(pipe));
         try {
             for (Mesh.Frame frame = pipe.receive(); frame != null; frame = pipe.receive()) {
-                acknowledge(frame.getAcknowledged());
-                synchronized (delivery) {
-                    if (frame.getNumber() == received + 1) {
-                        received = frame.getNumber();
-                        handler.accept(frame);
-                    }
-                }
+                take(frame.getBundle(), handler);
             }
         } finally {
             release(pipe);
+        }
+    }
+
+    private void take(Mesh.Bundle bundle, Consumer<Mesh.Frame> handler) {
+        acknowledge(bundle.getAcknowledged());
+        synchronized (delivery) {
+            for (int i = 0; i < bundle.getFramesCount(); i++) {
+                if (bundle.getFirst() + i == received + 1) {
+                    received = bundle.getFirst() + i;
+                    handler.accept(bundle.getFrames(i));
+                }
+            }
         }
     }
 
@@ -66,25 +78,37 @@ public final class Correspondence {
     }
 
     private synchronized void acknowledge(long count) {
-        while (!unacknowledged.isEmpty() && unacknowledged.element().getNumber() <= count) {
+        while (!unacknowledged.isEmpty() && posted - unacknowledged.size() < count) {
             unacknowledged.remove();
         }
     }
 
     private void sendOver(Pipe pipe) {
         try {
-            for (Mesh.Frame frame = nextFor(pipe); frame != null; frame = nextFor(pipe)) {
-                pipe.send(frame.toBuilder().setAcknowledged(received));
+            for (Mesh.Bundle bundle = nextFor(pipe); bundle != null; bundle = nextFor(pipe)) {
+                pipe.send(Mesh.Frame.newBuilder().setBundle(bundle));
+                if (bundle.getSerializedSize() < FULL_BUNDLE_BYTES) {
+                    Thread.sleep(GAP_MILLIS);
+                }
             }
         } catch (IOException | InterruptedException e) {
             // The receiving thread finds the pipe broken too.
         }
     }
 
-    private synchronized Mesh.@Nullable Frame nextFor(Pipe pipe) throws InterruptedException {
+    private synchronized Mesh.@Nullable Bundle nextFor(Pipe pipe) throws InterruptedException {
         while (pipe.equals(current) && unsent.isEmpty()) {
             wait();
         }
-        return pipe.equals(current) ? unsent.remove() : null;
+        if (!pipe.equals(current)) {
+            return null;
+        }
+        Mesh.Bundle.Builder bundle =
+                Mesh.Bundle.newBuilder().setFirst(posted - unsent.size() + 1).setAcknowledged(received);
+        for (int bytes = 0; bytes < FULL_BUNDLE_BYTES && !unsent.isEmpty(); ) {
+            bytes += unsent.element().getSerializedSize();
+            bundle.addFrames(unsent.remove());
+        }
+        return bundle.build();
     }
 }
