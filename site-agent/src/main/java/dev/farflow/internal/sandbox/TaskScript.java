@@ -27,16 +27,8 @@ final class TaskScript {
         script.add("inputs_file=" + quote(inputsFile.toString()));
         script.add("cores=" + start.getCores());
         script.add("SECONDS=0");
-        script.add(SimpleCommand.programOf(start.getScript())
-                .map(program -> inPlace(program, start.getScript()))
-                .orElseGet(() -> "eval -- " + quote(start.getScript())));
+        script.add("eval -- " + quote(start.getScript()));
         return script.toString();
-    }
-
-    /** The program takes the place of the subshell, which saves a process. Any other case is left to Bash's own words. */
-    private static String inPlace(String program, String command) {
-        return "if ! declare -F " + program + " >/dev/null && hash " + program + " 2>/dev/null; then eval -- "
-                + quote("exec " + command) + "; else eval -- " + quote(command) + "; fi";
     }
 
     static String inputsFile(Wire.Start start) {
