@@ -114,6 +114,9 @@ final class PaperCommand implements Subcommand {
                 .run();
 
         RunText.failures(findings.last()).forEach(console::error);
+        if (findings.breakdown() != null) {
+            console.error(findings.breakdown());
+        }
         PaperRecords records = new PaperRecords(findings);
         records.writeCsv(folder.resolve("results.csv"));
         try (OutputStream file = Files.newOutputStream(folder.resolve("results.json"))) {
@@ -125,7 +128,9 @@ final class PaperCommand implements Subcommand {
             console.print(
                     PaperText.results(findings) + "\nResults: " + folder.resolve("results.csv") + " and results.json");
         }
-        return findings.oddMosaic() == null ? Invocation.exitCode(findings.last()) : Main.FAILED;
+        return findings.oddMosaic() == null && findings.breakdown() == null
+                ? Invocation.exitCode(findings.last())
+                : Main.FAILED;
     }
 
     private List<Configuration> configurations(Invocation invocation) throws IOException, InterruptedException {

@@ -29,18 +29,16 @@ public record PaperRecords(Findings findings) {
             }
             for (Map<String, @Nullable Object> row : rows) {
                 csv.printRecord(
-                        row.values().stream().map(PaperRecords::keptAsText).toList());
+                        row.values().stream().map(Spreadsheets::keptAsText).toList());
             }
         }
     }
 
-    /** A plugged-in strategy may have any name, and a spreadsheet would take some for a formula. */
-    private static @Nullable Object keptAsText(@Nullable Object value) {
-        return value instanceof String text && !text.matches("(?s)\\w.*") ? "'" + text : value;
-    }
-
     public void writeJson(JsonGenerator json) throws IOException {
-        if (findings.oddMosaic() == null) {
+        if (findings.breakdown() != null) {
+            json.writeStringField("status", "failed");
+            ErrorJson.writeError(json, "system", findings.breakdown(), null);
+        } else if (findings.oddMosaic() == null) {
             RunJson.writeStatus(json, findings.last().outcome());
         } else {
             json.writeStringField("status", "failed");
@@ -51,7 +49,7 @@ public record PaperRecords(Findings findings) {
         json.writeNumberField("machineCores", findings.protocol().cores());
         json.writeNumberField("shrink", findings.protocol().shrink());
         json.writeNumberField("calibratedSeconds", findings.calibratedSeconds());
-        json.writeBooleanField("identicalMosaics", findings.oddMosaic() == null);
+        json.writeObjectField("identicalMosaics", findings.identicalMosaics().orElse(null));
         writeArray(json, "rows", findings.rows().stream().map(this::fields).toList());
         writeArray(
                 json,

@@ -3,6 +3,7 @@ package dev.farflow.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import dev.farflow.internal.output.Spreadsheets;
 import dev.farflow.internal.review.RunAccount;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -10,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
@@ -18,8 +18,6 @@ import org.apache.commons.csv.CSVPrinter;
 /** A report's tables as CSV files. Times are seconds since the run began. */
 public final class ReportTables {
     /** A spreadsheet takes a cell for a formula by its first character, and some skip blanks to find it. */
-    private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@]");
-
     private ReportTables() {}
 
     /** Returns the files. */
@@ -92,15 +90,11 @@ public final class ReportTables {
                 RunAccount run = chapter.account();
                 for (List<Object> row : rows.apply(run).toList()) {
                     csv.printRecord(Stream.concat(Stream.of(run.strategy()), row.stream())
-                            .map(ReportTables::keptAsText));
+                            .map(Spreadsheets::keptAsText));
                 }
             }
         }
         return file;
-    }
-
-    private static Object keptAsText(Object cell) {
-        return cell instanceof String text && FORMULA.matcher(text).lookingAt() ? "'" + text : cell;
     }
 
     private static BigDecimal seconds(long millis) {

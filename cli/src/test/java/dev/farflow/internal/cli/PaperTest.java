@@ -70,6 +70,25 @@ class PaperTest extends WorkspaceTest {
         }
     }
 
+    @Test
+    void troubleBetweenRunsLeavesTheResultsSoFar() throws Exception {
+        here.write("one.yaml", "sites: {a: {slots: 1}}");
+        here.farflow(bench("--images 1 --sites one.yaml --strategy random --rounds 1 --only replay"))
+                .succeeded();
+        assertThat(new ObjectMapper()
+                        .readTree(here.read("out/results.json"))
+                        .get("identicalMosaics")
+                        .isNull())
+                .isTrue();
+        here.write("out/1-1/locality", "in the way");
+
+        var result = here.farflow(bench("--images 1 --sites one.yaml --strategy random,locality --rounds 1 --json"));
+
+        assertThat(result.exit()).isEqualTo(1);
+        assertThat(result.json().at("/error/message").asText()).contains("1-1/locality");
+        assertThat(here.read("out/results.csv")).contains("1,1,random").doesNotContain("locality");
+    }
+
     @ParameterizedTest
     @CsvSource({
         "--configurations 4-16, 'it has 4-96, 3-72'",

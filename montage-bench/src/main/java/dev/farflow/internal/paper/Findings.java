@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param calibratedSeconds the task time of the calibration
  * @param last the latest run
  * @param oddMosaic a mosaic that differs from the calibration's, and so ended the experiment
+ * @param breakdown what else ended it between two runs, such as a full disk
  */
 public record Findings(
         MontageJob job,
@@ -20,7 +21,15 @@ public record Findings(
         double calibratedSeconds,
         List<Sample> samples,
         RunReport last,
-        @Nullable Path oddMosaic) {
+        @Nullable Path oddMosaic,
+        @Nullable String breakdown) {
+    /** Empty if no mosaic was compared. */
+    public Optional<Boolean> identicalMosaics() {
+        return samples.stream().anyMatch(sample -> sample.source() != Source.REPLAY)
+                ? Optional.of(oddMosaic == null)
+                : Optional.empty();
+    }
+
     public List<Row> rows() {
         return protocol.cells().stream()
                 .flatMap(cell -> Row.of(cell, samples).stream())

@@ -1,5 +1,6 @@
 package dev.farflow.internal.paper;
 
+import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.decision.Traffic;
 import dev.farflow.internal.experiment.Experiment;
 import dev.farflow.internal.format.ReadOptions;
@@ -18,6 +19,7 @@ import dev.farflow.internal.run.RunSettings;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.state.Journal;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,18 +71,26 @@ public final class Reproduction {
                 (problem, plan, settings) -> host.run("calibration", problem, plan, anyhow, settings));
         RunReport last = first.report();
         if (!last.succeeded()) {
-            return new Findings(job, protocol, 0, List.of(), last, null);
+            return new Findings(job, protocol, 0, List.of(), last, null, null);
         }
         Calibration calibration =
                 Journal.consult(StateFolder.in(results), Calibration::new).orElseThrow();
-        for (int round = 1; round <= protocol.rounds(); round++) {
-            for (Protocol.Cell cell : protocol.cells()) {
-                if (goesOn(last)) {
-                    last = new Turn(cell, round, calibration, first.mosaic()).take();
+        String breakdown = null;
+        try {
+            for (int round = 1; round <= protocol.rounds(); round++) {
+                for (Protocol.Cell cell : protocol.cells()) {
+                    if (goesOn(last)) {
+                        last = new Turn(cell, round, calibration, first.mosaic()).take();
+                    }
                 }
             }
+        } catch (IOException e) {
+            breakdown = Trees.describe(e);
+        } catch (BadInputException e) {
+            breakdown = e.getMessage();
         }
-        return new Findings(job, protocol, calibration.totalSeconds(), List.copyOf(samples), last, oddMosaic);
+        return new Findings(
+                job, protocol, calibration.totalSeconds(), List.copyOf(samples), last, oddMosaic, breakdown);
     }
 
     private boolean goesOn(RunReport last) {
