@@ -45,7 +45,7 @@ class BriefTasksTest extends WorkspaceTest {
     }
 
     @Test
-    void aLoneProgramFailsAsItWouldInBash() throws Exception {
+    void aDeathBySignalIsExplained() throws Exception {
         here.write("crash.sh", "kill -SEGV $$");
         here.workflow("""
         missing: {run: no-such-program}

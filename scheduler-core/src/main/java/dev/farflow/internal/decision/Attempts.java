@@ -34,7 +34,9 @@ final class Attempts {
         job.enter(Job.State.RUNNING);
         boolean first = !job.started;
         job.started = true;
-        job.startedAt = agenda.now();
+        Room room = dispatcher.room(job.node);
+        int behind = room.sharedSlots(job.demand);
+        job.startedAt = agenda.now() + (behind == 0 ? 0 : room.lead().horizon());
         job.attempt = agenda.newId();
         underWay.put(job.attempt, new Attempt(job, job.node, first));
         busyNodes.add(job.node.index());
@@ -45,7 +47,7 @@ final class Attempts {
                 ++counts[job.task],
                 files.versions(workflow.reads(job.task)),
                 job.isolated,
-                dispatcher.room(job.node).sharedSlots(job.demand)));
+                behind));
     }
 
     /** Frees an attempt's slots. Returns its job, if that still waits for it. */

@@ -7,6 +7,7 @@ import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 
 /**
@@ -15,6 +16,7 @@ import java.util.function.IntFunction;
  */
 final class Dispatcher {
     private final Platform platform;
+    private final BiPredicate<Job, Node> travelsLight;
     private final List<Node> nodes;
     private final List<Room> rooms;
     private final List<ReadyQueue> byNode;
@@ -27,7 +29,9 @@ final class Dispatcher {
 
     private final double[] queuedCoreSeconds;
 
-    Dispatcher(Platform platform) {
+    /** @param travelsLight whether little is lost if the job is sent ahead to the node and then handed back */
+    Dispatcher(Platform platform, BiPredicate<Job, Node> travelsLight) {
+        this.travelsLight = travelsLight;
         this.platform = platform;
         queuedCoreSeconds = new double[platform.sites().size()];
         nodes = platform.nodes();
@@ -137,10 +141,14 @@ final class Dispatcher {
     /** It stops at a job that is not plain, which would never get slots if plain ones kept passing them on. */
     private void sendAhead(Node node, List<Job> seated) {
         ReadyQueue own = byNode.get(node.index());
-        while (isOpen(node) && movable.isEmpty() && room(node).admitsAhead()) {
+        while (isOpen(node) && room(node).admitsAhead()) {
             Job first = bySite.get(node.site()).mostUrgent();
             Job job = own.isEmpty() ? first : own.mostUrgent();
-            if (first == null || job == null || !Room.isPlain(first.demand) || !Room.isPlain(job.demand)) {
+            if (first == null
+                    || job == null
+                    || !first.demand.isPlain()
+                    || !job.demand.isPlain()
+                    || !travelsLight.test(job, node)) {
                 return;
             }
             seat(job, node);

@@ -56,6 +56,8 @@ final class Job {
     boolean isolated;
     boolean started;
     boolean succeeded;
+
+    /** For an attempt that is sent ahead, when it is expected to start. */
     double startedAt;
 
     /** The site from which an idle one last took it. */

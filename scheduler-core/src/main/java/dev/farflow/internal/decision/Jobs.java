@@ -12,6 +12,7 @@ import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -125,6 +126,15 @@ final class Jobs {
         return null;
     }
 
+    /** The task's job at the site, or else its first. */
+    Job nearest(int task, int site) {
+        return Objects.requireNonNullElse(at(task, site), first(task));
+    }
+
+    long sites(int task) {
+        return of(task).stream().mapToLong(job -> SiteSets.only(job.site())).reduce(0, (a, b) -> a | b);
+    }
+
     Stream<Job> all() {
         return byTask.stream().flatMap(List::stream);
     }
@@ -142,7 +152,7 @@ final class Jobs {
     }
 
     /** The sites at which the task has yet to run. */
-    long sitesAhead(int task) {
+    long pendingSites(int task) {
         return of(task).stream()
                 .filter(Job::isUnfinished)
                 .mapToLong(job -> SiteSets.only(job.site()))

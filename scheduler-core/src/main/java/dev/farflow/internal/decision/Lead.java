@@ -18,13 +18,27 @@ final class Lead {
 
     private static final double NEWEST_WEIGHT = 0.125;
 
+    /** No less than the guess for a task that has never been measured. */
+    private static final double LONGEST_SECONDS = 1;
+
+    private static final long MOST_MISSING_BYTES = 1_000_000;
+
     private final double horizon;
     private int streak;
     private double meanSeconds;
 
-    /** A node with a cap on its store gets no lead, since what it may take depends on what it has just written. */
     Lead(Node node) {
-        horizon = node.hasStoreCap() ? 0 : node.remote() ? REMOTE_SECONDS : LOCAL_SECONDS;
+        horizon = node.remote() ? REMOTE_SECONDS : LOCAL_SECONDS;
+    }
+
+    /** Whether a job that is expected to take so long, and needs so much brought to the node, may be sent ahead. */
+    static boolean suits(double seconds, long missingBytes) {
+        return seconds <= LONGEST_SECONDS && missingBytes <= MOST_MISSING_BYTES;
+    }
+
+    /** About how long a job that is sent ahead waits. */
+    double horizon() {
+        return horizon;
     }
 
     void succeeded(double seconds) {

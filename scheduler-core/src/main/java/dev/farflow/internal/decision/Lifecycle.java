@@ -55,7 +55,7 @@ final class Lifecycle implements Logistics.Customer {
         this.files = files;
         this.agenda = agenda;
         this.logistics = new Logistics(problem, files, agenda, carrier, this);
-        this.dispatcher = new Dispatcher(problem.platform());
+        this.dispatcher = new Dispatcher(problem.platform(), this::travelsLight);
         this.attempts = new Attempts(workflow, files, agenda, dispatcher);
         this.siting = new Siting(problem, files, dispatcher, onDemand);
         this.waitlist = new Waitlist(problem, files, jobs, dispatcher);
@@ -94,12 +94,16 @@ final class Lifecycle implements Logistics.Customer {
         return onDemand || SiteSets.contains(lateSites, job.site());
     }
 
+    private boolean travelsLight(Job job, Node node) {
+        return !fetchesLate(job) && Lead.suits(job.seconds, files.bytesMissingOn(job.task, node.index()));
+    }
+
     void setGoing(Job job) {
         if (jobs.areParentsSettled(job.task)) {
             gather(job);
         } else {
             for (int file : workflow.reads(job.task)) {
-                sendAhead(job, file);
+                prefetch(job, file);
             }
         }
     }
@@ -115,7 +119,7 @@ final class Lifecycle implements Logistics.Customer {
     void settled(int task) {
         for (int file : workflow.writes(task)) {
             for (int reader : workflow.readers(file)) {
-                jobs.of(reader).forEach(job -> sendAhead(job, file));
+                jobs.of(reader).forEach(job -> prefetch(job, file));
             }
             wantResult(file);
         }
@@ -124,7 +128,7 @@ final class Lifecycle implements Logistics.Customer {
         }
     }
 
-    private void sendAhead(Job job, int file) {
+    private void prefetch(Job job, int file) {
         boolean settledOn = !fetchesLate(job) && !files.isLost(job.node.index()) && !reuse.isPossible(job.task);
         if (settledOn && !halted && job.state == Job.State.BLOCKED && files.isKnown(file)) {
             logistics.request(Want.by(job, file, Want.Scope.SITE));
@@ -168,6 +172,12 @@ final class Lifecycle implements Logistics.Customer {
             return;
         }
         Node node = siting.nodeFor(job);
+        if ((node == null || node.site() != job.site()) && isSpare(job)) {
+            job.enter(Job.State.DONE);
+            job.started = job.succeeded;
+            Arrays.stream(workflow.writes(job.task)).forEach(logistics::review);
+            return;
+        }
         if (node == null) {
             job.enter(Job.State.FAILED);
             String id = workflow.task(job.task).id();
@@ -184,6 +194,16 @@ final class Lifecycle implements Logistics.Customer {
             job.node = files.richestNode(job.task, node);
             dispatcher.add(job, onDemand && workflow.task(job.task).policy().site() == null);
         }
+    }
+
+    /** Whether it is a copy of a repeated task whose outputs are to be had without it. */
+    private boolean isSpare(Job job) {
+        return jobs.of(job.task).stream()
+                .anyMatch(other -> other.number != job.number
+                        && (other.isUnfinished()
+                                || (jobs.isSettled(job.task)
+                                        && Arrays.stream(workflow.writes(job.task))
+                                                .allMatch(files::exists))));
     }
 
     /** Starts a queued job on a node that is closed to others. */

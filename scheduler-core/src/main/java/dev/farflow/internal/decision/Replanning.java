@@ -103,7 +103,7 @@ final class Replanning {
             if (jobs.isSettled(task)) {
                 finished.set(task);
             } else if (!jobs.isOpen(task)) {
-                committed.put(task, job.state == Job.State.RUNNING ? agenda.now() - job.startedAt : 0);
+                committed.put(task, job.state == Job.State.RUNNING ? Math.max(0, agenda.now() - job.startedAt) : 0);
             } else {
                 planned.set(task);
             }
@@ -112,7 +112,7 @@ final class Replanning {
         Map<Integer, Standing.Held> held = new HashMap<>();
         for (int file = 0; file < workflow.fileCount(); file++) {
             if (files.isKnown(file)) {
-                long holders = files.sitesWith(file) | arriving.getOrDefault(file, 0L) | copiesAhead(file);
+                long holders = files.sitesWith(file) | arriving.getOrDefault(file, 0L) | pendingCopies(file);
                 held.put(
                         file,
                         new Standing.Held(files.version(file).bytes(), holders == 0 ? origin(file, sites) : holders));
@@ -121,9 +121,9 @@ final class Replanning {
         return new Standing(measurements.all(), sites, finished, committed, held);
     }
 
-    private long copiesAhead(int file) {
+    private long pendingCopies(int file) {
         int producer = assumed.workflow().producer(file);
-        return producer == Workflow.NO_TASK || jobs.of(producer).size() == 1 ? 0 : jobs.sitesAhead(producer);
+        return producer == Workflow.NO_TASK || jobs.of(producer).size() == 1 ? 0 : jobs.pendingSites(producer);
     }
 
     /** Where a lost file would appear again. */
@@ -132,14 +132,14 @@ final class Replanning {
         return producer == Workflow.NO_TASK ? assumed.holders(file) : SiteSets.only(sites[producer]);
     }
 
-    /** Moves the tasks that still can move. Transfers that were queued for them lapse with their wants. */
-    void adopt(Revision revision) {
+    /** Moves the tasks that still can move, unless it returns false. Their queued transfers lapse with their wants. */
+    boolean adopt(Revision revision) {
         if (!waiting || lifecycle.isHalted()) {
-            return;
+            return false;
         }
         if (Staleness.spoils(revision, planned, jobs, files)) {
             askAgain();
-            return;
+            return false;
         }
         assumed = revision.problem();
         adopted++;
@@ -159,6 +159,7 @@ final class Replanning {
         List<Surprises.Finding> findings = List.copyOf(unanswered);
         unanswered.clear();
         consider(findings);
+        return true;
     }
 
     /** The run stands still for the next plan, or that could come too late as well. */

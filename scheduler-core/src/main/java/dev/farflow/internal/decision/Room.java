@@ -52,15 +52,11 @@ final class Room {
 
     /** The slots that a job of this demand has to share, or 0 if it has its own. */
     int sharedSlots(Demand demand) {
-        return isPlain(demand) && jobsAhead() > 0 ? plainSlots : 0;
-    }
-
-    static boolean isPlain(Demand demand) {
-        return demand.equals(Demand.ONE_CORE);
+        return demand.isPlain() && jobsAhead() > 0 ? plainSlots : 0;
     }
 
     void occupy(Demand demand) {
-        if (!isPlain(demand)) {
+        if (!demand.isPlain()) {
             add(demand, -1);
             return;
         }
@@ -72,7 +68,7 @@ final class Room {
     }
 
     void release(Demand demand) {
-        if (!isPlain(demand)) {
+        if (!demand.isPlain()) {
             add(demand, 1);
         } else if (--plainJobs < plainSlots) {
             plainSlots--;

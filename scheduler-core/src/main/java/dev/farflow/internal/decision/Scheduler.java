@@ -50,7 +50,9 @@ public final class Scheduler {
         this.keepGoing = keepGoing;
         jobs = new Jobs(problem, plan, agenda);
         files = new Whereabouts(problem, past);
-        past.underWay().forEach((task, node) -> jobs.first(task).resumeOn(files.node(node)));
+        past.underWay()
+                .forEach((task, node) ->
+                        jobs.nearest(task, files.node(node).site()).resumeOn(files.node(node)));
         ledger = new Ledger(problem);
         carrier = new Carrier(problem.platform(), files, agenda, ledger);
         reuse = new Reuse(problem, past, jobs, files, agenda, ledger);
@@ -103,8 +105,9 @@ public final class Scheduler {
                 stealing.look(replanning.assumed(), agenda.now());
             }
         } else if (event instanceof Event.Replanned replanned) {
-            stealing.startAfresh();
-            replanning.adopt(replanned.revision());
+            if (replanning.adopt(replanned.revision())) {
+                stealing.startAfresh();
+            }
         } else if (event instanceof Event.ReplanFailed failed) {
             replanning.giveUp(failed.cause());
         } else if (event instanceof Event.Cancelled && !cancelled) {

@@ -20,9 +20,7 @@ final class Staleness {
 
     /** @param planned the tasks that were open when the plan was asked for */
     static boolean spoils(Revision revision, BitSet planned, Jobs jobs, Whereabouts files) {
-        IntToLongFunction before = task -> jobs.of(task).stream()
-                .mapToLong(job -> SiteSets.only(job.site()))
-                .reduce(0, (a, b) -> a | b);
+        IntToLongFunction before = jobs::sites;
         IntToLongFunction meant = task -> planned.get(task)
                 ? SiteSets.only(files.node(revision.nodes()[task]).site()) | revision.repeats()[task]
                 : before.applyAsLong(task);

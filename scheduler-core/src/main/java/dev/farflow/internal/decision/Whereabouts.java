@@ -250,6 +250,13 @@ final class Whereabouts {
                 .sum();
     }
 
+    long bytesMissingOn(int task, int node) {
+        return Arrays.stream(problem.workflow().reads(task))
+                .filter(file -> !isOnNode(file, node) && !problem.workflow().isReadInPlace(file))
+                .mapToLong(file -> version(file).bytes())
+                .sum();
+    }
+
     /** The bytes of a task's input that lie at a site. */
     long bytesAt(int task, int site) {
         long bytes = 0;

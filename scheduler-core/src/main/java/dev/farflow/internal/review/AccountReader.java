@@ -76,9 +76,9 @@ public final class AccountReader {
     }
 
     private List<Attempt> successes() throws IOException {
-        boolean hasCopies = journal.number("SELECT count(*) FROM sqlite_schema WHERE name = 'copies'") > 0;
+
         return journal.list(
-                EXECUTIONS + (hasCopies ? " UNION ALL " + COPIES : "") + " ORDER BY 6, 8, 1",
+                EXECUTIONS + " UNION ALL " + COPIES + " ORDER BY 6, 8, 1",
                 row -> {
                     long end = sinceBeginning(row.getLong(6));
                     return new Attempt(

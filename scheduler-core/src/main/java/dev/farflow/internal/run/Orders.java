@@ -8,7 +8,6 @@ import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.state.Logs;
-import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.time.Duration;
@@ -70,7 +69,7 @@ final class Orders {
                 .setCores(task.demand().cores())
                 .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
                 .setIsolated(start.isolated())
-                .setPlain(task.demand().equals(Demand.ONE_CORE))
+                .setPlain(task.demand().isPlain())
                 .setBehind(start.behind())
                 .setLog(Logs.fileName(task.id()));
         if (start.number() > 1) {

@@ -93,6 +93,20 @@ class SchedulerTest {
     }
 
     @Test
+    void aRestartClaimsTheCopyThatIsUnderWayAndStillMakesTheOther() {
+        assertThat(story.task("p", "a1").alsoAt("c").underWayOn("c1").begin())
+                .containsExactly("start p on a1", "start p on c1");
+    }
+
+    @Test
+    void theCopyOfALostSiteIsNotMadeElsewhere() {
+        story.task("p", "a1").alsoAt("c").task("q", "c1", "P").begin();
+
+        assertThat(story.happen(new Event.NodeLost(4, "gone"))).containsExactly("stop on c1");
+        assertThat(story.succeed("start p on a1", "same")).containsExactly("start q on a1");
+    }
+
+    @Test
     void copiesOfARepeatedTaskThatDifferStopTheRun() {
         story.task("p", "a1").alsoAt("c").task("q", "c1", "P").begin();
         story.succeed("start p on a1", "one");

@@ -39,6 +39,19 @@ class SendingAheadTest {
     }
 
     @Test
+    void norAreTasksWhoseLargeInputsLieOnAnotherNode() {
+        Story story = new Story().task("large", "a2").task("busy", "a2", "LARGE");
+        IntStream.range(0, 4).forEach(i -> story.task("t" + i, "a1"));
+        story.task("first", "a2", "LARGE").task("second", "a2", "LARGE").begin();
+        story.succeed("start large on a2", "x".repeat(2_000_000));
+        IntStream.range(0, 3).forEach(i -> story.succeed("start t" + i + " on a1", "x", 0.001));
+
+        story.succeed("start t3 on a1", "x", 0.001);
+
+        assertThat(story.arrive("send LARGE from a2 to a1", 2_000_000)).containsExactly("start first on a1");
+    }
+
+    @Test
     void aTaskThatIsHandedBackStartsAgainAndHasNotFailed() {
         Story story = tasksOn("c1");
         afterFourOf(0.1, story);

@@ -41,6 +41,7 @@ final class Story {
     private final Map<String, Long> ids = new HashMap<>();
     private final Map<Integer, Map<String, Long>> stores = new HashMap<>();
     private final Set<Integer> awaited = new HashSet<>();
+    private final Map<Integer, Integer> underWay = new HashMap<>();
     private Platform platform;
     private Workflow workflow;
     private boolean keepGoing;
@@ -130,6 +131,12 @@ final class Story {
         return this;
     }
 
+    /** A killed run has left the last task running on the node. */
+    Story underWayOn(String node) {
+        underWay.put(tasks.size() - 1, node(node).index());
+        return this;
+    }
+
     Story awaiting(String... nodes) {
         Arrays.stream(nodes).forEach(name -> awaited.add(node(name).index()));
         return this;
@@ -166,7 +173,7 @@ final class Story {
         scheduler = new Scheduler(
                 Problem.of(workflow, platform),
                 plan,
-                new Inheritance(inputs, Map.of(), Map.of(), stores, awaited, Map.of()),
+                new Inheritance(inputs, Map.of(), Map.of(), stores, awaited, underWay),
                 keepGoing,
                 adapt);
         return read(scheduler.begin());

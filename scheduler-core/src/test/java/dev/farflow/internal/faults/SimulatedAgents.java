@@ -6,7 +6,6 @@ import dev.farflow.internal.decision.Event;
 import dev.farflow.internal.decision.Traffic;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.site.Node;
-import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,6 +27,8 @@ final class SimulatedAgents {
     private final SplittableRandom random;
     private final Map<Long, Action> underWay = new LinkedHashMap<>();
     private final List<Action.Start> sentAhead = new ArrayList<>();
+    private final Map<Integer, Integer> sharedSlots = new HashMap<>();
+    private final Set<Integer> refusing = new HashSet<>();
     private final Set<Long> stopped = new HashSet<>();
     private final Map<Long, Traffic.Flow> crossings = new HashMap<>();
     private final List<Event.ReplicaLost> discarded = new ArrayList<>();
@@ -46,6 +47,9 @@ final class SimulatedAgents {
     void carryOut(Action action) {
         if (action instanceof Action.Start start) {
             if (start.behind() == 0) {
+                if (scenario.workflow.task(start.task()).demand().isPlain()) {
+                    refusing.remove(start.node());
+                }
                 start(start);
             } else {
                 hold(start);
@@ -73,6 +77,10 @@ final class SimulatedAgents {
 
     private void hold(Action.Start start) {
         sentAhead.add(start);
+        sharedSlots.put(start.node(), start.behind());
+        if (refusing.contains(start.node())) {
+            handBack(start.node());
+        }
         advance(start.node());
         timeline.after(1, () -> {
             if (sentAhead.contains(start)) {
@@ -86,9 +94,9 @@ final class SimulatedAgents {
             long plain = underWay.values().stream()
                     .filter(order -> order instanceof Action.Start other
                             && other.node() == node
-                            && scenario.workflow.task(other.task()).demand().equals(Demand.ONE_CORE))
+                            && scenario.workflow.task(other.task()).demand().isPlain())
                     .count();
-            if (plain >= next.behind()) {
+            if (plain >= sharedSlots.get(node)) {
                 return;
             }
             sentAhead.remove(next);
@@ -97,6 +105,7 @@ final class SimulatedAgents {
     }
 
     private void handBack(int node) {
+        refusing.add(node);
         for (Action.Start start : waitingOn(node)) {
             sentAhead.remove(start);
             mail.send(node, new Event.AttemptEnded(start.id(), Wire.AttemptOutcome.HANDED_BACK, List.of(), 0, "", ""));

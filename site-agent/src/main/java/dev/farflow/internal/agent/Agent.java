@@ -162,8 +162,11 @@ public final class Agent implements AutoCloseable {
         stoppers.put(start.getId(), execution::stop);
         Runnable launch = () -> launch(unlimited, start.getId(), true, () -> {
             Wire.AttemptEnded end = execution.run(timer);
+            if (end.getOutcome() != Wire.AttemptOutcome.SUCCEEDED) {
+                backlog.refuse();
+            }
             if (start.getPlain()) {
-                backlog.ended(end.getOutcome() == Wire.AttemptOutcome.SUCCEEDED);
+                backlog.ended();
             }
             return Wire.Report.newBuilder().setAttemptEnded(end);
         });

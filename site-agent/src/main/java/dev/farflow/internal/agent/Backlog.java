@@ -23,6 +23,9 @@ final class Backlog {
     private final LongConsumer handBack;
     private final Queue<Waiting> waiting = new ArrayDeque<>();
     private int running;
+    /** The slots that the plain attempts share, as the coordinator last said. */
+    private int slots;
+
     private boolean refusing;
     private boolean watched;
 
@@ -46,24 +49,20 @@ final class Backlog {
             running++;
             launch.run();
         } else if (!refusing) {
+            slots = start.getBehind();
             waiting.add(new Waiting(start, System.nanoTime(), launch));
             advance();
         }
         return !refusing;
     }
 
-    void ended(boolean succeeded) {
-        if (!succeeded) {
-            refuse();
-        }
-        synchronized (this) {
-            running--;
-            advance();
-        }
+    synchronized void ended() {
+        running--;
+        advance();
     }
 
     private void advance() {
-        while (!waiting.isEmpty() && running < waiting.element().start().getBehind()) {
+        while (!waiting.isEmpty() && running < slots) {
             running++;
             waiting.remove().launch().run();
         }

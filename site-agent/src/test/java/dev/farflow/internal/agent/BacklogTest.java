@@ -41,7 +41,7 @@ class BacklogTest {
         Backlog backlog = backlogOf(Duration.ofDays(1), 0, 2, 2, 2);
         assertThat(launched).containsExactly(0L, 1L);
 
-        backlog.ended(true);
+        backlog.ended();
 
         assertThat(launched).containsExactly(0L, 1L, 2L);
         assertThat(handedBack).isEmpty();
@@ -51,13 +51,20 @@ class BacklogTest {
     void afterAFailureNothingStartsUntilTheCoordinatorGivesASlot() {
         Backlog backlog = backlogOf(Duration.ofDays(1), 0, 1);
 
-        backlog.ended(false);
+        backlog.refuse();
+        backlog.ended();
         add(backlog, 2, 1);
         add(backlog, 3, 0);
         add(backlog, 4, 2);
 
         assertThat(handedBack).containsExactly(1L, 2L);
         assertThat(launched).containsExactly(0L, 3L, 4L);
+    }
+
+    @Test
+    void slotsThatOtherTasksHaveFreedAreUsedAtOnce() {
+        backlogOf(Duration.ofDays(1), 0, 1, 1, 3);
+        assertThat(launched).containsExactly(0L, 1L, 2L);
     }
 
     @Test

@@ -5,4 +5,9 @@ import java.util.Map;
 /** What a task occupies on its node while it runs. */
 public record Demand(int cores, long memoryBytes, Map<String, Long> resources) {
     public static final Demand ONE_CORE = new Demand(1, 0, Map.of());
+
+    /** Whether it takes one core and nothing else, so that any two such tasks can trade places. */
+    public boolean isPlain() {
+        return equals(ONE_CORE);
+    }
 }
