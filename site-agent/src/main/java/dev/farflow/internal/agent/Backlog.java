@@ -9,6 +9,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The plain attempts of a node, of which those that were sent ahead wait for the slot of another. They are handed back
@@ -27,7 +28,7 @@ final class Backlog {
     private int slots;
 
     private boolean refusing;
-    private boolean watched;
+    private @Nullable Future<?> watch;
 
     /** Ids are handed back with no lock held. */
     Backlog(ScheduledExecutorService timer, Duration patience, LongConsumer handBack) {
@@ -66,16 +67,15 @@ final class Backlog {
             running++;
             waiting.remove().launch().run();
         }
-        if (!watched && !waiting.isEmpty()) {
-            watched = true;
+        if (watch == null && !waiting.isEmpty()) {
             long left = waiting.element().sinceNanos() + patience.toNanos() - System.nanoTime();
-            Future<?> unused = timer.schedule(this::lookAtTheOldest, left, TimeUnit.NANOSECONDS);
+            watch = timer.schedule(this::lookAtTheOldest, left, TimeUnit.NANOSECONDS);
         }
     }
 
     private void lookAtTheOldest() {
         synchronized (this) {
-            watched = false;
+            watch = null;
             if (waiting.isEmpty() || System.nanoTime() - waiting.element().sinceNanos() < patience.toNanos()) {
                 advance();
                 return;
