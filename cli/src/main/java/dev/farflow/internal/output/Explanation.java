@@ -97,6 +97,10 @@ public final class Explanation {
         if (workflow.task(task).policy().site() != null) {
             return "It is pinned there.";
         }
+        if (plan.repeats().containsKey(task)) {
+            return "It is repeatable, and runs at each of " + PlannedSites.listed(problem, PlannedSites.of(plan, task))
+                    + ", so that its outputs need not be sent.";
+        }
         if (moves.isEmpty()) {
             return "No other site has a node that it fits.";
         }

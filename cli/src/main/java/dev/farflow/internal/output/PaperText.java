@@ -55,13 +55,13 @@ public final class PaperText {
                 "strategy",
                 "MB across",
                 "remote %",
-                "paper",
+                "paper %",
                 "CPU s",
-                "from",
+                "bytes from",
                 "seconds",
                 "x random",
-                "paper",
-                "from");
+                "paper s",
+                "time from");
         for (Row row : rows) {
             table.add(
                     row.cell().configuration().name(),
@@ -113,7 +113,7 @@ public final class PaperText {
         }
         if (findings.oddMosaic() != null) {
             notes.add("Stopped early: " + describeOdd(findings.oddMosaic()) + ".");
-        } else if (!findings.last().succeeded()) {
+        } else if (!findings.last().succeeded() || findings.breakdown() != null) {
             notes.add("Stopped early: a run did not finish, so rows or rounds are missing.");
         } else if (findings.protocol().count(Protocol.Kind.REAL) > 0) {
             notes.add("The mosaics are identical, byte for byte.");

@@ -28,6 +28,8 @@ public final class RunText {
     private static final Map<Integer, String> DEATHS =
             Map.of(134, "aborted", 137, "was killed, as happens when memory runs out", 139, "had a segmentation fault");
 
+    private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[mK]");
+
     /** How programs say it in English; a log in another script gets the benefit of the doubt. */
     private static final Pattern HARD_LINKED = Pattern.compile("has \\d+ other link|more than one hard link");
 
@@ -59,7 +61,8 @@ public final class RunText {
                 .filter(code -> failure.message().endsWith("exit code " + code.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
-        List<String> lines = failure.logTail().lines().toList();
+        List<String> lines =
+                COLOURS.matcher(failure.logTail()).replaceAll("").lines().toList();
         lines.stream().skip(Math.max(0, lines.size() - LOG_LINES)).forEach(line -> text.add("| " + line));
         if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + BROKEN_PIPE)) {
             text.add(

@@ -30,6 +30,12 @@ class FailuresTest extends WorkspaceTest {
     }
 
     @Test
+    void colourCodesAreLeftOutOfTheQuotedLog() throws Exception {
+        here.workflow("t: {run: 'printf \"\\e[31mred\\e[0m\\n\"; false'}");
+        assertThat(here.run().err()).contains("| red\n");
+    }
+
+    @Test
     void aFailureInAPipelineFailsTheTask() throws Exception {
         here.workflow("t: {outputs: [x], run: false | cat > x}");
         assertThat(here.run().exit()).isEqualTo(1);

@@ -26,6 +26,10 @@ class RepeatsTest extends WorkspaceTest {
     @Test
     void aRepeatedTaskSparesTheBytesAndIsOneStepOfTheLineageAndIsReused() throws IOException {
         workflow("echo same", true);
+        assertThat(here.farflow("plan", "flow.yaml", "--sites", "sites.yaml", "--explain", "make")
+                        .succeeded()
+                        .out())
+                .contains("It is repeatable, and runs at each of");
 
         JsonNode report = here.run("--json").succeeded().json();
 
@@ -56,6 +60,9 @@ class RepeatsTest extends WorkspaceTest {
         assertThat(stopped.exit()).isEqualTo(1);
         assertThat(stopped.json().at("/error/task").asText()).isEqualTo("make");
         assertThat(stopped.json().at("/error/message").asText()).contains("copies of big differ", "--no-repeat");
+        assertThat(here.farflow("status").out())
+                .contains("1 failed")
+                .doesNotContain((stopped.json().at("/tasks/ran").asInt() + 1) + " ran");
 
         here.run().succeeded();
         assertThat(here.read("left")).isEqualTo(here.read("right"));

@@ -121,6 +121,11 @@ final class Verdicts {
                 && again
                 && changed.length > 0
                 && jobs.of(job.task).size() > 1) {
+            if (jobs.hasFailed(job.task)) {
+                job.enter(Job.State.FAILED);
+                lifecycle.halt();
+                return;
+            }
             fail(
                     job,
                     Failure.Kind.TASK,

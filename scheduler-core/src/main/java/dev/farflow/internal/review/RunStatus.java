@@ -53,7 +53,9 @@ public record RunStatus(
             throw new BadInputException(
                     "there is no run " + run + " in " + folder.path() + "; the latest is " + latest);
         }
-        long ran = journal.number("SELECT count(DISTINCT task) FROM executions WHERE run = ?", run);
+        long ran = journal.number(
+                "SELECT count(*) FROM (SELECT task FROM executions WHERE run = ?1 EXCEPT SELECT task FROM failures WHERE run = ?1)",
+                run);
         List<TaskState> unfinished = journal.list(
                 "SELECT task, state, reason FROM waits WHERE ? UNION ALL SELECT task, 'failed', message FROM failures WHERE run = ?",
                 row -> new TaskState(row.getString(1), row.getString(2), row.getString(3)),

@@ -99,6 +99,16 @@ class SchedulerTest {
     }
 
     @Test
+    void severalCopiesThatDifferAreOneFailure() {
+        story.task("p", "a1").alsoAt("b", "c").begin();
+        story.succeed("start p on a1", "one");
+        story.succeed("start p on b1", "two");
+        story.succeed("start p on c1", "three");
+
+        assertThat(story.scheduler.outcome().failures()).hasSize(1);
+    }
+
+    @Test
     void theCopyOfALostSiteIsNotMadeElsewhere() {
         story.task("p", "a1").alsoAt("c").task("q", "c1", "P").begin();
 

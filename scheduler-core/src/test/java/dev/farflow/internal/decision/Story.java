@@ -95,9 +95,12 @@ final class Story {
         return this;
     }
 
-    Story alsoAt(String site) {
+    Story alsoAt(String... sites) {
         repeats.put(
-                tasks.size() - 1, List.of(platform.findSite(site).orElseThrow().index()));
+                tasks.size() - 1,
+                Arrays.stream(sites)
+                        .map(site -> platform.findSite(site).orElseThrow().index())
+                        .toList());
         return this;
     }
 
