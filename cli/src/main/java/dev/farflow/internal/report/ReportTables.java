@@ -17,7 +17,7 @@ import org.apache.commons.csv.CSVPrinter;
 
 /** A report's tables as CSV files. Times are seconds since the run began. */
 public final class ReportTables {
-    /** A spreadsheet takes a cell for a formula by its first character, and some skip blanks to find it. */
+
     private ReportTables() {}
 
     /** Returns the files. */

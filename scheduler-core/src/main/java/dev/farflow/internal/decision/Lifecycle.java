@@ -8,6 +8,7 @@ import dev.farflow.internal.workflow.Workflow;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -198,12 +199,11 @@ final class Lifecycle implements Logistics.Customer {
 
     /** Whether it is a copy of a repeated task whose outputs are to be had without it. */
     private boolean isSpare(Job job) {
-        return jobs.of(job.task).stream()
-                .anyMatch(other -> other.number != job.number
-                        && (other.isUnfinished()
-                                || (jobs.isSettled(job.task)
-                                        && Arrays.stream(workflow.writes(job.task))
-                                                .allMatch(files::exists))));
+        List<Job> copies = jobs.of(job.task);
+        boolean coming = copies.stream().anyMatch(other -> other.number != job.number && other.isUnfinished());
+        boolean made = jobs.isSettled(job.task)
+                && Arrays.stream(workflow.writes(job.task)).allMatch(files::exists);
+        return coming || (made && copies.size() > 1);
     }
 
     /** Starts a queued job on a node that is closed to others. */

@@ -123,15 +123,14 @@ final class Verdicts {
                 && jobs.of(job.task).size() > 1) {
             if (jobs.hasFailed(job.task)) {
                 job.enter(Job.State.FAILED);
-                lifecycle.halt();
-                return;
+            } else {
+                fail(
+                        job,
+                        Failure.Kind.TASK,
+                        "it is marked repeatable, but its copies of " + workflow.path(writes[changed[0]])
+                                + " differ. Nothing has read this copy; take the mark off, or use --no-repeat",
+                        "");
             }
-            fail(
-                    job,
-                    Failure.Kind.TASK,
-                    "it is marked repeatable, but its copies of " + workflow.path(writes[changed[0]])
-                            + " differ. Nothing has read this copy; take the mark off, or use --no-repeat",
-                    "");
             lifecycle.halt();
             return;
         }

@@ -76,7 +76,6 @@ public final class AccountReader {
     }
 
     private List<Attempt> successes() throws IOException {
-
         return journal.list(
                 EXECUTIONS + " UNION ALL " + COPIES + " ORDER BY 6, 8, 1",
                 row -> {

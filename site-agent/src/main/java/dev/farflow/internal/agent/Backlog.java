@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog {
 
-    private record Waiting(Wire.Start start, long sinceNanos, Runnable launch) {}
+    private record Waiting(long id, long sinceNanos, Runnable launch) {}
 
     private final ScheduledExecutorService timer;
     private final Duration patience;
@@ -51,7 +51,7 @@ final class Backlog {
             launch.run();
         } else if (!refusing) {
             slots = start.getBehind();
-            waiting.add(new Waiting(start, System.nanoTime(), launch));
+            waiting.add(new Waiting(start.getId(), System.nanoTime(), launch));
             advance();
         }
         return !refusing;
@@ -92,6 +92,6 @@ final class Backlog {
             all = List.copyOf(waiting);
             waiting.clear();
         }
-        all.forEach(attempt -> handBack.accept(attempt.start().getId()));
+        all.forEach(attempt -> handBack.accept(attempt.id()));
     }
 }
