@@ -17,9 +17,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
+import java.util.Optional;
 import org.apache.commons.vfs2.FileSystemOptions;
 import org.apache.commons.vfs2.FileType;
 import org.apache.commons.vfs2.provider.GenericFileName;
@@ -32,9 +30,6 @@ import org.apache.commons.vfs2.provider.sftp.SftpFileSystemConfigBuilder;
  * will not do: they cannot tell a link from its target, and they take a {@code *} in a name for a pattern.
  */
 final class SftpConnection extends SftpFileSystem {
-    /** OpenSSH refuses the eleventh. */
-    private static final int MOST_CHANNELS = 8;
-
     /** JSch's 16 leave a long link half empty. */
     private static final int REQUESTS_IN_FLIGHT = 64;
 
@@ -45,8 +40,7 @@ final class SftpConnection extends SftpFileSystem {
     }
 
     private final String system;
-    private final Semaphore permits = new Semaphore(MOST_CHANNELS);
-    private final Queue<ChannelSftp> idle = new ConcurrentLinkedQueue<>();
+    private final SftpChannels channels = new SftpChannels(this::openChannel);
 
     private SftpConnection(String system, GenericFileName root, Session session, FileSystemOptions options) {
         super(root, session, options);
@@ -107,41 +101,36 @@ final class SftpConnection extends SftpFileSystem {
     }
 
     <T> T ask(String path, Request<T> request) throws IOException {
-        permits.acquireUninterruptibly();
+        ChannelSftp channel = channels.borrow()
+                .orElseThrow(() -> new IOException(system + " accepts the login but opens no SFTP session"));
+        boolean sound = false;
         try {
-            ChannelSftp channel = borrow();
-            boolean sound = false;
-            try {
-                T answer = request.send(channel);
-                sound = true;
-                return answer;
-            } catch (SftpException e) {
-                // With a cause, it is no answer from the server, and replies may still be on their way.
-                sound = e.getCause() == null && e.id == ChannelSftp.SSH_FX_NO_SUCH_FILE;
-                throw translate(system + path, e);
-            } finally {
-                if (sound) {
-                    idle.add(channel);
-                } else {
-                    channel.disconnect();
-                }
-            }
+            T answer = request.send(channel);
+            sound = true;
+            return answer;
+        } catch (SftpException e) {
+            // With a cause, it is no answer from the server, and replies may still be on their way.
+            sound = e.getCause() == null && e.id == ChannelSftp.SSH_FX_NO_SUCH_FILE;
+            throw translate(system + path, e);
         } finally {
-            permits.release();
+            if (sound) {
+                channels.giveBack(channel);
+            } else {
+                channels.discard(channel);
+            }
         }
     }
 
-    private ChannelSftp borrow() throws IOException {
-        for (ChannelSftp channel = idle.poll(); channel != null; channel = idle.poll()) {
-            if (channel.isConnected()) {
-                return channel;
-            }
-        }
+    private Optional<ChannelSftp> openChannel() throws IOException {
         try {
             ChannelSftp channel = getChannel();
             channel.setBulkRequests(REQUESTS_IN_FLIGHT);
-            return channel;
+            return Optional.of(channel);
         } catch (IOException | JSchException e) {
+            // JSch has no type for a refused channel.
+            if ("channel is not opened.".equals(Throwables.getRootCause(e).getMessage())) {
+                return Optional.empty();
+            }
             throw refusal(system, e);
         }
     }

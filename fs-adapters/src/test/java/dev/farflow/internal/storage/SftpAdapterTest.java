@@ -10,6 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -23,6 +27,8 @@ class SftpAdapterTest extends WritableAdapterContract {
 
     private static Process sshd;
     private static int port;
+    private static int portOfOneSession;
+    private static int portOfNoSession;
     private static SftpAdapter adapter;
 
     @TempDir
@@ -33,11 +39,17 @@ class SftpAdapterTest extends WritableAdapterContract {
         for (String key : List.of("host", "id_ed25519")) {
             run(new ProcessBuilder("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", keys + "/" + key));
         }
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
+        try (ServerSocket usual = freePort();
+                ServerSocket narrow = freePort();
+                ServerSocket shut = freePort()) {
+            port = usual.getLocalPort();
+            portOfOneSession = narrow.getLocalPort();
+            portOfNoSession = shut.getLocalPort();
         }
         Files.writeString(keys.resolve("known_hosts"), knownAs("host.pub"));
         Files.writeString(keys.resolve("sshd_config"), """
+                ListenAddress 127.0.0.1:%d
+                ListenAddress 127.0.0.1:%d
                 ListenAddress 127.0.0.1:%d
                 HostKey %s/host
                 AuthorizedKeysFile %<s/id_ed25519.pub
@@ -45,10 +57,14 @@ class SftpAdapterTest extends WritableAdapterContract {
                 StrictModes no
                 PidFile none
                 Subsystem sftp internal-sftp
-                """.formatted(port, keys));
+                Match LocalPort %2$d
+                  MaxSessions 1
+                Match LocalPort %3$d
+                  MaxSessions 0
+                """.formatted(port, portOfOneSession, portOfNoSession, keys));
         Files.createDirectories(Path.of("/run/sshd"));
         sshd = new ProcessBuilder("/usr/sbin/sshd", "-D", "-e", "-f", keys + "/sshd_config").start();
-        assertThat(sshd.errorReader().readLine()).contains("listening");
+        assertThat(sshd.errorReader().lines().limit(3)).hasSize(3).allMatch(line -> line.contains("listening"));
         adapter = new SftpAdapter(keys);
     }
 
@@ -63,7 +79,12 @@ class SftpAdapterTest extends WritableAdapterContract {
     }
 
     private static String knownAs(String key) throws IOException {
-        return "[127.0.0.1]:" + port + " " + Files.readString(keys.resolve(key));
+        return "[127.0.0.1]:%d,[127.0.0.1]:%d,[127.0.0.1]:%d %s"
+                .formatted(port, portOfOneSession, portOfNoSession, Files.readString(keys.resolve(key)));
+    }
+
+    private static ServerSocket freePort() throws IOException {
+        return new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     }
 
     /** An ssh folder that knows the server but has no key. */
@@ -81,7 +102,47 @@ class SftpAdapterTest extends WritableAdapterContract {
 
     @Override
     Address at(String name) {
-        return Address.parse("sftp://127.0.0.1:" + port + remote + "/own").resolve(name);
+        return at(port, name);
+    }
+
+    private Address at(int serverPort, String name) {
+        return Address.parse("sftp://127.0.0.1:" + serverPort + remote + "/own").resolve(name);
+    }
+
+    @Test
+    void threadsTakeTurnsWhereTheServerAllowsOneSession() throws Exception {
+        Path file = Files.writeString(local.resolve("file"), "text");
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Future<Object>> uploads = IntStream.range(0, 14)
+                .mapToObj(i -> threads.submit(() -> {
+                    adapter.upload(file, at(portOfOneSession, "new/" + i), null);
+                    return null;
+                }))
+                .toList();
+        threads.shutdown();
+        for (Future<Object> upload : uploads) {
+            upload.get();
+        }
+
+        assertThat(adapter.list(at("new"))).hasSize(14);
+    }
+
+    @Test
+    void aRequestAfterAFailedOneWaitsForTheServerToFreeItsSession() throws IOException {
+        store("file", "text");
+        Volume volume = adapter.connect("127.0.0.1:" + portOfOneSession);
+
+        for (int i = 0; i < 10; i++) {
+            assertThatIOException().isThrownBy(() -> volume.makeDirectory(remote + "/own"));
+            assertThat(volume.children(remote + "/own")).hasSize(1);
+        }
+    }
+
+    @Test
+    void saysSoWhenTheServerOpensNoSession() {
+        assertThatIOException()
+                .isThrownBy(() -> adapter.list(at(portOfNoSession, "")))
+                .withMessageContaining("accepts the login but opens no SFTP session");
     }
 
     @Test
