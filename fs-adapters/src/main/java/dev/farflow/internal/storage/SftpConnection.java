@@ -132,6 +132,9 @@ final class SftpConnection extends SftpFileSystem {
                 return Optional.empty();
             }
             throw refusal(system, e);
+        } catch (NullPointerException e) {
+            // JSch gives VFS no channel, and no exception, if the connection is just closing.
+            throw new IOException("the connection to " + system + " was lost", e);
         }
     }
 

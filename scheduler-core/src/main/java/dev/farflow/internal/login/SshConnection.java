@@ -112,7 +112,10 @@ final class SshConnection implements AutoCloseable {
     /** Starts a command in the room that was reserved; empty if the server turns out to have none. */
     Optional<Process> exec(String command) throws IOException {
         try {
-            ChannelExec channel = (ChannelExec) session.openChannel("exec");
+            // JSch gives null, and no exception, if the connection is just closing.
+            if (!(session.openChannel("exec") instanceof ChannelExec channel)) {
+                throw new JSchException("session is down");
+            }
             channel.setCommand(command);
             Process process = ChannelProcess.open(channel, this::release);
             synchronized (this) {

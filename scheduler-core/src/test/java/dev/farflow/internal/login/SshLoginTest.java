@@ -294,6 +294,18 @@ class SshLoginTest {
         assertReaches(login, server);
     }
 
+    @Test
+    void scriptsThatStartWhileTheConnectionIsClosingGetANewOne() throws Exception {
+        PrivateSshd server = server();
+        Login login = login(Client.BUILT_IN, server.port);
+        for (int drop = 0; drop < 10; drop++) {
+            Process cat = login.start("cat");
+            server.dropConnections();
+            cat.waitFor();
+            assertReaches(login, server);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"BUILT_IN, 10", "BUILT_IN, 3", "OPENSSH, 18"})
     void runsTwentyScriptsAtOnce(Client client, int maxSessions) throws Exception {
