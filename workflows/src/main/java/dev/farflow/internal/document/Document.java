@@ -85,7 +85,7 @@ public final class Document {
     public static InputStream open(Path file) throws IOException {
         Location whole = new Location(file.toString(), 0);
         if (Files.isDirectory(file)) {
-            throw new BadInputException(whole, "this is a folder; name the YAML or JSON file itself");
+            throw new BadInputException(whole, "this is a folder; name a file in it");
         }
         if (Files.size(file) > MAX_BYTES) {
             throw new BadInputException(whole, "the file is larger than the limit of 1 GB");
