@@ -4,7 +4,7 @@ import dev.farflow.internal.experiment.Experiment;
 import dev.farflow.internal.montage.Sky;
 import dev.farflow.internal.output.BenchSummary;
 import dev.farflow.internal.output.Console;
-import dev.farflow.internal.output.RunText;
+import dev.farflow.internal.output.FailureText;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.remote.Capacities;
 import dev.farflow.internal.report.ReportPage;
@@ -69,7 +69,7 @@ final class MontageCommand implements Subcommand {
                 experiment.run((problem, plan, settings) -> invocation.run(problem, plan, settings, planning));
         RunReport last = trials.get(trials.size() - 1).report();
         Console console = invocation.console();
-        RunText.failures(last).forEach(console::error);
+        FailureText.of(last).forEach(console::error);
         BenchSummary summary = new BenchSummary(experiment.job(), trials);
         Optional<Path> page = ReportPage.leaveIn(invocation.resolve(out), trials);
         if (planning.json) {

@@ -3,9 +3,9 @@ package dev.farflow.internal.cli;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.montage.Sky;
 import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.FailureText;
 import dev.farflow.internal.output.PaperRecords;
 import dev.farflow.internal.output.PaperText;
-import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.paper.Configuration;
 import dev.farflow.internal.paper.Contender;
 import dev.farflow.internal.paper.Findings;
@@ -113,7 +113,7 @@ final class PaperCommand implements Subcommand {
                         new Sky.Synthetic(images, planning.seed), folder, protocol, new LiveHost(invocation, planning))
                 .run();
 
-        RunText.failures(findings.last()).forEach(console::error);
+        FailureText.of(findings.last()).forEach(console::error);
         if (findings.breakdown() != null) {
             console.error(findings.breakdown());
         }

@@ -3,8 +3,8 @@ package dev.farflow.internal.cli;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.FailureText;
 import dev.farflow.internal.output.ReplaySummary;
-import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.pegasus.PegasusFile;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
@@ -57,7 +57,7 @@ final class ReplayCommand implements Subcommand {
             RunReport report = invocation.run(problem, plan, replay.prepare(), planning);
 
             Console console = invocation.console();
-            RunText.failures(report).forEach(console::error);
+            FailureText.of(report).forEach(console::error);
             ReplaySummary summary = new ReplaySummary(problem, scale, prediction, report);
             if (planning.json) {
                 console.printJson(summary::writeJson);

@@ -3,6 +3,7 @@ package dev.farflow.internal.cli;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.DryRun;
+import dev.farflow.internal.output.FailureText;
 import dev.farflow.internal.output.ProfileSummary;
 import dev.farflow.internal.output.RunJson;
 import dev.farflow.internal.output.RunText;
@@ -60,7 +61,7 @@ final class RunCommand implements Subcommand {
             return Main.SUCCEEDED;
         }
         RunReport report = invocation.run(problem, workflow.strategy, workflow::plan, settings, workflow.planning);
-        RunText.failures(report).forEach(console::error);
+        FailureText.of(report).forEach(console::error);
         ProfileSummary profile = new ProfileSummary(profile(settings, report));
         if (workflow.planning.json) {
             console.printJson(json -> {

@@ -55,7 +55,7 @@ public final class RunJson {
         } else if (outcome.status() == Outcome.Status.FAILED) {
             Failure first = outcome.failures().get(0);
             ErrorJson.writeError(
-                    json, first.kind().name().toLowerCase(Locale.ROOT), RunText.describe(first), first.task());
+                    json, first.kind().name().toLowerCase(Locale.ROOT), FailureText.describe(first), first.task());
         }
     }
 

@@ -1,92 +1,20 @@
 package dev.farflow.internal.output;
 
-import dev.farflow.internal.decision.Failure;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Traffic;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.run.RunReport;
 import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Workflow;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A run's report, for people. */
 public final class RunText {
-    private static final int MOST_FAILURES = 5;
-    private static final int LOG_LINES = 10;
     private static final int MOST_RESULTS = 3;
-    private static final int NOT_FOUND = 127;
-    private static final int BROKEN_PIPE = 141;
-    /** By the exit code that a signal leaves. */
-    private static final Map<Integer, String> DEATHS =
-            Map.of(134, "aborted", 137, "was killed, as happens when memory runs out", 139, "had a segmentation fault");
-
-    private static final Pattern COLOURS = Pattern.compile("\\e\\[[0-9;]*[mK]");
-
-    /** How programs say it in English; a log in another script gets the benefit of the doubt. */
-    private static final Pattern HARD_LINKED = Pattern.compile("has \\d+ other link|more than one hard link");
-
-    private static final Pattern MISSING_FILE = Pattern.compile(
-            "(?i)no such|not ?found|(not|n't) (open|exist|find|read|access)|unable to|missing|\\P{ASCII}");
 
     private RunText() {}
-
-    public static List<String> failures(RunReport report) {
-        List<Failure> failures = report.outcome().failures();
-        List<String> texts = new ArrayList<>(
-                failures.stream().limit(MOST_FAILURES).map(RunText::describe).toList());
-        if (failures.size() > MOST_FAILURES) {
-            texts.add("and " + Words.count(failures.size() - MOST_FAILURES, "more failure") + ": "
-                    + Words.abridged(
-                            failures.stream()
-                                    .skip(MOST_FAILURES)
-                                    .map(f -> Objects.requireNonNullElse(f.task(), f.message()))
-                                    .toList(),
-                            20,
-                            task -> task));
-        }
-        return texts;
-    }
-
-    static String describe(Failure failure) {
-        StringJoiner text = new StringJoiner("\n").add(failure.message());
-        Optional<String> death = DEATHS.entrySet().stream()
-                .filter(code -> failure.message().endsWith("exit code " + code.getKey()))
-                .map(Map.Entry::getValue)
-                .findFirst();
-        List<String> lines =
-                COLOURS.matcher(failure.logTail()).replaceAll("").lines().toList();
-        lines.stream().skip(Math.max(0, lines.size() - LOG_LINES)).forEach(line -> text.add("| " + line));
-        if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + BROKEN_PIPE)) {
-            text.add(
-                    "A program wrote to a pipe that another, such as head, had closed; commands run under set -o pipefail.");
-        } else if (failure.kind() == Failure.Kind.COMMAND && failure.message().endsWith("exit code " + NOT_FOUND)) {
-            text.add(
-                    "A program was not found. Install it at that site, load it in the site's setup or, if it is a script of yours, declare it under files.");
-        } else if (failure.kind() == Failure.Kind.COMMAND
-                && HARD_LINKED.matcher(failure.logTail()).find()) {
-            text.add(
-                    "Inputs are hard links, which gzip, bzip2 and xz pass over. Give the program -f, or -c and a redirection.");
-        } else if (failure.kind() == Failure.Kind.COMMAND && death.isPresent()) {
-            text.add("That code usually means that a program " + death.get() + ".");
-        } else if (failure.kind() == Failure.Kind.COMMAND
-                && (lines.isEmpty() || MISSING_FILE.matcher(failure.logTail()).find())) {
-            text.add(
-                    "If it missed a file: only declared inputs are present where a task runs, and it makes its own output directories."
-                            + " With another tool's file, --include adds more.");
-        }
-        if (failure.task() != null && !lines.isEmpty()) {
-            text.add("More of the log: farflow logs '" + failure.task().replace("'", "'\\''") + "'");
-        }
-        return text.toString();
-    }
 
     public static String summary(Problem problem, RunReport report) {
         Outcome outcome = report.outcome();

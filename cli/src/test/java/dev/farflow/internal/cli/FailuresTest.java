@@ -88,6 +88,13 @@ class FailuresTest extends WorkspaceTest {
     }
 
     @Test
+    void aSilentFailureIsNotBlamedOnAMissingFile() throws Exception {
+        here.workflow("t: {outputs: [x], run: echo a | grep b > x}");
+
+        assertThat(here.run().err()).contains("exit code 1", "printed nothing").doesNotContain("declared inputs");
+    }
+
+    @Test
     void readingAnUndeclaredFileFailsAndSaysWhy() throws Exception {
         here.write("beside.txt", "not declared");
         here.workflow("t: {outputs: [x], run: cat beside.txt > x}");

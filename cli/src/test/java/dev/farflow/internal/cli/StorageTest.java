@@ -128,6 +128,8 @@ class StorageTest extends WorkspaceTest {
         assertThat(result.exit()).isEqualTo(Main.FAILED);
         assertThat(result.err()).contains("cannot upload the results to");
         assertThat(here.path("out")).hasContent("one");
+        assertThat(here.farflow("status").out()).contains("failed", "cannot upload the results to");
+        assertThat(here.run("--json").json().at("/tasks/reused").asInt()).isOne();
     }
 
     @ParameterizedTest

@@ -10,7 +10,13 @@ import java.util.Map;
 public sealed interface Event {
     /** The outputs are in declared order, and present only on success. */
     record AttemptEnded(
-            long id, Wire.AttemptOutcome outcome, List<Version> outputs, double seconds, String cause, String logTail)
+            long id,
+            Wire.AttemptOutcome outcome,
+            List<Version> outputs,
+            double seconds,
+            String cause,
+            int exitCode,
+            String logTail)
             implements Event {}
 
     /** The hauls are the bytes that arrived from a peer by each route. */

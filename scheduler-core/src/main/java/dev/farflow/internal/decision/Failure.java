@@ -5,9 +5,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reason why a run cannot succeed.
  *
+ * @param exitCode that of the task's command, or 0 if it gave none
  * @param logTail the end of the task's log, or empty
  */
-public record Failure(Kind kind, String message, @Nullable String task, String logTail) {
+public record Failure(Kind kind, String message, @Nullable String task, int exitCode, String logTail) {
     public enum Kind {
         /** A command exited with an error. */
         COMMAND,
@@ -21,7 +22,11 @@ public record Failure(Kind kind, String message, @Nullable String task, String l
         SYSTEM
     }
 
-    static Failure of(Kind kind, String message) {
-        return new Failure(kind, message, null, "");
+    public static Failure of(Kind kind, String message) {
+        return new Failure(kind, message, null, 0, "");
+    }
+
+    static Failure ofTask(Kind kind, String message, String task) {
+        return new Failure(kind, message, task, 0, "");
     }
 }

@@ -182,8 +182,8 @@ final class Lifecycle implements Logistics.Customer {
         if (node == null) {
             job.enter(Job.State.FAILED);
             String id = workflow.task(job.task).id();
-            agenda.fail(new Failure(
-                    Failure.Kind.SYSTEM, "task " + id + " cannot run: every node that could take it is lost", id, ""));
+            agenda.fail(Failure.ofTask(
+                    Failure.Kind.SYSTEM, "task " + id + " cannot run: every node that could take it is lost", id));
             Arrays.stream(workflow.writes(job.task)).forEach(logistics::review);
             return;
         }

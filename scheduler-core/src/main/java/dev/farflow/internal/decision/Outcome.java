@@ -24,6 +24,11 @@ public record Outcome(
         CANCELLED
     }
 
+    /** The same work, in a run that went wrong after its last task. */
+    public Outcome spoiled(Status ending, Failure failure) {
+        return new Outcome(ending, List.of(failure), placements, tasks, traffic, work, replans, movedTasks);
+    }
+
     /** The repeats are the further sites at which the task ran. */
     public record Placement(String task, String site, String node, List<String> repeats) {}
 

@@ -38,7 +38,7 @@ final class Verdicts {
 
     void judge(Job job, Event.AttemptEnded end) {
         if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
-            succeed(job, end.outputs(), end.seconds());
+            succeed(job, end);
             return;
         }
         if (lifecycle.isHalted()) {
@@ -64,7 +64,7 @@ final class Verdicts {
             agenda.tell(describe(job, end.cause()) + "; retry " + job.commandFailures + " of " + retries);
             lifecycle.gather(job);
         } else {
-            fail(job, kind, end.cause(), end.logTail());
+            fail(job, kind, end.cause(), end);
         }
     }
 
@@ -81,7 +81,7 @@ final class Verdicts {
 
     private void blameSystem(Job job, Event.AttemptEnded end) {
         if (++job.systemFaults >= MOST_SYSTEM_FAULTS) {
-            fail(job, Failure.Kind.SYSTEM, end.cause(), end.logTail());
+            fail(job, Failure.Kind.SYSTEM, end.cause(), end);
         } else {
             tryAgain(job, end);
         }
@@ -98,10 +98,10 @@ final class Verdicts {
         });
     }
 
-    private void fail(Job job, Failure.Kind kind, String cause, String logTail) {
+    private void fail(Job job, Failure.Kind kind, String cause, Event.AttemptEnded end) {
         job.enter(Job.State.FAILED);
         agenda.fail(
-                new Failure(kind, describe(job, cause), workflow.task(job.task).id(), logTail));
+                new Failure(kind, describe(job, cause), workflow.task(job.task).id(), end.exitCode(), end.logTail()));
         // Readers that waited for this copy of a repeated task may fetch another.
         Arrays.stream(workflow.writes(job.task)).forEach(lifecycle.logistics()::review);
     }
@@ -111,7 +111,8 @@ final class Verdicts {
                 + problem.platform().site(job.site()).name() + " (node " + job.node.name() + "): " + cause;
     }
 
-    private void succeed(Job job, List<Version> outputs, double seconds) {
+    private void succeed(Job job, Event.AttemptEnded end) {
+        List<Version> outputs = end.outputs();
         int[] writes = workflow.writes(job.task);
         boolean again = jobs.isSettled(job.task);
         int[] changed = IntStream.range(0, writes.length)
@@ -129,7 +130,7 @@ final class Verdicts {
                         Failure.Kind.TASK,
                         "it is marked repeatable, but its copies of " + workflow.path(writes[changed[0]])
                                 + " differ. Nothing has read this copy; take the mark off, or use --no-repeat",
-                        "");
+                        end);
             }
             lifecycle.halt();
             return;
@@ -138,9 +139,9 @@ final class Verdicts {
         job.enter(Job.State.DONE);
         job.succeeded = true;
         ran.set(job.task);
-        ledger.worked(job.demand.cores() * seconds, copy);
+        ledger.worked(job.demand.cores() * end.seconds(), copy);
         agenda.emit(new Action.RecordExecution(
-                job.task, job.node.index(), files.versions(workflow.reads(job.task)), outputs, seconds, copy));
+                job.task, job.node.index(), files.versions(workflow.reads(job.task)), outputs, end.seconds(), copy));
         for (int i : changed) {
             replace(writes[i], outputs.get(i));
         }

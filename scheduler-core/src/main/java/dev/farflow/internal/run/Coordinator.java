@@ -2,9 +2,9 @@ package dev.farflow.internal.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.farflow.internal.content.Version;
-import dev.farflow.internal.decision.Action;
+import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.decision.Event;
+import dev.farflow.internal.decision.Failure;
 import dev.farflow.internal.decision.Outcome;
 import dev.farflow.internal.decision.Scheduler;
 import dev.farflow.internal.launch.Fleet;
@@ -12,8 +12,6 @@ import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
-import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Desk;
 import dev.farflow.internal.state.FolderLock;
@@ -25,7 +23,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 
@@ -119,25 +116,30 @@ public final class Coordinator {
                     standing -> replanner.request(standing, requireNonNull(settings.replanning())));
             Chronicle chronicle = new Chronicle(journal, recorder.run(), problem, planned.prediction());
             drive(scheduler, effects, chronicle, journal, desk);
+            double seconds = elapsedSeconds();
             Outcome outcome = scheduler.outcome();
-
+            if (outcome.status() == Outcome.Status.SUCCEEDED) {
+                journal.commit();
+                try {
+                    if (settings.collectResults() && !problem.platform().resultsComeHome()) {
+                        new ResultCollection(problem, orders, inbox).carryOut(scheduler);
+                    }
+                    upload.carryOut(stocktake.digests, journal, () -> cancelled);
+                } catch (IOException e) {
+                    outcome = outcome.spoiled(
+                            cancelled ? Outcome.Status.CANCELLED : Outcome.Status.FAILED,
+                            Failure.of(Failure.Kind.TRANSFER, Trees.describe(e)));
+                }
+            }
             RunReport report = new RunReport(
                     plan.strategy(),
                     outcome,
-                    elapsedSeconds(),
+                    seconds,
                     problem.platform().network().emulate(),
                     planned.bytes(),
                     recorder.run());
             chronicle.end(report);
             recorder.end(outcome, scheduler.measurements());
-            if (report.succeeded()
-                    && settings.collectResults()
-                    && !problem.platform().resultsComeHome()) {
-                collectResults(scheduler, orders);
-            }
-            if (report.succeeded()) {
-                upload.carryOut(stocktake.digests, journal, () -> cancelled);
-            }
             return report;
         } finally {
             inbox.readNotices();
@@ -185,38 +187,6 @@ public final class Coordinator {
             if (event != null) {
                 chronicle.reported(event);
                 effects.carryOut(chronicle.ordered(scheduler.handle(event)));
-            }
-        }
-    }
-
-    private void collectResults(Scheduler scheduler, Orders orders) throws IOException, InterruptedException {
-        for (int file : problem.workflow().results()) {
-            Map.Entry<Node, Version> replica = scheduler.locate(file).orElseThrow();
-            Node holder = replica.getKey();
-            if (holder.remote()) {
-                Node home = problem.platform()
-                        .site(problem.platform().home())
-                        .nodes()
-                        .get(0);
-                carry(
-                        orders,
-                        new Action.Fetch(-1, home.index(), file, replica.getValue(), holder.index(), false),
-                        file);
-                holder = home;
-            }
-            carry(orders, new Action.Deliver(-1, holder.index(), file, replica.getValue()), file);
-        }
-    }
-
-    private void carry(Orders orders, Action transfer, int file) throws IOException, InterruptedException {
-        orders.send(transfer);
-        while (true) {
-            if (inbox.poll(TICK) instanceof Event.TransferEnded end && end.id() == -1) {
-                if (end.outcome() != Wire.TransferOutcome.VERIFIED) {
-                    throw new IOException(
-                            "could not collect " + problem.workflow().path(file) + ": " + end.cause());
-                }
-                return;
             }
         }
     }

@@ -103,6 +103,7 @@ final class Inbox implements Fleet.Listener {
                         end.getOutputsList().stream().map(Messages::version).toList(),
                         end.getSeconds(),
                         end.getCause(),
+                        end.getExitCode(),
                         end.getLogTail());
             }
             case TRANSFER_ENDED -> {

@@ -119,7 +119,7 @@ final class Rehearsal {
                     .toList();
             post(
                     now + seconds,
-                    new Event.AttemptEnded(start.id(), Wire.AttemptOutcome.SUCCEEDED, outputs, seconds, "", ""));
+                    new Event.AttemptEnded(start.id(), Wire.AttemptOutcome.SUCCEEDED, outputs, seconds, "", 0, ""));
         } else if (action instanceof Action.Fetch fetch) {
             Network.Pair pair = new Network.Pair(
                     nodes.get(fetch.from()).site(), nodes.get(fetch.node()).site());

@@ -189,11 +189,11 @@ final class Story {
 
     List<String> succeed(String start, String content, double seconds) {
         return happen(new Event.AttemptEnded(
-                ids.get(start), Wire.AttemptOutcome.SUCCEEDED, List.of(version(content)), seconds, "", ""));
+                ids.get(start), Wire.AttemptOutcome.SUCCEEDED, List.of(version(content)), seconds, "", 0, ""));
     }
 
     List<String> end(String start, Wire.AttemptOutcome outcome) {
-        return happen(new Event.AttemptEnded(ids.get(start), outcome, List.of(), 1, "", ""));
+        return happen(new Event.AttemptEnded(ids.get(start), outcome, List.of(), 1, "", 0, ""));
     }
 
     List<String> end(String transfer, Wire.TransferOutcome outcome, long bytes) {

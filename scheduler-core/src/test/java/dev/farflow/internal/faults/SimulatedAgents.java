@@ -108,7 +108,8 @@ final class SimulatedAgents {
         refusing.add(node);
         for (Action.Start start : waitingOn(node)) {
             sentAhead.remove(start);
-            mail.send(node, new Event.AttemptEnded(start.id(), Wire.AttemptOutcome.HANDED_BACK, List.of(), 0, "", ""));
+            mail.send(
+                    node, new Event.AttemptEnded(start.id(), Wire.AttemptOutcome.HANDED_BACK, List.of(), 0, "", 0, ""));
         }
     }
 
@@ -127,7 +128,8 @@ final class SimulatedAgents {
             List<Version> outputs = outcome == Wire.AttemptOutcome.SUCCEEDED ? publish(start) : List.of();
             mail.send(
                     start.node(),
-                    new Event.AttemptEnded(start.id(), outcome, outputs, timeline.now() - began, outcome.name(), ""));
+                    new Event.AttemptEnded(
+                            start.id(), outcome, outputs, timeline.now() - began, outcome.name(), 0, ""));
             if (outcome != Wire.AttemptOutcome.SUCCEEDED) {
                 handBack(start.node());
             }
