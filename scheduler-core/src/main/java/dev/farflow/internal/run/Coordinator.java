@@ -119,17 +119,7 @@ public final class Coordinator {
             double seconds = elapsedSeconds();
             Outcome outcome = scheduler.outcome();
             if (outcome.status() == Outcome.Status.SUCCEEDED) {
-                journal.commit();
-                try {
-                    if (settings.collectResults() && !problem.platform().resultsComeHome()) {
-                        new ResultCollection(problem, orders, inbox).carryOut(scheduler);
-                    }
-                    upload.carryOut(stocktake.digests, journal, () -> cancelled);
-                } catch (IOException e) {
-                    outcome = outcome.spoiled(
-                            cancelled ? Outcome.Status.CANCELLED : Outcome.Status.FAILED,
-                            Failure.of(Failure.Kind.TRANSFER, Trees.describe(e)));
-                }
+                outcome = handOver(scheduler, orders, upload, stocktake, journal);
             }
             RunReport report = new RunReport(
                     plan.strategy(),
@@ -143,6 +133,26 @@ public final class Coordinator {
             return report;
         } finally {
             inbox.readNotices();
+        }
+    }
+
+    /** Puts the results of a successful run where they are wanted, which can still spoil it. */
+    private Outcome handOver(
+            Scheduler scheduler, Orders orders, ResultUpload upload, Stocktake stocktake, Journal journal)
+            throws IOException, InterruptedException {
+        journal.commit();
+        try {
+            if (settings.collectResults() && !problem.platform().resultsComeHome()) {
+                new ResultCollection(problem, orders, inbox).carryOut(scheduler);
+            }
+            upload.carryOut(stocktake.digests, journal, () -> cancelled);
+            return scheduler.outcome();
+        } catch (IOException e) {
+            return scheduler
+                    .outcome()
+                    .spoiled(
+                            cancelled ? Outcome.Status.CANCELLED : Outcome.Status.FAILED,
+                            Failure.of(Failure.Kind.TRANSFER, Trees.describe(e)));
         }
     }
 
