@@ -6,11 +6,12 @@ import java.util.SplittableRandom;
 
 /**
  * Proposes the next placement: it moves a connected cluster to another site, and where that overloads the site, or
- * just to trade, it moves others away from there.
+ * just to trade, it moves others away from there. A share of its steps goes to {@link Expansion}s instead.
  */
 final class Mover {
     private static final int LARGEST_CLUSTER = 96;
     private static final int SEED_DRAWS = 12;
+    private static final int NET_DRAWS = 16;
     private static final int COUNTER_MOVES = 4;
 
     /** How often a move begins at a file that crosses, and not at any task. */
@@ -19,13 +20,25 @@ final class Mover {
     /** How often another cluster moves the other way, whatever the loads. */
     private static final double TRADE_CHANCE = 0.3;
 
+    private static final double SMALLEST_REGION = 32;
+    private static final double LARGEST_REGION = 256;
+
+    /**
+     * An expansion's toll, as a share of the bytes that cross for each task. Half the time it is a reward, which shifts
+     * a border as far as that costs no bytes.
+     */
+    private static final double TOLL = 0.05;
+
     private final Problem problem;
     private final Nets nets;
     private final Assignment assignment;
     private final SplittableRandom random;
     private final Cluster cluster;
+    private final double expansionShare;
+    private long expansionSteps;
 
-    Mover(Problem problem, Nets nets, Assignment assignment, SplittableRandom random) {
+    Mover(Problem problem, Nets nets, Assignment assignment, double expansionShare, SplittableRandom random) {
+        this.expansionShare = expansionShare;
         this.problem = problem;
         this.nets = nets;
         this.assignment = assignment;
@@ -48,6 +61,9 @@ final class Mover {
             return false;
         }
         int to = SiteSets.draw(targets, random);
+        if (net >= 0 && expansionSteps < expansionShare * assignment.steps) {
+            return expand(net, to);
+        }
         double excess = assignment.excess(to);
         grow(seed, to, drawSize(), 0);
         if (random.nextDouble() < TRADE_CHANCE) {
@@ -57,6 +73,15 @@ final class Mover {
             counter(to, from, Math.max(2 * assignment.movesSinceCommit(), drawSize()), bytesPerExcessSecond, false);
         }
         return true;
+    }
+
+    private boolean expand(int net, int to) {
+        long began = assignment.steps;
+        int size = (int) (SMALLEST_REGION * Math.pow(LARGEST_REGION / SMALLEST_REGION, random.nextDouble()));
+        long toll = 1 + (long) (TOLL * assignment.bytes() / assignment.sites.length);
+        new Expansion(problem, nets, assignment, to).around(net, size, random.nextBoolean() ? toll : -toll);
+        expansionSteps += assignment.steps - began;
+        return assignment.movesSinceCommit() > 0;
     }
 
     private void counter(int from, int preferred, int size, double bytesPerExcessSecond, boolean keepAnyway) {
@@ -105,11 +130,16 @@ final class Mover {
         return (int) Math.round(Math.pow(Math.min(LARGEST_CLUSTER, assignment.sites.length), draw * Math.sqrt(draw)));
     }
 
-    /** The larger of two, half of the time. */
+    /** Most files that cross are too small to matter, so one below the mean is kept only in proportion to its size. */
     private int drawCutNet() {
-        int net = assignment.cutNet(random.nextInt(assignment.cutCount()));
-        int other = assignment.cutNet(random.nextInt(assignment.cutCount()));
-        return nets.bytes[other] > nets.bytes[net] && random.nextBoolean() ? other : net;
+        double mean = assignment.bytes() / assignment.cutCount();
+        int largest = assignment.cutNet(random.nextInt(assignment.cutCount()));
+        for (int draws = 1; draws < NET_DRAWS && nets.bytes[largest] < random.nextDouble() * mean; draws++) {
+            assignment.steps++;
+            int net = assignment.cutNet(random.nextInt(assignment.cutCount()));
+            largest = nets.bytes[net] > nets.bytes[largest] ? net : largest;
+        }
+        return largest;
     }
 
     /** Of two, the one with fewer fellow pins at its site, since moving all of those saves a crossing. */
@@ -129,7 +159,7 @@ final class Mover {
             assignment.steps += 2;
             int task = random.nextInt(assignment.sites.length);
             if (onBorder && draws < SEED_DRAWS) {
-                int net = assignment.cutNet(random.nextInt(assignment.cutCount()));
+                int net = drawCutNet();
                 if (!SiteSets.contains(assignment.sitesOf(net), other)) {
                     continue;
                 }

@@ -25,6 +25,10 @@ public final class Search {
     private static final double DRAFT_COOLNESS = 0.45;
 
     private static final int DRAFT_ROUNDS = 3;
+
+    /** Of a walk's steps. Where simulations are plenty, they are the better use, and expansions get none. */
+    private static final double EXPANSION_SHARE = 0.4;
+
     /** Where simulations are scarce, a hot walk has no time to find its way back, so cooling begins this far in. */
     private static final double SCARCE_COOLNESS = 0.7;
 
@@ -96,13 +100,7 @@ public final class Search {
         for (int round = 0; round < DRAFT_ROUNDS; round++) {
             List<Draft> chosen = left;
             long each = Math.max(1, steps / DRAFT_ROUNDS / chosen.size());
-            List<Candidate> ends = Parallel.map(
-                            chosen,
-                            random,
-                            (draft, own) -> annealer(
-                                            new Assignment(nets, draft.quotas(), draft.sites()), unsimulated -> 0, own)
-                                    .walk(each, DRAFT_COOLNESS))
-                    .stream()
+            List<Candidate> ends = Parallel.map(chosen, random, (draft, own) -> refine(draft, each, own)).stream()
                     .map(judge::judge)
                     .toList();
             starts.addAll(ends);
@@ -115,13 +113,18 @@ public final class Search {
         }
     }
 
+    private int[] refine(Draft draft, long steps, SplittableRandom own) {
+        return annealer(new Assignment(nets, draft.quotas(), draft.sites()), unsimulated -> 0, EXPANSION_SHARE, own)
+                .walk(steps, DRAFT_COOLNESS);
+    }
+
     /** Looks for a faster placement, whatever its bytes. */
     public void hasten(long steps) {
         Assignment assignment = new Assignment(
                 nets,
                 Quotas.necessary(problem).plus(deadline()),
                 frontier.fastest().sites());
-        Mover mover = new Mover(problem, nets, assignment, random);
+        Mover mover = new Mover(problem, nets, assignment, 0, random);
         double seconds = frontier.fastest().seconds();
         // A workflow of a few tasks has few placements, far apart in time; a large one has many, close together.
         double heat = seconds / Math.pow(assignment.sites.length + 1, 2) * HASTE_HEAT;
@@ -150,6 +153,7 @@ public final class Search {
         Quotas necessary = Quotas.necessary(problem);
         int rounds = Integer.numberOfTrailingZeros(walks) + 1;
         double first = areSimulationsScarce(steps) ? SCARCE_COOLNESS : 0;
+        double expansionShare = areSimulationsScarce(steps) ? EXPANSION_SHARE : 0;
         List<Candidate> walkers = new ArrayList<>(starts);
         for (int round = 0; round < rounds && frontier.thriftiest().bytes() > 0; round++) {
             List<Candidate> chosen = mostPromising(walkers, Math.max(2, walks >> round));
@@ -157,7 +161,8 @@ public final class Search {
             double from = first + (1 - first) * round / rounds;
             long each = steps / rounds / chosen.size();
             walkers.clear();
-            for (Walked walked : Parallel.map(chosen, random, (start, own) -> walk(start, quotas, each, from, own))) {
+            for (Walked walked : Parallel.map(
+                    chosen, random, (start, own) -> walk(start, quotas, each, from, expansionShare, own))) {
                 walkers.add(walked.end());
                 frontier.addAll(walked.seen());
             }
@@ -172,7 +177,8 @@ public final class Search {
 
     private record Walked(Candidate end, Frontier seen) {}
 
-    private Walked walk(Candidate start, Quotas quotas, long steps, double from, SplittableRandom own) {
+    private Walked walk(
+            Candidate start, Quotas quotas, long steps, double from, double expansionShare, SplittableRandom own) {
         Frontier seen = frontier.copy();
         Judge ownJudge = new Judge(problem, seen);
         Annealer.Clock clock = assignment -> {
@@ -180,14 +186,15 @@ public final class Search {
             ownJudge.judge(assignment.sites);
             return ownJudge.lateness();
         };
-        int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, own)
+        int[] end = annealer(new Assignment(nets, quotas, start.sites()), clock, expansionShare, own)
                 .walk(steps, from);
         return new Walked(ownJudge.judge(end), seen);
     }
 
-    private Annealer annealer(Assignment assignment, Annealer.Clock clock, SplittableRandom own) {
+    private Annealer annealer(
+            Assignment assignment, Annealer.Clock clock, double expansionShare, SplittableRandom own) {
         return new Annealer(
-                new Mover(problem, nets, assignment, own),
+                new Mover(problem, nets, assignment, expansionShare, own),
                 assignment,
                 clock,
                 Math.max(Double.MIN_NORMAL, deadline()),

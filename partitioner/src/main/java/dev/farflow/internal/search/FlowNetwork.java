@@ -1,0 +1,106 @@
+package dev.farflow.internal.search;
+
+import java.util.Arrays;
+
+/** A small network, and its minimum cut by Dinitz's method. */
+final class FlowNetwork {
+    static final int SOURCE = 0;
+    static final int SINK = 1;
+    static final long UNBOUNDED = Long.MAX_VALUE;
+
+    private static final int NONE = -1;
+
+    private int nodeCount = 2;
+    private int arcCount;
+
+    /** By node, the first of the arcs that leave it. */
+    private int[] firstArcs = {NONE, NONE};
+
+    // By arc. Arcs come in pairs, so one differs from its reverse in the last bit.
+    private int[] nextArcs = new int[2];
+    private int[] heads = new int[2];
+    private long[] room = new long[2];
+
+    /** By node, its distance from the source over arcs that have room. */
+    private int[] levels = {};
+
+    int addNode() {
+        if (nodeCount == firstArcs.length) {
+            firstArcs = Arrays.copyOf(firstArcs, 2 * nodeCount);
+        }
+        firstArcs[nodeCount] = NONE;
+        return nodeCount++;
+    }
+
+    /** A cut pays the capacity if it leaves the first node with the source and the second with the sink. */
+    void addArc(int from, int to, long capacity) {
+        if (arcCount == heads.length) {
+            nextArcs = Arrays.copyOf(nextArcs, 2 * arcCount);
+            heads = Arrays.copyOf(heads, 2 * arcCount);
+            room = Arrays.copyOf(room, 2 * arcCount);
+        }
+        link(from, to, capacity);
+        link(to, from, 0);
+    }
+
+    private void link(int from, int to, long capacity) {
+        nextArcs[arcCount] = firstArcs[from];
+        heads[arcCount] = to;
+        room[arcCount] = capacity;
+        firstArcs[from] = arcCount++;
+    }
+
+    /** Finds the cheapest cut, and returns the steps that this took. */
+    long cut() {
+        long steps = arcCount;
+        while (reachesSink()) {
+            push(SOURCE, UNBOUNDED, Arrays.copyOf(firstArcs, nodeCount));
+            steps += arcCount;
+        }
+        return steps;
+    }
+
+    /** After {@link #cut}. */
+    boolean isWithSink(int node) {
+        return levels[node] == NONE;
+    }
+
+    private boolean reachesSink() {
+        levels = new int[nodeCount];
+        Arrays.fill(levels, NONE);
+        levels[SOURCE] = 0;
+        int[] queue = new int[nodeCount];
+        queue[0] = SOURCE;
+        for (int taken = 0, put = 1; taken < put && levels[SINK] == NONE; taken++) {
+            int node = queue[taken];
+            for (int arc = firstArcs[node]; arc != NONE; arc = nextArcs[arc]) {
+                if (room[arc] > 0 && levels[heads[arc]] == NONE) {
+                    levels[heads[arc]] = levels[node] + 1;
+                    queue[put++] = heads[arc];
+                }
+            }
+        }
+        return levels[SINK] != NONE;
+    }
+
+    /** Sends up to so much along the shortest paths, and returns how much. No arc that proved useless is tried again. */
+    private long push(int node, long most, int[] untried) {
+        if (node == SINK) {
+            return most;
+        }
+        long pushed = 0;
+        for (; untried[node] != NONE; untried[node] = nextArcs[untried[node]]) {
+            int arc = untried[node];
+            if (room[arc] > 0 && levels[heads[arc]] == levels[node] + 1) {
+                long flow = push(heads[arc], Math.min(most - pushed, room[arc]), untried);
+                room[arc] -= flow;
+                room[arc ^ 1] += flow;
+                pushed += flow;
+                if (pushed == most) {
+                    break;
+                }
+            }
+        }
+        return pushed;
+    }
+}
