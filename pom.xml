@@ -260,7 +260,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <!-- As in bin/farflow, the optimising compiler gets only the hottest code, such as planning and hashing. -->
+            <argLine>-XX:+UseSerialGC -XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=20000
+              -XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=200000</argLine>
             <!-- Many tests mostly wait for servers and tasks. -->
             <forkCount>2</forkCount>
             <environmentVariables>

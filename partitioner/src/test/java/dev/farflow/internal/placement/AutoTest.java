@@ -26,7 +26,7 @@ class AutoTest {
 
     @Test
     void findsTheEnumeratedOptimumOfNineSmallDagsInTen() {
-        int cases = 60;
+        int cases = Boolean.getBoolean("farflow.full") ? 60 : 30;
         long optimal = IntStream.range(0, cases)
                 .filter(seed -> {
                     Problem problem = smallDag(new Random(seed));

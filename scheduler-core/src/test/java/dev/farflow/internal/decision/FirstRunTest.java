@@ -1,6 +1,7 @@
 package dev.farflow.internal.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Measurements;
@@ -14,7 +15,8 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Workflows that declare nothing, and in which each task writes one file that is 100 times larger than its other. */
 class FirstRunTest {
@@ -38,8 +40,17 @@ class FirstRunTest {
         }
     }
 
+    static Stream<Arguments> meshes() {
+        return Stream.of(
+                        arguments(Shape.GRID_ACROSS, false),
+                        arguments(Shape.BUTTERFLY, true),
+                        arguments(Shape.GRID_DOWN, true),
+                        arguments(Shape.SPIRAL, false))
+                .limit(Boolean.getBoolean("farflow.full") ? 4 : 2);
+    }
+
     @ParameterizedTest
-    @CsvSource({"GRID_DOWN, true", "GRID_ACROSS, false", "SPIRAL, false", "BUTTERFLY, true"})
+    @MethodSource("meshes")
     void movesLittleMoreThanWithTrueEstimatesAndUsesEverySite(Shape shape, boolean largeFirst) {
         Rehearsal informed = run(shape, largeFirst, truth(largeFirst, SECONDS), Measurements.NONE, true);
         Rehearsal first = run(shape, largeFirst, Estimate.UNKNOWN, Measurements.NONE, true);
