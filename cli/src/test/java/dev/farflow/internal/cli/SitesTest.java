@@ -89,20 +89,19 @@ class SitesTest extends WorkspaceTest {
     }
 
     @Test
-    void aFileLargerThanTheHeapCrossesSites() throws Exception {
-        long bytes = Boolean.getBoolean("farflow.full") ? 3_000_000_000L : 500_000_000L;
+    void threeGigabytesCrossSitesUnderASmallHeap() throws Exception {
         here.sites(TWO_SITES);
         here.workflow("""
-                make: {site: b, outputs: [big], run: truncate -s %d big; echo end >> big}
+                make: {site: b, outputs: [big], run: truncate -s 2999999996 big; echo end >> big}
                 look: {site: a, inputs: [big], outputs: [end], run: tail -c 4 big > end}
-                """.formatted(bytes - "end\n".length()));
+                """);
 
         var result = here.start(
                         Map.of("FARFLOW_JAVA_OPTS", "-Xmx256m"), here.runArguments("--json", "--strategy", "random"))
                 .finish()
                 .succeeded();
 
-        assertThat(result.json().get("crossSiteBytes").asLong()).isEqualTo(bytes);
+        assertThat(result.json().get("crossSiteBytes").asLong()).isEqualTo(3_000_000_000L);
         assertThat(here.read("end")).isEqualTo("end\n");
     }
 

@@ -26,7 +26,7 @@ class AutoTest {
 
     @Test
     void findsTheEnumeratedOptimumOfNineSmallDagsInTen() {
-        int cases = Boolean.getBoolean("farflow.full") ? 60 : 30;
+        int cases = 60;
         long optimal = IntStream.range(0, cases)
                 .filter(seed -> {
                     Problem problem = smallDag(new Random(seed));

@@ -46,7 +46,7 @@ class PlannerTest {
         }
     }
 
-    @Property(seed = "1", tries = 25)
+    @Property(seed = "1", tries = 40)
     void everyStrategyHonoursPinsAndFitAndPredictsWhatItsPlacementMoves(
             @ForAll Shape shape,
             @ForAll @IntRange(min = 1, max = 60) int taskCount,

@@ -1,7 +1,6 @@
 package dev.farflow.internal.decision;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Measurements;
@@ -15,8 +14,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Workflows that declare nothing, and in which each task writes one file that is 100 times larger than its other. */
 class FirstRunTest {
@@ -40,17 +38,8 @@ class FirstRunTest {
         }
     }
 
-    static Stream<Arguments> meshes() {
-        return Stream.of(
-                        arguments(Shape.GRID_ACROSS, false),
-                        arguments(Shape.BUTTERFLY, true),
-                        arguments(Shape.GRID_DOWN, true),
-                        arguments(Shape.SPIRAL, false))
-                .limit(Boolean.getBoolean("farflow.full") ? 4 : 2);
-    }
-
     @ParameterizedTest
-    @MethodSource("meshes")
+    @CsvSource({"GRID_DOWN, true", "GRID_ACROSS, false", "SPIRAL, false", "BUTTERFLY, true"})
     void movesLittleMoreThanWithTrueEstimatesAndUsesEverySite(Shape shape, boolean largeFirst) {
         Rehearsal informed = run(shape, largeFirst, truth(largeFirst, SECONDS), Measurements.NONE, true);
         Rehearsal first = run(shape, largeFirst, Estimate.UNKNOWN, Measurements.NONE, true);
