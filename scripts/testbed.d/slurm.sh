@@ -5,6 +5,10 @@ start_slurm() {
   local folder=$TESTBED/sites/$1/slurm host
   mkdir -p "$folder"/{etc,state} /run/munge
   write_slurm_conf "$1" "$folder" >"$folder/etc/slurm.conf"
+  # Slurm wants a file for each GPU, and takes the GPU's number from the file's name.
+  ln -s /dev/null "$folder/gpu0"
+  ln -s /dev/zero "$folder/gpu1"
+  echo "NodeName=${nodes[$1]##* } Name=gpu File=$folder/gpu[0-1]" >"$folder/etc/gres.conf"
   (umask 077 && head -c 128 /dev/urandom >"$folder/munge.key")
   for host in $(hosts_of "$1"); do
     on "$host" mount --bind "$folder/etc" /etc/slurm
@@ -21,6 +25,7 @@ start_slurm() {
 slurm_is_idle() { [[ $(on "$1" sinfo --noheader --format=%T) == idle ]]; }
 
 write_slurm_conf() {
+  local node last=${nodes[$1]##* }
   cat <<END
 ClusterName=$1
 SlurmctldHost=$1
@@ -38,7 +43,13 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=5
-NodeName=${nodes[$1]// /,} CPUs=$slots RealMemory=$(awk '/MemTotal/ { print int($2 / 1024) }' /proc/meminfo)
+GresTypes=gpu
+NodeName=DEFAULT CPUs=$slots RealMemory=$(awk '/MemTotal/ { print int($2 / 1024) }' /proc/meminfo)
+$(for node in ${nodes[$1]%"$last"}; do echo "NodeName=$node"; done)
+NodeName=$last Gres=gpu:2
 PartitionName=batch Nodes=ALL Default=YES State=UP
+PartitionName=short Nodes=ALL MaxTime=2 DefaultTime=1 State=UP
+PartitionName=hidden Nodes=ALL Hidden=YES State=UP
+PartitionName=gpu Nodes=$last State=UP
 END
 }
