@@ -2,10 +2,12 @@
 # Turns the command line into a layout, which the other scripts read.
 
 usage='usage: scripts/testbed [--sites a,b,c,d] [--slots N] [--rate 100mbit] [--delay 25ms]
-                       [--nodes SITE=N] [--slurm SITE] [--gfarm SITE] [--hdfs SITE] [--s3 SITE] -- COMMAND...'
+                       [--nodes SITE=N] [--slurm SITE] [--kubernetes SITE]
+                       [--gfarm SITE] [--hdfs SITE] [--s3 SITE] -- COMMAND...'
 
-sites=(a b c d) slots=1 rate='' delay='' slurm_sites=() gfarm_sites=() hdfs_sites=() s3_sites=() hadoop_classpath='' command=()
-declare -A node_count=() storage=()
+sites=(a b c d) slots=1 rate='' delay='' hadoop_classpath='' command=()
+slurm_sites=() kubernetes_sites=() gfarm_sites=() hdfs_sites=() s3_sites=()
+declare -A node_count=() storage=() scheduler=()
 
 refuse() {
   echo "testbed: $1" >&2
@@ -21,6 +23,12 @@ give_storage() {
   storage[$1]=$2
 }
 
+# give_scheduler SITE NAME
+give_scheduler() {
+  [[ ! -v scheduler[$1] ]] || refuse "site '$1' can have only one of --slurm and --kubernetes"
+  scheduler[$1]=$2
+}
+
 read_options() {
   local name='[a-z][a-z0-9]{0,30}' site
   while (($#)) && [[ $1 != -- ]]; do
@@ -30,7 +38,8 @@ read_options() {
       --rate) expect "$1" "${2:-}" '[1-9][0-9]{0,5}[kmg]bit' 100mbit && rate=$2 ;;
       --delay) expect "$1" "${2:-}" '[1-9][0-9]{0,3}ms' 25ms && delay=$2 ;;
       --nodes) expect "$1" "${2:-}" "$name=[1-9][0-9]?" a=2 && node_count[${2%=*}]=${2#*=} ;;
-      --slurm) expect "$1" "${2:-}" "$name" a && slurm_sites+=("$2") ;;
+      --slurm) expect "$1" "${2:-}" "$name" a && slurm_sites+=("$2") && give_scheduler "$2" slurm ;;
+      --kubernetes) expect "$1" "${2:-}" "$name" a && kubernetes_sites+=("$2") && give_scheduler "$2" kubernetes ;;
       --gfarm) expect "$1" "${2:-}" "$name" a && gfarm_sites+=("$2") && give_storage "$2" gfarm:///farflow ;;
       --hdfs) expect "$1" "${2:-}" "$name" a && hdfs_sites+=("$2") && give_storage "$2" hdfs:///farflow ;;
       --s3) expect "$1" "${2:-}" "$name" a && s3_sites+=("$2") && give_storage "$2" "s3://bucket-$2/farflow" ;;
@@ -41,7 +50,7 @@ read_options() {
   done
   command=("${@:2}")
   ((${#command[@]})) || refuse "no command after --"$'\n'"$usage"
-  for site in "${slurm_sites[@]}" "${gfarm_sites[@]}" "${hdfs_sites[@]}"; do : "${node_count[$site]:=2}"; done
+  for site in "${!scheduler[@]}" "${gfarm_sites[@]}" "${hdfs_sites[@]}"; do : "${node_count[$site]:=2}"; done
   for site in "${!node_count[@]}" "${s3_sites[@]}"; do
     [[ " ${sites[*]} " == *" $site "* ]] || refuse "there is no site '$site'; add it to --sites"
   done
@@ -70,12 +79,13 @@ name_hosts() {
 check_programs() {
   local program
   for program in ip nft sshd ssh ${delay:+python3} ${slurm_sites:+munged slurmctld slurmd} ${gfarm_sites:+gfmd gfsd gfhost} \
-    ${hdfs_sites:+curl "${JAVA_HOME:+$JAVA_HOME/bin/}java"} ${s3_sites:+curl}; do
+    ${hdfs_sites:+curl "${JAVA_HOME:+$JAVA_HOME/bin/}java"} ${s3_sites:+curl} \
+    ${kubernetes_sites:+curl openssl python3 etcd kube-apiserver kube-controller-manager kube-scheduler kubectl}; do
     PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || refuse "cannot find $program; run scripts/setup --servers"
   done
   [[ -z ${s3_sites[*]} ]] || command -v minio >/dev/null || refuse "cannot find minio; conda-forge has it as minio-server"
   ((EUID == 0)) || unshare --map-root-user --net true || refuse "this system allows no user namespaces; use sudo"
-  [[ $EUID == 0 || -z ${slurm_sites[*]}${gfarm_sites[*]} ]] || refuse "Slurm and Gfarm need root; use sudo"
+  [[ $EUID == 0 || -z ${scheduler[*]}${gfarm_sites[*]} ]] || refuse "Slurm, Kubernetes and Gfarm need root; use sudo"
   [[ -z $delay || -w /dev/net/tun ]] || refuse "--delay needs to open /dev/net/tun; use sudo"
 }
 
@@ -98,6 +108,6 @@ newest_jar() { find "$1" -name '*[0-9].jar' 2>/dev/null | sort --version-sort | 
 write_layout() {
   # shellcheck disable=SC2034 # read through the layout
   local site_path=$TESTBED/bin:$PATH:/usr/sbin site_java=${JAVA_HOME:-} user_id=$EUID
-  declare -p sites slots rate delay slurm_sites gfarm_sites hdfs_sites s3_sites storage address site_of nodes \
-    site_path site_java hadoop_classpath user_id
+  declare -p sites slots rate delay slurm_sites kubernetes_sites gfarm_sites hdfs_sites s3_sites \
+    scheduler storage address site_of nodes site_path site_java hadoop_classpath user_id
 }
