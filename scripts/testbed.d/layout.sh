@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # Loads the layout of a running testbed, and defines the functions that run commands on its hosts.
 
-declare -a sites slurm_sites kubernetes_sites gfarm_sites hdfs_sites s3_sites
+declare -a sites slurm_sites sge_sites kubernetes_sites gfarm_sites hdfs_sites s3_sites
 declare -A scheduler storage address site_of nodes
 declare slots rate delay site_path site_java hadoop_classpath user_id
 # shellcheck source=/dev/null

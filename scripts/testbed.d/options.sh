@@ -2,11 +2,11 @@
 # Turns the command line into a layout, which the other scripts read.
 
 usage='usage: scripts/testbed [--sites a,b,c,d] [--slots N] [--rate 100mbit] [--delay 25ms]
-                       [--nodes SITE=N] [--slurm SITE] [--kubernetes SITE]
+                       [--nodes SITE=N] [--slurm SITE] [--sge SITE] [--kubernetes SITE]
                        [--gfarm SITE] [--hdfs SITE] [--s3 SITE] -- COMMAND...'
 
 sites=(a b c d) slots=1 rate='' delay='' hadoop_classpath='' command=()
-slurm_sites=() kubernetes_sites=() gfarm_sites=() hdfs_sites=() s3_sites=()
+slurm_sites=() sge_sites=() kubernetes_sites=() gfarm_sites=() hdfs_sites=() s3_sites=()
 declare -A node_count=() storage=() scheduler=()
 
 refuse() {
@@ -25,7 +25,7 @@ give_storage() {
 
 # give_scheduler SITE NAME
 give_scheduler() {
-  [[ ! -v scheduler[$1] ]] || refuse "site '$1' can have only one of --slurm and --kubernetes"
+  [[ ! -v scheduler[$1] ]] || refuse "site '$1' can have only one of --slurm, --sge and --kubernetes"
   scheduler[$1]=$2
 }
 
@@ -39,6 +39,7 @@ read_options() {
       --delay) expect "$1" "${2:-}" '[1-9][0-9]{0,3}ms' 25ms && delay=$2 ;;
       --nodes) expect "$1" "${2:-}" "$name=[1-9][0-9]?" a=2 && node_count[${2%=*}]=${2#*=} ;;
       --slurm) expect "$1" "${2:-}" "$name" a && slurm_sites+=("$2") && give_scheduler "$2" slurm ;;
+      --sge) expect "$1" "${2:-}" "$name" a && sge_sites+=("$2") && give_scheduler "$2" sge ;;
       --kubernetes) expect "$1" "${2:-}" "$name" a && kubernetes_sites+=("$2") && give_scheduler "$2" kubernetes ;;
       --gfarm) expect "$1" "${2:-}" "$name" a && gfarm_sites+=("$2") && give_storage "$2" gfarm:///farflow ;;
       --hdfs) expect "$1" "${2:-}" "$name" a && hdfs_sites+=("$2") && give_storage "$2" hdfs:///farflow ;;
@@ -79,13 +80,13 @@ name_hosts() {
 check_programs() {
   local program
   for program in ip nft sshd ssh ${delay:+python3} ${slurm_sites:+munged slurmctld slurmd} ${gfarm_sites:+gfmd gfsd gfhost} \
-    ${hdfs_sites:+curl "${JAVA_HOME:+$JAVA_HOME/bin/}java"} ${s3_sites:+curl} \
+    ${hdfs_sites:+curl "${JAVA_HOME:+$JAVA_HOME/bin/}java"} ${s3_sites:+curl} ${sge_sites:+sge_qmaster sge_execd qconf} \
     ${kubernetes_sites:+curl openssl python3 etcd kube-apiserver kube-controller-manager kube-scheduler kubectl}; do
     PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || refuse "cannot find $program; run scripts/setup --servers"
   done
   [[ -z ${s3_sites[*]} ]] || command -v minio >/dev/null || refuse "cannot find minio; conda-forge has it as minio-server"
   ((EUID == 0)) || unshare --map-root-user --net true || refuse "this system allows no user namespaces; use sudo"
-  [[ $EUID == 0 || -z ${scheduler[*]}${gfarm_sites[*]} ]] || refuse "Slurm, Kubernetes and Gfarm need root; use sudo"
+  [[ $EUID == 0 || -z ${scheduler[*]}${gfarm_sites[*]} ]] || refuse "Slurm, Grid Engine, Kubernetes and Gfarm need root; use sudo"
   [[ -z $delay || -w /dev/net/tun ]] || refuse "--delay needs to open /dev/net/tun; use sudo"
 }
 
@@ -108,6 +109,6 @@ newest_jar() { find "$1" -name '*[0-9].jar' 2>/dev/null | sort --version-sort | 
 write_layout() {
   # shellcheck disable=SC2034 # read through the layout
   local site_path=$TESTBED/bin:$PATH:/usr/sbin site_java=${JAVA_HOME:-} user_id=$EUID
-  declare -p sites slots rate delay slurm_sites kubernetes_sites gfarm_sites hdfs_sites s3_sites \
+  declare -p sites slots rate delay slurm_sites sge_sites kubernetes_sites gfarm_sites hdfs_sites s3_sites \
     scheduler storage address site_of nodes site_path site_java hadoop_classpath user_id
 }
