@@ -31,6 +31,11 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.14.0</version>
+      </dependency>
+      <dependency>
         <groupId>dev.farflow</groupId>
         <artifactId>workflows</artifactId>
         <version>${project.version}</version>

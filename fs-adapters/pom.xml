@@ -19,7 +19,6 @@
       <!-- Not Jackson, since gRPC already brings Gson to every site. -->
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.14.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

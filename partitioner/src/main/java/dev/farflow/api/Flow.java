@@ -77,6 +77,17 @@ public interface Flow {
 
         Step site(String site);
 
+        /** The only sites at which it may run. */
+        Step sites(String... sites);
+
+        /** An image reference, a {@code .sif} file or a folder. */
+        Step container(String image);
+
+        /** One environment file, or packages. */
+        Step conda(String... fileOrPackages);
+
+        Step modules(String... modules);
+
         Step env(String name, String value);
 
         Step retries(int retries);

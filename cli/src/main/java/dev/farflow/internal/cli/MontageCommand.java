@@ -7,7 +7,7 @@ import dev.farflow.internal.output.BenchSummary;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.FailureText;
 import dev.farflow.internal.placement.PlanOptions;
-import dev.farflow.internal.provider.CapacityProbe;
+import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.report.ReportPage;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.BadInputException;
@@ -61,7 +61,7 @@ final class MontageCommand implements Subcommand {
         BenchOutput.checkNotReplaced(invocation, out, images);
         BenchOutput.checkNotReplaced(invocation, out, header);
         BenchOutput.checkNotReplaced(invocation, out, planning.sites);
-        Platform platform = CapacityProbe.fillIn(
+        Platform platform = SiteProbe.fillIn(
                 planning.platform(invocation, () -> Platform.uniform(DEFAULT_SITES, DEFAULT_SLOTS)));
         Experiment experiment = new Experiment(
                 sky(invocation),

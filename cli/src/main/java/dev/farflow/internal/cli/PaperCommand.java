@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.content.TreeEntry.Kind;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.montage.Sky;
 import dev.farflow.internal.output.Console;
@@ -11,7 +12,7 @@ import dev.farflow.internal.paper.ExperimentDesign;
 import dev.farflow.internal.paper.ExperimentResults;
 import dev.farflow.internal.paper.ExperimentRunner;
 import dev.farflow.internal.paper.StrategyVariant;
-import dev.farflow.internal.provider.CapacityProbe;
+import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.BadInputException;
@@ -138,7 +139,7 @@ final class PaperCommand implements Subcommand {
             throw new BadInputException("give either --sites or --configurations");
         } else if (planning.sites != null) {
             chosen = List.of(
-                    new Configuration(CapacityProbe.fillIn(planning.platform(invocation, Platform::local)), Map.of()));
+                    new Configuration(SiteProbe.fillIn(planning.platform(invocation, Platform::local)), Map.of()));
         } else if (configurations != null) {
             chosen =
                     configurations.stream().distinct().map(Configuration::named).toList();

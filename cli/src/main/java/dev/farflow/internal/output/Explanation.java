@@ -89,7 +89,7 @@ public final class Explanation {
 
     private String reason() {
         long allowed = problem.allowedSites(task);
-        if (workflow.task(task).policy().site() != null) {
+        if (workflow.task(task).policy().sites().size() == 1) {
             return "It is pinned there.";
         }
         if (plan.isRepeated(task)) {
@@ -97,11 +97,11 @@ public final class Explanation {
                     + ", so that its outputs need not be sent.";
         }
         if (moves.isEmpty()) {
-            return "No other site has a node that it fits.";
+            return "No other site may take it and has a node that it fits.";
         }
         return (allowed == SiteSets.all(problem.siteCount())
                         ? ""
-                        : "It fits only at " + PlannedSites.listed(problem, allowed) + ". ")
+                        : "It may run only at " + PlannedSites.listed(problem, allowed) + ". ")
                 + "It was placed by " + plan.strategy()
                 + (plan.following() == Plan.Following.ON_DEMAND ? ", which decides again during the run" : "")
                 + ". " + verdict();

@@ -1,5 +1,7 @@
 package dev.farflow.internal.output;
 
+import java.util.stream.Collectors;
+import dev.farflow.internal.site.Shape;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.farflow.internal.session.SiteCheck;
 import dev.farflow.internal.site.Link;
@@ -27,8 +29,7 @@ public record SiteCheckSummary(SiteCheck check) {
                     + (report.host().isEmpty()
                             ? ""
                             : "; Java " + report.java() + " on " + report.host() + "; "
-                                    + Words.count(site.nodes().size(), "node") + " of "
-                                    + Words.count(site.nodes().get(0).slots(), "slot") + "; "
+                                    + site.shapes().stream().map(SiteCheckSummary::describe).collect(Collectors.joining(", ")) + "; "
                                     + (report.freeBytes().isPresent()
                                             ? Units.formatBytes(
                                                             report.freeBytes().getAsLong()) + " free in scratch"
@@ -57,6 +58,13 @@ public record SiteCheckSummary(SiteCheck check) {
                             + "'], bandwidth: " + bandwidth(link) + ", latency: " + latency(link) + "}"));
         }
         return text.toString();
+    }
+
+    private static String describe(Shape shape) {
+        long gpus = shape.size().gpus();
+        return (shape.job() == null ? "" : "up to ") + Words.count(shape.nodes().size(), "node") + " of " + Words.count(shape.size().cores(), "slot")
+                + (gpus == 0 ? "" : " and " + Words.count(gpus, "GPU"))
+                + (Double.isFinite(shape.timeLimitSeconds()) ? " for " + Units.formatSeconds(shape.timeLimitSeconds()) + " each" : "");
     }
 
     /** The slower direction of each link, since an entry in a sites file covers both. */

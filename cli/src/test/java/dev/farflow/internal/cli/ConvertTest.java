@@ -131,7 +131,7 @@ class ConvertTest {
         here.farflow("convert", "flow.yaml", "--to", "farflow", "-o", "out.yaml")
                 .succeeded();
         assertThat(read("out.yaml").task(0).demand()).isEqualTo(new Demand(9999, 0, Map.of("gpu", 2L)));
-        assertThat(read("out.yaml").task(0).policy().site()).isEqualTo("far");
+        assertThat(read("out.yaml").task(0).policy().sites()).containsExactly("far");
         assertThat(here.farflow("convert", "flow.yaml", "--to", "wfformat")
                         .succeeded()
                         .out())

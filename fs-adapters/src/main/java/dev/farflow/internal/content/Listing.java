@@ -1,5 +1,6 @@
 package dev.farflow.internal.content;
 
+import static java.util.Objects.requireNonNull;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -16,8 +17,8 @@ import java.util.Set;
 /**
  * The entries of a tree, parents first and siblings by name.
  *
- * <p>A link that stays inside the tree is an entry. One that leaves it would dangle on another node, so it is
- * replaced by its target.
+ * <p>A link that stays inside the tree is an entry. One that leaves it would dangle on another node, so it is replaced by
+ * its target. In a root file system, such as a container image, an absolute link starts at the tree's own root.
  */
 public final class Listing {
     /** The owner keeps full rights to a directory, so that it can be filled, moved and removed. */
@@ -75,6 +76,10 @@ public final class Listing {
         Stamp stamp = Stamp.of(file, NOFOLLOW_LINKS);
         if (stamp.isLink()) {
             Path target = Files.readSymbolicLink(file);
+            if (!path.isEmpty() && target.isAbsolute() && isRootFileSystem()) {
+                Path inside = requireNonNull(Path.of("/", path).getParent()).relativize(target.normalize());
+                target = inside.toString().isEmpty() ? Path.of(".") : inside;
+            }
             if (!path.isEmpty() && (staysInside(file, target) || !Files.exists(file))) {
                 record(new TreeEntry(path, TreeEntry.Kind.LINK, 0, 0, text(target, file)), stamp);
                 return;
@@ -93,6 +98,10 @@ public final class Listing {
         } else {
             throw new FileSystemException(file.toString(), null, "not a plain file, a directory or a link");
         }
+    }
+
+    private boolean isRootFileSystem() {
+        return Files.isDirectory(root.resolve("proc"), NOFOLLOW_LINKS) && Files.exists(root.resolve("bin/sh"), NOFOLLOW_LINKS);
     }
 
     private boolean staysInside(Path link, Path target) {

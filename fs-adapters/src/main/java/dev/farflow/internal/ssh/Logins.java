@@ -1,5 +1,6 @@
 package dev.farflow.internal.ssh;
 
+import java.util.List;
 import dev.farflow.internal.shell.UserEnvironment;
 import java.nio.file.Path;
 
@@ -12,8 +13,12 @@ public final class Logins {
         return new LocalLogin(SshConfig.ofUser(UserEnvironment.variables()));
     }
 
-    /**
-     * The built-in SSH client.
+    /** Bash that is started through another command, such as {@code kubectl exec -i POD --}. The name is for messages. */
+    public static Login through(List<String> command, String name) {
+        return new LocalLogin(SshConfig.ofUser(UserEnvironment.variables()), command, name);
+    }
+
+    /** The built-in SSH client.
      *
      * @param destination a host as ssh knows it, {@code user@host:port} or {@code [v6]:port}
      * @param sshConfig may be absent

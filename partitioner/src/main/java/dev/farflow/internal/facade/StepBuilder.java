@@ -92,7 +92,27 @@ public final class StepBuilder implements Flow.Step {
 
     @Override
     public Flow.Step site(String site) {
-        return set("site", site);
+        return sites(site);
+    }
+
+    @Override
+    public Flow.Step sites(String... sites) {
+        return set("site", List.of(sites));
+    }
+
+    @Override
+    public Flow.Step container(String image) {
+        return set("container", image);
+    }
+
+    @Override
+    public Flow.Step conda(String... fileOrPackages) {
+        return add("conda", fileOrPackages);
+    }
+
+    @Override
+    public Flow.Step modules(String... modules) {
+        return add("modules", modules);
     }
 
     @Override

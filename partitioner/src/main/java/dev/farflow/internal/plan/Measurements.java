@@ -37,6 +37,11 @@ public record Measurements(Map<TaskKind, Profile> profiles) {
             return older == null ? newer : older.combine(newer, LinearFit::updatedBy);
         }
 
+        /** The profile of the most specific of the task's kinds that this run or an earlier one has measured. */
+        public Optional<Profile> find(Task task) {
+            return TaskKind.of(task).stream().filter(fresh::containsKey).findFirst().map(this::profile).or(() -> earlier.find(task));
+        }
+
         public Measurements all() {
             Map<TaskKind, Profile> all = new HashMap<>(earlier.profiles);
             fresh.keySet().forEach(taskKind -> all.put(taskKind, profile(taskKind)));

@@ -1,5 +1,6 @@
 package dev.farflow.internal.plan;
 
+import dev.farflow.internal.site.Shape;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
@@ -85,7 +86,8 @@ public final class Problem {
     /** A part of this problem, in which each task and file is bound to the same sites as here. */
     Problem part(Workflow rest) {
         List<Site> sites = platform.sites().stream()
-                .map(site -> site.withConfinement(ConfinementRule.NONE))
+                // The part's tasks all have estimates, but only declared ones can rule a site out.
+                .map(site -> site.withConfinement(ConfinementRule.NONE).withShapes(site.shapes().stream().map(Shape::withoutTimeLimit).toList()))
                 .toList();
         Problem part = of(rest, new Platform(sites, platform.network(), platform.home(), false, false));
         for (int task = 0; task < rest.taskCount(); task++) {

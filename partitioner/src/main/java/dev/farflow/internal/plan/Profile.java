@@ -28,6 +28,10 @@ public record Profile(List<LinearFit> fits) {
         return fits.get(0).count();
     }
 
+    public double meanSeconds() {
+        return fits.get(0).mean();
+    }
+
     public double seconds(double inputBytes) {
         return fits.get(0).at(inputBytes);
     }

@@ -76,9 +76,7 @@ public final class RemainingProblem {
         Double elapsed = snapshot.committed().get(number);
         double seconds = whole.seconds(number);
         return new Task(
-                task.id(),
-                task.kind(),
-                task.command(),
+                task.id(), task.kind(), task.command(),
                 task.inputs(),
                 task.helpers(),
                 task.outputs(),
@@ -88,7 +86,7 @@ public final class RemainingProblem {
                         .toList(),
                 task.demand(),
                 new Policy(
-                        elapsed == null ? task.policy().site() : site.name(),
+                        elapsed == null ? task.policy().sites() : List.of(site.name()),
                         0,
                         null,
                         task.policy().repeatable()),

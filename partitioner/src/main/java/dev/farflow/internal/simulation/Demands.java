@@ -64,7 +64,7 @@ final class Demands {
 
     /** The node's total resources, as a vector. */
     long[] capacity(Node node) {
-        return vector(new Demand(node.slots(), node.memoryBytes(), node.resources()));
+        return vector(node.size());
     }
 
     private long[] vector(Demand demand) {

@@ -1,30 +1,32 @@
 package dev.farflow.internal.site;
 
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-
+import java.time.Duration;
+import java.nio.file.Path;
 /**
  * How a remote site is reached, and how its agents start.
  *
- * @param ssh the login host; null if it is this machine
+ * @param ssh the login host; null if it is this machine, or a Pod
  * @param openSsh whether to log in with the system's {@code ssh} command
- * @param java the JVM to use at the site; null for the default
  * @param lease how long agents keep working without hearing from the coordinator
- * @param slotsGiven whether the sites file gives the slots; if not, they are a guess until a node has been asked
+ * @param dedicated nobody else works on its hosts, so their slots need not give way
  */
-public record Access(
-        @Nullable String ssh,
-        boolean openSsh,
-        Path sshConfig,
-        @Nullable String java,
-        Duration lease,
-        Agents agents,
-        boolean slotsGiven) {
+public record Access(@Nullable String ssh, boolean openSsh, Path sshConfig, Java java, Duration lease, Agents agents, boolean dedicated) {
+    /**
+     * The Java on which the agents run.
+     *
+     * @param command the JVM to use at the site; null for any that fits
+     * @param toShip a Java installation on this machine, to send if the site has none; null for Farflow's own
+     */
+    public record Java(@Nullable String command, @Nullable Path toShip) {}
 
     /** Where a site's agents run, and who starts them. */
-    public sealed interface Agents {}
+    public sealed interface Agents {
+        /** Whether the nodes come in their own time, so that a run begins without them. */
+        default boolean areQueued() {
+            return !(this instanceof OnLoginHost || this instanceof OnNamedHosts);
+        }
+    }
 
     /**
      * The login host is the site's only node.
@@ -37,15 +39,14 @@ public record Access(
     /** Each node is a host with the node's name, reached through the login host. */
     public record OnNamedHosts() implements Agents {}
 
-    /** Each node is a Slurm job. A time of zero asks for no limit. */
-    public record InSlurmJobs(
-            @Nullable String partition,
-            @Nullable String account,
-            @Nullable Duration time,
-            List<String> args) implements Agents {}
+    /** Each node is a Slurm job. */
+    public record InSlurmJobs() implements Agents {}
 
-    /** The user's Bash script starts each agent. It runs on the login host. */
-    public record ByCommand(String script) implements Agents {}
+    /** The user's own commands start each agent. */
+    public record ByCommand() implements Agents {}
+
+    /** The gateway and each node are Kubernetes Jobs. What is null comes from the user's kubeconfig. */
+    public record InPods(@Nullable String context, @Nullable String namespace) implements Agents {}
 
     /** The user starts each agent with {@code farflow agent}. */
     public record ByHand() implements Agents {}

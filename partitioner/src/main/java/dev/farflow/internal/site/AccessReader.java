@@ -1,5 +1,8 @@
 package dev.farflow.internal.site;
 
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import dev.farflow.internal.document.Scalar;
 import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Value;
@@ -13,38 +16,36 @@ import java.util.regex.Pattern;
 
 /** Reads the keys that say how a site is reached. */
 final class AccessReader {
-    private static final List<String> SLURM_KEYS = List.of("partition", "account", "nodes", "time", "args");
+    
     private static final Duration DEFAULT_LEASE = Duration.ofMinutes(10);
     private static final Pattern SSH_HOST =
             Pattern.compile("(?:[^\\s-]\\S{0,254}@)?(?:\\w[\\w.-]{0,254}|\\[[\\w:.%]{2,64}])(?::(\\d{1,5}))?");
 
     private final Duration lease;
     private final Path sshConfig;
+ private final Path folder;
 
     /** Reads the settings that apply to all sites from the top level of the file. */
     AccessReader(Mapping root, Path folder) {
-        lease = root.find("lease").map(AccessReader::lease).orElse(DEFAULT_LEASE);
+        this.folder = folder;
+ lease = root.find("lease").map(AccessReader::lease).orElse(DEFAULT_LEASE);
         sshConfig = root.find("sshConfig")
                 .map(value -> ThisMachine.path(value, folder))
-                .orElseGet(() -> Path.of(ThisMachine.homeDirectory(), ".ssh", "config"));
+                .orElseGet(() -> ThisMachine.home().resolve(".ssh/config"));
     }
 
     /** Reads one site's access. Returns empty for a local site. */
     Optional<Access> read(Mapping site) {
         Optional<String> ssh = site.findEvenIfNull("ssh").map(AccessReader::host);
-        Optional<Value> slurm = site.findEvenIfNull("slurm");
-        Optional<Value> launch = site.find("launch");
         Optional<Value> client = site.find("sshClient");
-        if (slurm.isPresent() && launch.isPresent()) {
-            throw launch.get().error("a site's agents are started by either slurm or launch, not both");
-        } else if (client.isPresent()
-                && !List.of("builtin", "openssh").contains(client.get().text())) {
+        if (client.isPresent() && !List.of("builtin", "openssh").contains(client.get().text())) {
             throw client.get().mismatch("builtin or openssh");
         }
-        String java = site.find("java").map(Value::text).orElse(null);
-        return slurm.map(AccessReader::slurm)
-                .or(() -> launch.map(command ->
-                        command.text().equals("manual") ? new Access.ByHand() : new Access.ByCommand(command.text())))
+        Access.Java java = new Access.Java(
+                site.find("java").map(Value::text).orElse(null),
+                site.find("javaToShip").map(value -> ThisMachine.path(value, folder)).orElse(null));
+        return launcher(site)
+                .map(launcher -> agents(launcher, ssh.isPresent()))
                 .or(() -> ssh.map(host -> withoutLauncher(site)))
                 .map(agents -> new Access(
                         ssh.orElse(null),
@@ -53,7 +54,44 @@ final class AccessReader {
                         java,
                         lease,
                         agents,
-                        site.find("slots").isPresent()));
+                        site.find("dedicated").map(Value::flag).orElse(false)));
+    }
+
+    /** The one entry that says how the site's agents are started, if it has one. */
+    static Optional<Value> launcher(Mapping site) {
+        List<Value> given = Stream.of(site.findEvenIfNull("slurm"), site.find("launch"), site.findEvenIfNull("kubernetes"))
+                .flatMap(Optional::stream)
+                .toList();
+        if (given.size() > 1) {
+            throw given.get(1).error("a site's agents are started by either " + given.get(0).key() + " or " + given.get(1).key() + ", not both");
+        }
+        return given.stream().findFirst();
+    }
+
+    private static Access.Agents agents(Value launcher, boolean hasSsh) {
+        return switch (launcher.key()) {
+            case "slurm" -> new Access.InSlurmJobs();
+            case "launch" -> launcher instanceof Scalar && launcher.text().equals("manual") ? new Access.ByHand() : new Access.ByCommand();
+            default -> {
+                if (hasSsh) {
+                    throw launcher.error("a kubernetes site is reached with kubectl from this machine, so it takes no ssh");
+                }
+                yield new Access.InPods(ofCluster(launcher, "context"), ofCluster(launcher, "namespace"));
+            }
+        };
+    }
+
+    /** Any of the shapes may give it, but they cannot differ. */
+    private static @Nullable String ofCluster(Value kubernetes, String key) {
+        List<String> given = ShapeReader.entries(kubernetes).stream()
+                .flatMap(shape -> shape.find(key).stream())
+                .map(Value::text)
+                .distinct()
+                .toList();
+        if (given.size() > 1) {
+            throw kubernetes.error("the shapes of one site share their " + key + "; make a site for each of " + String.join(" and ", given));
+        }
+        return given.isEmpty() ? null : given.get(0);
     }
 
     private static Access.Agents withoutLauncher(Mapping site) {
@@ -76,7 +114,7 @@ final class AccessReader {
         return lease;
     }
 
-    private static Duration duration(Value value) {
+    static Duration duration(Value value) {
         return Duration.ofMillis(Math.round(value.as(Units::parseSecondsWithUnit) * 1000));
     }
 
@@ -92,16 +130,5 @@ final class AccessReader {
         return number >= 1 && number <= 65_535;
     }
 
-    private static Access.Agents slurm(Value value) {
-        Mapping slurm = value.mappingOrEmpty().allowOnly(SLURM_KEYS);
-        return new Access.InSlurmJobs(
-                slurm.find("partition").map(Value::text).orElse(null),
-                slurm.find("account").map(Value::text).orElse(null),
-                slurm.find("time")
-                        .map(time -> SlurmTime.parse(time.text()).orElseGet(() -> duration(time)))
-                        .orElse(null),
-                slurm.find("args")
-                        .map(args -> args.items().stream().map(Value::text).toList())
-                        .orElse(List.of()));
-    }
+    
 }

@@ -31,16 +31,7 @@ public record Node(
         return storeBytes != NO_CAP;
     }
 
-    /** Whether the demand fits when the node is otherwise idle. */
-    public boolean fits(Demand demand) {
-        if (demand.cores() > slots || demand.memoryBytes() > memoryBytes) {
-            return false;
-        }
-        for (Map.Entry<String, Long> resource : demand.resources().entrySet()) {
-            if (resource.getValue() > resources.getOrDefault(resource.getKey(), 0L)) {
-                return false;
-            }
-        }
-        return true;
+    public Demand size() {
+        return new Demand(slots, memoryBytes, resources);
     }
 }

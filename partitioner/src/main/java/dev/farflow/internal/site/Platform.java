@@ -128,8 +128,8 @@ public record Platform(
         return HostNames.match(parts.get(1), byName.keySet()).map(byName::get);
     }
 
-    /** All nodes, in order of their numbers. Builds a new list. */
+    /** All nodes, login nodes too, in order of their numbers. Builds a new list. */
     public List<Node> nodes() {
-        return sites.stream().flatMap(site -> site.nodes().stream()).toList();
+        return sites.stream().flatMap(site -> site.allNodes().stream()).toList();
     }
 }

@@ -1,5 +1,8 @@
 package dev.farflow.internal.site;
 
+import java.util.Map;
+import java.util.Optional;
+import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.workflow.Demand;
@@ -9,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group of identical nodes with a fast network among them. It has at least one node.
+ * A group of nodes with a fast network among them. It has at least one node.
  *
+ * @param nodes those of all its shapes, in order
  * @param speed how many times faster than its estimate a task runs here
  * @param setup Bash to run before an agent starts
  * @param scratch where the nodes keep their stores; absolute for a local site
@@ -19,51 +23,60 @@ import org.jspecify.annotations.Nullable;
  * @param confinement which files may not leave it
  * @param access null for a local site
  */
-public record Site(
-        int index,
-        String name,
-        List<Node> nodes,
-        double speed,
-        @Nullable String setup,
-        @Nullable String scratch,
-        @Nullable String data,
-        @Nullable String storage,
-        ConfinementRule confinement,
-        @Nullable Access access,
-        Location location) {
-
+public record Site(int index, String name, List<Node> nodes, List<Shape> shapes, double speed, @Nullable String setup, @Nullable String scratch, @Nullable String data, @Nullable String storage, ConfinementRule confinement, SiteSoftware software, @Nullable Access access, Location location) {
     /** A local site with none of the optional settings. */
     public Site(int index, String name, List<Node> nodes, double speed, Location location) {
-        this(index, name, nodes, speed, null, null, null, null, ConfinementRule.NONE, null, location);
+        this(index, name, nodes, List.of(new Shape(nodes)), speed, null, null, null, null, ConfinementRule.NONE, SiteSoftware.DEFAULT, null, location);
+    }
+
+    static List<Node> nodesOf(List<Shape> shapes) {
+        return shapes.stream().flatMap(shape -> shape.nodes().stream()).toList();
+    }
+
+    public Site withShapes(List<Shape> others) {
+        return new Site(index, name, nodesOf(others), others, speed, setup, scratch, data, storage, confinement, software, access, location);
     }
 
     public Site withCapacity(int slots, long memoryBytes) {
-        return new Site(
-                index,
-                name,
-                nodes.stream()
-                        .map(node -> new Node(
-                                node.index(),
-                                index,
-                                node.name(),
-                                slots,
-                                memoryBytes,
-                                node.resources(),
-                                node.remote(),
-                                node.storeBytes()))
-                        .toList(),
-                speed,
-                setup,
-                scratch,
-                data,
-                storage,
-                confinement,
-                access,
-                location);
+        return withShapes(shapes.stream().map(shape -> shape.withCapacity(slots, memoryBytes)).toList());
     }
 
     public Site withConfinement(ConfinementRule rule) {
-        return new Site(index, name, nodes, speed, setup, scratch, data, storage, rule, access, location);
+        return new Site(index, name, nodes, shapes, speed, setup, scratch, data, storage, rule, software, access, location);
+    }
+
+    public Site withSoftware(SiteSoftware other) {
+        return new Site(index, name, nodes, shapes, speed, setup, scratch, data, storage, confinement, other, access, location);
+    }
+
+    /** Whether its nodes come and go during a run, as from a batch queue. */
+    public boolean hasQueuedNodes() {
+        return access != null && access.agents().areQueued();
+    }
+
+    /** Where the nodes are queued, the gateway is a node with no slots, which keeps and serves files between jobs. */
+    public Optional<Node> loginNode() {
+        Node last = nodes.get(nodes.size() - 1);
+        return hasQueuedNodes()
+                ? Optional.of(new Node(last.index() + 1, index, name + "-login", 0, 0, Map.of(), true, last.storeBytes()))
+                : Optional.empty();
+    }
+
+    /** All that have a store: the nodes, and then the login node if there is one. */
+    public List<Node> allNodes() {
+        return Stream.concat(nodes.stream(), loginNode().stream()).toList();
+    }
+
+    public Shape shapeOf(Node node) {
+        return shapes.stream().filter(shape -> node.index() < shape.nodes().get(0).index() + shape.nodes().size()).findFirst().orElseThrow();
+    }
+
+    /** What of a task's software the site has to provide. Pods of the task's own image need no container. */
+    public Software toProvide(Software wanted) {
+        Software.Image image = wanted.container();
+        boolean runsInIt = image != null
+                && shapes.stream().allMatch(shape -> shape.job() instanceof JobTemplate.Pod pod && image.name().equals("docker://" + pod.image()));
+        return runsInIt ? wanted.withoutContainer() : wanted;
     }
 
     /** Whether tasks read its {@code data} where it lies, which they can unless that is a URI. */
@@ -81,7 +94,7 @@ public record Site(
     }
 
     public int slots() {
-        return nodes.size() * nodes.get(0).slots();
+        return shapes.stream().mapToInt(shape -> shape.nodes().size() * shape.nodes().get(0).slots()).sum();
     }
 
     /** Whether its nodes are reached through SSH or Slurm. */
@@ -90,6 +103,6 @@ public record Site(
     }
 
     public boolean fits(Demand demand) {
-        return nodes.get(0).fits(demand);
+        return shapes.stream().anyMatch(shape -> demand.fitsIn(shape.size()));
     }
 }

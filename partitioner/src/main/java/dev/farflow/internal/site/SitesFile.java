@@ -114,7 +114,7 @@ public final class SitesFile {
         if (sites.size() == Platform.MAX_SITES) {
             throw root.error("with a home of its own, there are more than " + Platform.MAX_SITES + " sites");
         }
-        int firstNode = sites.stream().mapToInt(site -> site.nodes().size()).sum();
+        int firstNode = sites.stream().mapToInt(site -> site.allNodes().size()).sum();
         Node node = new Node(firstNode, sites.size(), OWN_HOME + "-1", 0, 0, Map.of());
         return new Site(sites.size(), OWN_HOME, List.of(node), 1, root.location());
     }

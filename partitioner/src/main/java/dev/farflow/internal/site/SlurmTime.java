@@ -6,14 +6,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a time limit as {@code sbatch --time} does. */
-final class SlurmTime {
+public final class SlurmTime {
     private static final Pattern UNLIMITED = Pattern.compile("(?i)unlimited|infinite|-1");
     private static final Pattern FIELDS = Pattern.compile("(?:(\\d{1,5})-)?(\\d{1,7})(?::(\\d{1,7}))?(?::(\\d{1,7}))?");
 
     private SlurmTime() {}
 
     /** Returns zero for no limit, and empty if the text is in none of sbatch's forms. */
-    static Optional<Duration> parse(String text) {
+    public static Optional<Duration> parse(String text) {
         if (UNLIMITED.matcher(text.strip()).matches()) {
             return Optional.of(Duration.ZERO);
         }

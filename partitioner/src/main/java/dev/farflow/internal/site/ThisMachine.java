@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /** This machine's cores, memory and home directory. Inside a container, the container's limits apply. */
-final class ThisMachine {
+public final class ThisMachine {
     private ThisMachine() {}
 
     static int cores() {
@@ -20,9 +20,9 @@ final class ThisMachine {
     }
 
     /** The directory that {@code ~} stands for. Like a shell, and unlike Java, this prefers {@code HOME}. */
-    static String homeDirectory() {
-        return Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
-    }
+    public static Path home() {
+ return Path.of(Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));
+ }
 
     /** Resolves a path from the sites file against {@code folder}, and expands a leading {@code ~}. */
     static Path path(Value value, Path folder) {
@@ -35,7 +35,7 @@ final class ThisMachine {
             throw value.mismatch("a path, in which only ~ or ~/ stands for your home directory");
         }
         try {
-            return folder.resolve(path.startsWith("~") ? homeDirectory() + path.substring(1) : path)
+            return folder.resolve(path.startsWith("~") ? home() + path.substring(1) : path)
                     .normalize();
         } catch (InvalidPathException e) {
             throw value.error(value.key() + " cannot name a folder here; check its characters, and use a UTF-8 locale");

@@ -61,9 +61,8 @@ class PlannerTest {
                 Task declared = problem.workflow().task(task);
                 Node node = problem.platform().nodes().get(plan.nodes()[task]);
                 assertThat(node.site()).isEqualTo(plan.sites()[task]);
-                assertThat(node.fits(declared.demand())).isTrue();
-                assertThat(declared.policy().site())
-                        .isIn(null, problem.platform().site(node.site()).name());
+                assertThat(declared.demand().fitsIn(node.size())).isTrue();
+ assertThat(declared.policy().sites()).isSubsetOf(problem.platform().site(node.site()).name());
             }
             Prediction prediction = Simulator.predict(problem, plan);
             assertThat(prediction.crossSiteBytes()).isEqualTo(bytesThatMustCross(problem, plan));

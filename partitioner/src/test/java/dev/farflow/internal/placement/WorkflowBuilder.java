@@ -85,7 +85,7 @@ public final class WorkflowBuilder {
         }
 
         private Task toTask() {
-            Policy policy = new Policy(pin, 0, null, repeatable);
+            Policy policy = new Policy(pin == null ? List.of() : List.of(pin), 0, null, repeatable);
             Estimate estimate = new Estimate(seconds, sizes);
             return new Task(
                     id, id, Command.of("true"), reads, List.of(), writes, after, demand, policy, estimate, location);

@@ -102,10 +102,9 @@ class SitesFileTest {
         "1h30m, PT1H30M"
     })
     void aSlurmTimeIsReadAsSbatchReadsIt(String typed, Duration meant) throws IOException {
-        Access access =
-                read("sites:\n  a:\n    slurm:\n      time: " + typed).site(0).access();
+        Site site = read("sites:\n  a:\n    slurm:\n      time: " + typed).site(0);
 
-        assertThat(access.agents()).isEqualTo(new Access.InSlurmJobs(null, null, meant, List.of()));
+ assertThat(site.shapes().get(0).time()).isEqualTo(meant);
     }
 
     @Test
@@ -123,7 +122,7 @@ class SitesFileTest {
 
         assertThat(platform.site(0).scratch()).isEqualTo("~/scratch");
         assertThat(platform.site(1).scratch()).isEqualTo(folder.resolve("store").toString());
-        assertThat(Path.of(platform.site(1).data())).isEqualTo(Path.of(ThisMachine.homeDirectory()));
+        assertThat(Path.of(platform.site(1).data())).isEqualTo(ThisMachine.home());
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.journal.Journal;
 import java.io.IOException;
@@ -44,6 +45,12 @@ record ActionExecutor(
             events.setTimer(timer.id(), timer.seconds());
         } else if (action instanceof Action.Replan replan) {
             replanner.request(replan.snapshot());
+        } else if (action instanceof Action.RequestNode request) {
+            orders.request(request.store());
+        } else if (action instanceof Action.ReleaseNode release) {
+            orders.release(release.store());
+        } else if (action instanceof Action.Install install) {
+            orders.install(install, failure -> events.post(new Event.Installed(install.id(), failure)));
         } else if (action instanceof Action.Notify notice) {
             listener.noticed(notice.message());
         } else if (action instanceof Action.Summarise note) {

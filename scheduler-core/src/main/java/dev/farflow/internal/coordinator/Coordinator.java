@@ -47,7 +47,7 @@ final class Coordinator {
         this.settings = submission.settings(state);
         this.listener = listener;
         platform = new PlatformModel(problem.platform());
-        nodes = new NodeEvents(platform, new NodeDirectory(problem.workflow()::findFile));
+        nodes = new NodeEvents(platform, new NodeDirectory(problem.workflow()::findFile), this::elapsedSeconds);
         events = new EventQueue(nodes, listener::noticed);
     }
 

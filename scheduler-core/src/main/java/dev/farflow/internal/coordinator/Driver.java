@@ -18,7 +18,7 @@ public final class Driver {
 
         void send(Action.Order order) throws IOException;
 
-        /** For the actions that stay within the coordinator: timers, requests for plans, and words to the user. */
+        /** For the other actions: timers, requests for nodes, software and plans, and words to the user. */
         void perform(Action action);
     }
 

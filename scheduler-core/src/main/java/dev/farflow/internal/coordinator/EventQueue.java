@@ -1,5 +1,7 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.session.SiteWatcher;
+import dev.farflow.internal.session.NodeNews;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
@@ -22,7 +24,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The events that wait for the core. Any thread may post one. */
-final class EventQueue implements AgentPool.Listener {
+final class EventQueue implements SiteWatcher {
     /** A file of the user's whose digest a node has learnt. */
     record Identified(int node, Wire.OutsideFile file) {}
 
@@ -105,14 +107,9 @@ final class EventQueue implements AgentPool.Listener {
     }
 
     @Override
-    public void joined(int node, String host, Rpc.ReplicaList replicas) {
-        events.add(() -> nodes.joined(node, host, replicas));
-    }
-
-    @Override
-    public void lost(int node, String cause) {
-        events.add(() -> nodes.lost(node, cause));
-    }
+ public void changed(int node, NodeNews news) {
+ events.add(() -> nodes.changed(node, news));
+ }
 
     @Override
     public void deposed(String message) {

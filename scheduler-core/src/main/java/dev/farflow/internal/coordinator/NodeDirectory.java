@@ -1,5 +1,10 @@
 package dev.farflow.internal.coordinator;
 
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.HashSet;
+import java.util.function.IntFunction;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.core.event.Event;
@@ -21,7 +26,7 @@ public final class NodeDirectory {
 
     // By store.
     private final Map<Integer, Integer> currentIds = new HashMap<>();
-    private final Map<Integer, Integer> reservedIds = new HashMap<>();
+    private final Set<Integer> recalled = new HashSet<>();
 
     private int nextId;
 
@@ -30,31 +35,36 @@ public final class NodeDirectory {
         this.files = files;
     }
 
-    /** The id under which the store's next node will join. */
-    public int reserve(int store) {
-        return reservedIds.computeIfAbsent(store, unused -> nextId++);
+    /** Gives the store's new node its id. */
+    public int join(int store) {
+        recalled.remove(store);
+        currentIds.put(store, nextId);
+        return nextId++;
     }
 
-    /** Gives the store's node its reserved id. Empty if there is none, as for a second answer to a recall. */
-    public OptionalInt join(int store) {
-        Integer id = reservedIds.remove(store);
-        if (id == null) {
-            return OptionalInt.empty();
-        }
-        currentIds.put(store, id);
-        return OptionalInt.of(id);
+    /** Lets a node that was given up for its silence join again. */
+    public void recall(int store) {
+        recalled.add(store);
     }
 
-    /** For when a store's agent has ended, so that its late answer to a recall must not make it join. */
-    void forgetRecall(int store) {
-        if (currentIds.containsKey(store)) {
-            reservedIds.remove(store);
-        }
+    /** Whether a recall still stands. It does not after its first answer, or once the agent has ended. */
+    public boolean isRecalled(int store) {
+        return recalled.contains(store);
     }
 
-    /** The id of the node that last joined or, if none has, of the one that is expected. */
-    public int idOf(int store) {
-        return requireNonNull(currentIds.getOrDefault(store, reservedIds.get(store)));
+    /** The id of the node that last joined, if any has. */
+    public Optional<Integer> idOf(int store) {
+        return Optional.ofNullable(currentIds.get(store));
+    }
+
+    public List<Event> lost(int store, String cause, boolean outOfMemory) {
+        recalled.remove(store);
+        return ofNode(store, id -> new Event.NodeLost(id, cause, outOfMemory));
+    }
+
+    List<Event> ofNode(int store, IntFunction<Event> event) {
+        Integer id = currentIds.get(store);
+        return id == null ? List.of() : List.of(event.apply(id));
     }
 
     /** Empty if the report is of no concern to this run. */
@@ -63,11 +73,11 @@ public final class NodeDirectory {
             case ATTEMPT_ENDED -> List.of(translate(report.getAttemptEnded()));
             case TRANSFER_ENDED -> List.of(translate(report.getTransferEnded()));
             case REPLICA_LOST -> translateLoss(store, report.getReplicaLost());
-            case HEARTBEAT -> List.of(new Event.Heartbeat(idOf(store)));
+            case HEARTBEAT -> ofNode(store, Event.Heartbeat::new);
+            case BUSY_SLOTS -> ofNode(store, id -> new Event.NodeLoaded(id, report.getBusySlots()));
             case DISK_FULL -> List.of(new Event.DiskFull(store));
-            case BROKEN -> List.of(new Event.NodeLost(idOf(store), report.getBroken()));
-            case STORE_GONE ->
-                List.of(new Event.NodeLost(idOf(store), "its store has vanished"), new Event.StoreLost(store));
+            case BROKEN -> lost(store, report.getBroken(), false);
+            case STORE_GONE -> Stream.concat(lost(store, "its store has vanished", false).stream(), Stream.of(new Event.StoreLost(store))).toList();
             case DATA_DIFFERS, IDENTIFIED, NOTICE -> List.of();
             case KIND_NOT_SET -> throw new IllegalArgumentException("a report of an unknown kind");
         };

@@ -1,5 +1,9 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.site.JobTemplate;
+import java.util.function.Consumer;
+import dev.farflow.internal.workflow.Software;
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.reuse.Claims;
@@ -63,6 +67,43 @@ final class OrderSender {
         agents.send(store, message.build());
     }
 
+    void request(StoreSpec store) {
+        agents.remoteSites().request(nodes.get(store.id()));
+    }
+
+    void release(StoreSpec store) {
+        agents.remoteSites().release(nodes.get(store.id()));
+    }
+
+    /** Pods with no volume for it share no folder, so each installs its own. */
+    void install(Action.Install install, Consumer<String> onEnd) {
+        Site site = scan.problem.platform().site(install.site());
+        Software software = site.toProvide(install.software());
+        if (software.isEmpty() || (site.shapes().get(0).job() instanceof JobTemplate.Pod && site.software().folder() == null)) {
+            onEnd.accept("");
+        } else {
+            agents.install(site, software(site, software), onEnd);
+        }
+    }
+
+    private static Wire.Software software(Site site, Software software) {
+        Wire.Software.Builder message = Wire.Software.newBuilder().addAllModules(software.modules());
+        Software.Image image = software.container();
+        Software.Conda conda = software.conda();
+        if (image != null) {
+            message.setRuntime(site.software().runtimeFor(image).orElseThrow());
+            if (image.isPath()) {
+                message.setImagePath(image.name());
+            } else {
+                message.setReference(image.name());
+            }
+        }
+        if (conda != null) {
+            message.setCondaProgram(site.software().conda().orElseThrow()).setCondaForm(Wire.Software.CondaForm.valueOf(conda.form().name())).setConda(conda.text());
+        }
+        return message.build();
+    }
+
     private Wire.Start.Builder start(Action.Start start) {
         Task task = workflow.task(start.task());
         Duration timeout = task.policy().timeout();
@@ -74,6 +115,7 @@ final class OrderSender {
                 .addAllInputs(task.inputs().stream().map(Workflow::stagedPath).toList())
                 .addAllOutputs(task.outputs())
                 .setCores(task.demand().cores())
+ .setGpus(Ints.saturatedCast(task.demand().gpus()))
                 .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
                 .setIsolated(start.isolated())
                 .setConfinedBy(
@@ -87,7 +129,14 @@ final class OrderSender {
         }
         if (start.node().remote()) {
             order.setTask(task.id()).setFingerprint(Claims.fingerprint(scan.graph, start.task(), start.reads()));
-            // A local node has them already, as its site's setup left them.
+            }
+        Site site = scan.problem.platform().site(start.node().site());
+        Software software = task.command().software();
+        if (!software.isEmpty()) {
+            order.setSoftware(software(site, site.toProvide(software)));
+        }
+        // A local node has them already, as its site's setup left them, but a container there has not.
+        if (start.node().remote() || software.container() != null) {
             order.putAllInherited(task.command().inherited());
         }
         scan.outside.starting(start, order);
@@ -98,7 +147,6 @@ final class OrderSender {
                 order.addStaged(Messages.file(path, start.reads().get(i)));
             }
             if (start.inPlace().contains(reads[i])) {
-                Site site = scan.problem.platform().site(start.node().site());
                 order.putOriginals(
                         path,
                         new SiteDigests(agents.remoteSites(), site, scan.digests)
@@ -129,6 +177,8 @@ final class OrderSender {
         boolean fromUser = copy.from().isUsers();
         if (copy.from().id() == copy.store()) {
             return transfer;
+        } else if (!copy.isFromPeer() && copy.from().id() < nodes.size()) {
+            return transfer.setFromStore(copy.from().id());
         } else if (!copy.isFromPeer()) {
             return fromUser ? transfer.setFromOriginal(original(copy)) : transfer.setFromStorage(true);
         }

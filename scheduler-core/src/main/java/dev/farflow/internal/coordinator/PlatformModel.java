@@ -1,5 +1,7 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.core.cluster.PoolSpec;
+import dev.farflow.internal.site.Shape;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBasedTable;
@@ -100,6 +102,23 @@ public final class PlatformModel {
                 platform.network(),
                 platform.home(),
                 resultsComeHome);
+    }
+
+    /** Each shape of a batch site is a pool. So is each other remote node by itself, since hosts fail one by one. */
+    public List<PoolSpec> pools() {
+        List<PoolSpec> pools = new ArrayList<>();
+        for (Site site : platform.sites()) {
+            if (site.hasQueuedNodes()) {
+                site.shapes().forEach(shape -> pools.add(pool(shape, shape.job() != null)));
+            }
+            List<Node> hosts = site.hasQueuedNodes() ? site.loginNode().stream().toList() : site.access() == null ? List.of() : site.nodes();
+            hosts.forEach(node -> pools.add(pool(new Shape(List.of(node)), false)));
+        }
+        return pools;
+    }
+
+    private static PoolSpec pool(Shape shape, boolean elastic) {
+        return new PoolSpec(shape.nodes().get(0).site(), shape.nodes().stream().map(Node::index).toList(), shape.size(), shape.timeLimitSeconds(), elastic);
     }
 
     /** In order of their numbers. */

@@ -40,7 +40,7 @@ final class RunRecorder {
 
     private void describe(Platform platform, Prediction prediction) {
         for (Site site : platform.sites()) {
-            for (Node node : site.nodes()) {
+            for (Node node : site.allNodes()) {
                 details.add(new RunDetails.Node(node.index(), site.name(), node.name(), node.slots()));
             }
             for (Site target : platform.sites()) {

@@ -1,5 +1,8 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.site.Site;
+import java.util.BitSet;
+import java.util.Map;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.protocol.ReplicaKey;
@@ -19,28 +22,29 @@ final class StoreListings {
     private final List<Node> nodes;
     private final List<Rpc.ReplicaList> ofNodes = new ArrayList<>();
     private final List<Rpc.ReplicaList> ofStorages;
+ private final BitSet seenFromLoginHost = new BitSet();
 
     StoreListings(SiteStores stores) throws IOException, InterruptedException {
         nodes = stores.platform().nodes();
-        for (Node node : nodes) {
-            ofNodes.add(list(node, stores));
+        for (Site site : stores.platform().sites()) {
+            // With a storage of another kind, a node reads from that, and not from the stores of others.
+            boolean linksStores = site.hasQueuedNodes() && SiteStorage.of(site).map(Address::isMounted).orElse(true);
+            Map<Integer, Rpc.ReplicaList> seen = linksStores ? stores.remoteSites().listStores(site) : Map.of();
+            for (Node node : site.allNodes()) {
+                Optional<Rpc.Hello> hello = stores.remoteSites().hello(node);
+                seenFromLoginHost.set(node.index(), hello.isEmpty() && seen.containsKey(node.index()));
+                ofNodes.add(node.remote()
+                        ? hello.map(Rpc.Hello::getReplicas).orElse(seen.getOrDefault(node.index(), Rpc.ReplicaList.getDefaultInstance()))
+                        : stores.ofNode(node, Rpc.StoreRequest.newBuilder()));
+            }
         }
         ofStorages = ParallelCalls.forAll(
                 stores.platform().sites(), site -> stores.ofStorage(site, Rpc.StoreRequest.newBuilder()));
     }
 
-    /** The store of a node that a queue has yet to start can be seen only if it is on the site's shared disk. */
-    private static Rpc.ReplicaList list(Node node, SiteStores stores) throws IOException, InterruptedException {
-        Optional<Rpc.Hello> hello = stores.remoteSites().hello(node);
-        if (hello.isPresent()) {
-            return hello.get().getReplicas();
-        }
-        return !node.remote()
-                        || SiteStorage.of(stores.platform().site(node.site()))
-                                .filter(Address::isMounted)
-                                .isPresent()
-                ? stores.ofNode(node, Rpc.StoreRequest.newBuilder())
-                : Rpc.ReplicaList.getDefaultInstance();
+    /** Whether the store is that of a batch node which is not there, and lies on a disk that the site shares. */
+    boolean isSeenFromLoginHost(int store) {
+        return seenFromLoginHost.get(store);
     }
 
     Rpc.ReplicaList ofNode(int node) {

@@ -1,5 +1,6 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.folder.ViewedWorkflow;
 import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.ReadOptions;
@@ -10,7 +11,6 @@ import dev.farflow.internal.journal.ViewTable;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Problem;
-import dev.farflow.internal.provider.CapacityProbe;
 import dev.farflow.internal.provider.SiteException;
 import dev.farflow.internal.session.SiteFiles;
 import dev.farflow.internal.site.Platform;
@@ -35,12 +35,12 @@ public record WorkflowLoader(
 
     /** For a run, which needs every site. */
     public Problem toRun(Platform platform) throws IOException, InterruptedException {
-        return problem(CapacityProbe.fillIn(platform), true);
+        return problem(SiteProbe.fillIn(platform), true);
     }
 
     private Problem problem(Platform given, boolean needsAll) throws IOException, InterruptedException {
         Listed listed = list(given, needsAll);
-        Platform platform = listed.platform();
+        Platform platform = needsAll ? SiteProbe.fitTo(listed.workflow(), listed.platform()) : listed.platform();
         Workflow workflow = (listed.workflow().toolRules().isEmpty()
                         ? listed.workflow()
                         : withView(listed.workflow(), platform))

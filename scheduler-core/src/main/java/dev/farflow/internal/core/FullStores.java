@@ -72,7 +72,7 @@ record FullStores(
 
     private boolean moveQueuedTasks() {
         List<ClusterNode> open =
-                state.cluster().activeNodes().filter(dispatcher::takesWork).toList();
+                state.cluster().workers().filter(dispatcher::takesWork).toList();
         boolean moved = false;
         for (TaskInstance instance : state.tasks()
                 .all()

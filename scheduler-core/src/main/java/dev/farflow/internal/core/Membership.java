@@ -1,191 +1,251 @@
 package dev.farflow.internal.core;
 
-import com.google.common.collect.Maps;
-import dev.farflow.internal.core.cluster.Cluster;
-import dev.farflow.internal.core.cluster.ClusterNode;
-import dev.farflow.internal.core.cluster.NodeSpec;
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
 import dev.farflow.internal.core.cluster.Topology;
-import dev.farflow.internal.core.event.Action;
-import dev.farflow.internal.core.event.StepQueue;
-import dev.farflow.internal.core.graph.TaskGraph;
-import dev.farflow.internal.core.outcome.Failure;
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
-import dev.farflow.internal.core.replica.TransferScheduler;
-import dev.farflow.internal.core.task.Dispatcher;
-import dev.farflow.internal.core.task.Lifecycle;
-import dev.farflow.internal.core.task.NodeWaitQueue;
-import dev.farflow.internal.core.task.RunState;
-import dev.farflow.internal.core.task.RunningAttempts;
-import dev.farflow.internal.core.task.TaskState;
+import dev.farflow.internal.core.task.AttemptResults;
+import dev.farflow.internal.core.provisioning.NodeRequests;
+import dev.farflow.internal.core.cluster.Cluster;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-
-/** Follows nodes as they join, drain, fall silent and are lost. A change looks at every task, so it should be rare. */
+import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.core.graph.TaskGraph;
+import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.replica.TransferScheduler;
+import dev.farflow.internal.core.event.Action;
+import dev.farflow.internal.core.task.TaskInstance;
+import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.task.RunState;
+import java.util.List;
+import java.util.HashMap;
+import dev.farflow.internal.core.task.RunningAttempts;
+import dev.farflow.internal.core.task.WaitingRequests;
+import dev.farflow.internal.core.task.Lifecycle;
+import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.event.StepQueue;
+import dev.farflow.internal.core.outcome.Failure;
+/**
+ * Follows nodes as they join, fall silent, are lost and are released. A change costs time in proportion to the node's
+ * own work and files. Only when a site gains or loses a whole kind of node does it look at every task or request.
+ */
 final class Membership {
     private static final double SILENCE_SECONDS = 45;
-
     /** A longer gap between ticks means that the coordinator itself was asleep, which is no node's fault. */
     private static final double LONGEST_TICK_SECONDS = 1;
 
     private static final double RECALL_SECONDS = 10;
+ private static final int MOST_REQUEUED = 10_000;
 
-    /** How long before its expiry a node is given no more tasks. */
-    private static final double DRAIN_SECONDS = 60;
+    /** The parts of the core that have work on nodes. */
+    record Work(Lifecycle lifecycle, TransferScheduler transfers, Dispatcher dispatcher, RunningAttempts attempts, AttemptResults results, WaitingRequests waiting) {}
 
     private final TaskGraph graph;
     private final Cluster cluster;
     private final ReplicaCatalog catalog;
     private final StepQueue steps;
-    private final Lifecycle lifecycle;
-    private final TransferScheduler transfers;
-    private final Dispatcher dispatcher;
-    private final RunningAttempts attempts;
-    private final NodeWaitQueue waiting;
+    private final Work work;
+    private final NodeRequests requests;
+    private final AwaitedStores awaited;
 
-    /** By node, the seconds since it joined or last sent a heartbeat. */
-    private final Map<Integer, Double> silences = new TreeMap<>();
+    /** The seconds for which the coordinator has been awake. */
+    private double awake;
+    /** By node, when it joined or last sent a heartbeat. The longest silent comes first. */
+    private final Map<Integer, Double> lastHeard = new LinkedHashMap<>();
+    /** By store, a remote node that was given up for its silence, with the time at which it may next be recalled. */
+    private final Map<Integer, Recall> recallable = new HashMap<>();
 
-    /** The remote nodes that were given up for their silence, each with the time at which it may next be recalled. */
-    private final Map<Integer, Double> recallable = new HashMap<>();
+    private record Recall(int node, double notBefore) {}
 
-    Membership(
-            RunState state,
-            Lifecycle lifecycle,
-            TransferScheduler transfers,
-            Dispatcher dispatcher,
-            RunningAttempts attempts,
-            NodeWaitQueue waiting) {
+    Membership(RunState state, Work work, NodeRequests requests, AwaitedStores awaited) {
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
         this.steps = state.steps();
-        this.lifecycle = lifecycle;
-        this.transfers = transfers;
-        this.dispatcher = dispatcher;
-        this.attempts = attempts;
-        this.waiting = waiting;
+        this.work = work;
+        this.requests = requests;
+        this.awaited = awaited;
     }
 
     void join(NodeSpec spec, Map<String, Long> holdings) {
-        if (!cluster.mayJoin(spec.id())) {
+        if (cluster.knows(spec.id())) {
             return;
         }
         int store = spec.store().id();
+        int site = spec.site();
         ClusterNode replaced = cluster.nodeOn(store);
+        List<Boolean> before = presence(site);
+        // What is known of a durable store still holds, and a listing may be older than that.
+        boolean known = cluster.store(store).durable() && spec.store().durable() && replaced == null && !isUntried(store);
         if (replaced != null) {
-            // Its successor counts as expected, so that no task fails for want of a node in between.
-            cluster.expect(spec);
-            lose(replaced.id(), "its agent has joined again");
+            leave(replaced);
         }
-        recallable.keySet().removeIf(earlier -> cluster.node(earlier).store() == store);
-        ClusterNode node = cluster.join(spec);
-        dispatcher.refresh(node);
-        if (graph.taskCount() > 0) {
+        recallable.remove(store);
+        awaited.remove(store);
+        ClusterNode node = cluster.join(spec, steps.now());
+        work.dispatcher().refresh(node);
+        heard(node.id());
+        if (graph.taskCount() > 0 && !node.isElastic()) {
             steps.tell("node " + node.name() + " has joined");
         }
-        heard(node.id());
+        int[] files = known ? new int[0] : relist(store, holdings);
+        if (replaced != null) {
+            evacuate(replaced, new Event.NodeLost(replaced.id(), "its agent has joined again"));
+        }
+        review(site, before, files);
+        if (catalog.knowsHosts()) {
+            preferHost(spec);
+        }
+    }
+
+    private boolean isUntried(int store) {
+        Pool pool = cluster.poolOf(store);
+        return pool == null || pool.isUntried(store);
+    }
+
+    /** Returns the files that the store has lost or gained. */
+    private int[] relist(int store, Map<String, Long> holdings) {
         int[] before = catalog.filesIn(store);
         catalog.clear(store);
         catalog.addHoldings(store, holdings);
-        review(node.site(), before);
-        if (catalog.knowsHosts()) {
-            // Work that was queued before the node had a name may find its input on this very host.
-            lifecycle.restart(instance -> instance.state() == TaskState.QUEUED
-                    && instance.site() == node.site()
-                    && Arrays.stream(graph.reads(instance.task())).anyMatch(file -> catalog.liesOn(file, spec)));
-        }
+        return Ints.concat(before, catalog.filesIn(store));
+    }
+
+    /** Work that was queued before the node had a name may find its input on this very host. */
+    private void preferHost(NodeSpec node) {
+        work.dispatcher().queued(node.site()).groups()
+                .flatMap(group -> group.mostUrgentFirst().limit(MOST_REQUEUED))
+                .filter(instance -> Arrays.stream(graph.reads(instance.task())).anyMatch(file -> catalog.liesOn(file, node)))
+                .toList()
+                .forEach(instance -> work.lifecycle().move(instance, instance.store()));
     }
 
     void heard(int id) {
         ClusterNode node = cluster.node(id);
+        Recall recall = recallable.get(node.store());
         if (node.isLive()) {
-            silences.put(id, 0.0);
-        } else if (steps.now() >= recallable.getOrDefault(id, Double.POSITIVE_INFINITY)) {
-            recallable.put(id, steps.now() + RECALL_SECONDS);
+            lastHeard.remove(id);
+            lastHeard.put(id, awake);
+        } else if (recall != null && recall.node() == id && steps.now() >= recall.notBefore()) {
+            recallable.put(node.store(), new Recall(id, steps.now() + RECALL_SECONDS));
             steps.emit(new Action.Recall(node.spec()));
         }
     }
 
     void tick(double now) {
         double passed = Math.min(now - steps.now(), LONGEST_TICK_SECONDS);
-        silences.replaceAll((id, silence) -> silence + passed);
-        for (int id : List.copyOf(Maps.filterValues(silences, silence -> silence > SILENCE_SECONDS)
-                .keySet())) {
-            lose(id, "no heartbeat for " + (int) SILENCE_SECONDS + " s");
+        awake += passed;
+        for (int id : lastHeard.entrySet().stream().takeWhile(heard -> awake - heard.getValue() > SILENCE_SECONDS).map(Map.Entry::getKey).toList()) {
+            lose(new Event.NodeLost(id, "no heartbeat for " + (int) SILENCE_SECONDS + " s"));
             if (cluster.node(id).spec().remote()) {
-                recallable.put(id, 0.0);
+                recallable.put(cluster.node(id).store(), new Recall(id, 0));
             }
         }
-        cluster.activeNodes()
-                .filter(node -> node.spec().expiresAt() - now < DRAIN_SECONDS)
-                .toList()
-                .forEach(node -> drain(node.id()));
+        awaited.tick(passed).forEach(this::loseStore);
     }
 
-    void drain(int id) {
-        ClusterNode node = cluster.node(id);
-        if (node.isActive()) {
-            steps.tell("node " + node.name() + " is to leave, and takes no more tasks");
-            cluster.drain(node);
-            dispatcher.refresh(node);
-            lifecycle.restart(
-                    instance -> instance.store().id() == node.store() && instance.state() != TaskState.RUNNING);
-        }
-    }
-
-    void lose(int id, String cause) {
-        recallable.remove(id);
-        ClusterNode node = cluster.node(id);
-        if (node.state() == ClusterNode.State.LOST) {
+    void lose(Event.NodeLost loss) {
+        ClusterNode node = cluster.node(loss.node());
+        recallable.computeIfPresent(node.store(), (store, recall) -> recall.node() == node.id() ? null : recall);
+        if (!node.isLive()) {
             return;
         }
-        steps.tell("node " + node.name() + " is lost: " + cause);
-        boolean wasLive = node.isLive();
-        int[] files = wasLive && !node.spec().store().durable() ? catalog.filesIn(node.store()) : new int[0];
-        if (wasLive && !node.spec().store().durable()) {
-            catalog.clear(node.store());
+        Pool pool = node.pool();
+        steps.tell("node " + node.name() + " is lost: " + loss.cause() + (pool == null || pool.spec().elastic() ? "" : "; it is started again"));
+        cluster.noteLoss(node.spec().store(), loss.cause());
+        remove(node, loss);
+        requests.lost(node);
+        closeIfExhausted(pool);
+    }
+
+    /** For a drained node that has nothing more to do. */
+    void release(ClusterNode node) {
+        remove(node, new Event.NodeLost(node.id(), "it was released"));
+        steps.emit(new Action.ReleaseNode(node.spec().store()));
+        requests.released(node);
+    }
+
+    private void remove(ClusterNode node, Event.NodeLost loss) {
+        List<Boolean> before = presence(node.site());
+        int[] files = new int[0];
+        leave(node);
+        boolean durable = node.spec().store().durable();
+        if (!durable && node.pool() != null && !node.isElastic()) {
+            awaited.add(node);
+            files = catalog.filesIn(node.store());
+        } else if (!durable) {
+            files = relist(node.store(), Map.of());
         }
-        silences.remove(id);
-        cluster.lose(node, cause);
-        dispatcher.refresh(node);
-        haltIfHomeIsGone(node.site(), cause);
-        if (wasLive) {
-            lifecycle.restart(instance -> instance.store().id() == node.store());
-            attempts.forgetOn(node);
-            transfers.abandon(node);
+        haltIfHomeIsGone(node.site());
+        evacuate(node, loss);
+        if (node.pool() == null) {
+            work.lifecycle().leaveIfUnserved(node.site());
         }
-        review(node.site(), files);
+        review(node.site(), before, files);
+    }
+
+    private void leave(ClusterNode node) {
+        lastHeard.remove(node.id());
+        cluster.remove(node);
+        work.dispatcher().refresh(node);
+    }
+
+    private void evacuate(ClusterNode node, Event.NodeLost loss) {
+        work.attempts().on(node).stream().sorted(TaskInstance.MOST_URGENT_FIRST).forEach(instance -> work.results().interrupted(instance, loss));
+        work.lifecycle().unstage(node);
+        work.attempts().forgetOn(node);
+        work.transfers().abandon(node);
+    }
+
+    void refused(Event.NodeRefused refusal) {
+        if (requests.refused(refusal)) {
+            work.waiting().review(cluster.store(refusal.store()).site());
+            closeIfExhausted(cluster.poolOf(refusal.store()));
+        }
+    }
+
+    void closeIfExhausted(@Nullable Pool pool) {
+        if (pool != null && requests.isExhausted(pool)) {
+            int site = pool.spec().site();
+            cluster.close(pool);
+            steps.tell("site " + cluster.topology().name(site) + " gets no more nodes like " + cluster.store(pool.spec().stores().get(0)).name() + ", since they keep failing");
+            haltIfHomeIsGone(site);
+            pool.spec().stores().stream().filter(awaited::remove).forEach(this::loseStore);
+            work.lifecycle().leaveIfUnserved(site);
+            work.waiting().reviewAll();
+        }
     }
 
     void loseStore(int store) {
         if (cluster.nodeOn(store) == null) {
-            int[] files = catalog.filesIn(store);
-            catalog.clear(store);
-            review(cluster.store(store).site(), files);
+            int site = cluster.store(store).site();
+            awaited.remove(store);
+            review(site, presence(site), relist(store, Map.of()));
         }
     }
 
-    private void haltIfHomeIsGone(int site, String cause) {
+    private void haltIfHomeIsGone(int site) {
         Topology topology = cluster.topology();
-        if (site == topology.home()
-                && topology.resultsComeHome()
-                && !cluster.hasLiveNode(site)
-                && !cluster.isAwaited(site)) {
-            steps.fail(Failure.of(
-                    Failure.Kind.SYSTEM, "the home site has no node left, so no result can be delivered: " + cause));
-            lifecycle.halt();
-            transfers.withdrawAll();
+        if (site == topology.home() && topology.resultsComeHome() && !cluster.hasLiveNode(site) && !cluster.isAwaited(site)) {
+            steps.fail(Failure.of(Failure.Kind.SYSTEM, "the home site has no node left, so no result can be delivered" + cluster.lastLoss(site)));
+            work.lifecycle().halt();
+            work.transfers().withdrawAll();
         }
     }
 
-    /** Looks again at all that waited, since a change of nodes changes what can run and what can be reached. */
-    private void review(int site, int[] filesAtRisk) {
-        waiting.waitingFor(site).forEach(instance -> lifecycle.move(instance, instance.store()));
-        waiting.forgetRequests();
-        transfers.reviewAll();
-        Arrays.stream(filesAtRisk).filter(file -> !catalog.isKept(file)).forEach(lifecycle::replicaLost);
+    /** Whether the site can send a file, and whether it is sent inputs. */
+    private List<Boolean> presence(int site) {
+        return List.of(cluster.hasLiveNode(site), cluster.hasWorker(site));
+    }
+
+    private void review(int site, List<Boolean> presenceBefore, int[] changedFiles) {
+        if (presence(site).equals(presenceBefore)) {
+            work.waiting().review(site);
+        } else {
+            work.waiting().reviewAll();
+        }
+        Arrays.stream(changedFiles).forEach(work.lifecycle()::replicaLost);
     }
 }

@@ -1,5 +1,13 @@
 package dev.farflow.internal.core;
 
+import dev.farflow.internal.core.provisioning.Autoscaler;
+import dev.farflow.internal.core.placement.QueueRelief;
+import dev.farflow.internal.core.task.NodeSelector;
+import dev.farflow.internal.core.task.WaitingRequests;
+import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.task.Durations;
+import dev.farflow.internal.core.provisioning.Drains;
+import dev.farflow.internal.core.provisioning.NodeRequests;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.cluster.Topology;
@@ -17,7 +25,6 @@ import dev.farflow.internal.core.task.AttemptResults;
 import dev.farflow.internal.core.task.Dispatcher;
 import dev.farflow.internal.core.task.FetchPolicy;
 import dev.farflow.internal.core.task.Lifecycle;
-import dev.farflow.internal.core.task.NodeWaitQueue;
 import dev.farflow.internal.core.task.ReusedTasks;
 import dev.farflow.internal.core.task.RunState;
 import dev.farflow.internal.core.task.RunningAttempts;
@@ -41,6 +48,9 @@ public final class Scheduler {
      */
     public record Options(boolean keepGoing, boolean onDemand, boolean adapt) {}
 
+    /** How often the pools are sized. */
+    private static final double SCALING_SECONDS = 0.5;
+
     private final boolean keepGoing;
     private final boolean adapts;
     private final RunState state;
@@ -51,7 +61,7 @@ public final class Scheduler {
     private final FetchPolicy fetching;
     private final Dispatcher dispatcher;
     private final RunningAttempts attempts;
-    private final NodeWaitQueue waiting;
+    private final WaitingRequests waiting;
     private final ReusedTasks reused;
     private final Lifecycle lifecycle;
     private final AttemptResults results;
@@ -61,6 +71,12 @@ public final class Scheduler {
     private final Measurements.Collector measurements;
     private final Replanning replanning;
     private final WorkStealing stealing;
+    private final NodeRequests requests;
+    private final AwaitedStores awaitedStores;
+    private final Drains drains;
+    private final Autoscaler autoscaler;
+    private final QueueRelief relief;
+    private double nextScaling;
     private boolean windingDown;
     private boolean cancelled;
 
@@ -74,16 +90,23 @@ public final class Scheduler {
         transferQueue = new TransferQueue(topology.network(), steps, traffic);
         transfers = new TransferScheduler(state.graph(), state.cluster(), state.catalog(), steps, transferQueue);
         fetching = new FetchPolicy(options.onDemand());
-        dispatcher = new Dispatcher(state.cluster(), state.catalog(), fetching);
+        measurements = new Measurements.Collector(known);
+        Durations durations = new Durations(state, measurements);
+        dispatcher = new Dispatcher(state, fetching, durations);
         attempts = new RunningAttempts(state, dispatcher);
-        waiting = new NodeWaitQueue(state, dispatcher);
+        waiting = new WaitingRequests(state.catalog(), transfers);
         reused = new ReusedTasks(state);
-        lifecycle = new Lifecycle(state, transfers, dispatcher, attempts, waiting, reused, fetching);
-        results = new AttemptResults(state, lifecycle, transfers, traffic);
+        NodeSelector selector = new NodeSelector(state.graph(), state.cluster(), state.catalog(), dispatcher, fetching, durations);
+        lifecycle = new Lifecycle(state, transfers, dispatcher, attempts, waiting, reused, selector);
+        results = new AttemptResults(state, lifecycle, transfers, traffic, durations);
         eviction = new StoreEviction(state, transfers, dispatcher, attempts);
         fullStores = new FullStores(state, eviction, lifecycle, dispatcher, fetching);
-        membership = new Membership(state, lifecycle, transfers, dispatcher, attempts, waiting);
-        measurements = new Measurements.Collector(known);
+        requests = new NodeRequests(state, attempts);
+        awaitedStores = new AwaitedStores(state, durations);
+        membership = new Membership(state, new Membership.Work(lifecycle, transfers, dispatcher, attempts, results, waiting), requests, awaitedStores);
+        drains = new Drains(state, transfers, dispatcher, attempts, lifecycle, waiting);
+        autoscaler = new Autoscaler(state, dispatcher, transfers, attempts, durations, requests, drains);
+        relief = new QueueRelief(state, lifecycle, dispatcher, durations);
         replanning = new Replanning(state, lifecycle, transferQueue, measurements);
         stealing = new WorkStealing(state, lifecycle, dispatcher, attempts);
     }
@@ -100,7 +123,9 @@ public final class Scheduler {
             changeStore(change);
         } else if (event instanceof Event.OfNode change) {
             changeNode(change);
-        } else if (event instanceof Event.TimerFired timer) {
+        } else if (event instanceof Event.Installed installed) {
+ lifecycle.installations().ended(installed);
+ } else if (event instanceof Event.TimerFired timer) {
             steps.fire(timer.id());
         } else if (event instanceof Event.Tick tick) {
             tick(tick.elapsedSeconds());
@@ -156,21 +181,44 @@ public final class Scheduler {
     private void changeNode(Event.OfNode change) {
         if (change instanceof Event.Heartbeat beat) {
             membership.heard(beat.node());
+        } else if (change instanceof Event.PoolAdded added) {
+            state.cluster().add(added.pool());
         } else if (change instanceof Event.NodeExpected expected) {
-            state.cluster().expect(expected.node());
+            requests.expect(expected.store());
+        } else if (change instanceof Event.NodePending pending) {
+            requests.pending(pending);
+        } else if (change instanceof Event.NodeRefused refused) {
+            membership.refused(refused);
+        } else if (change instanceof Event.NodeExpires expiry) {
+            state.cluster().node(expiry.node()).expireAt(expiry.at());
+        } else if (change instanceof Event.NodeLoaded load) {
+            ClusterNode node = state.cluster().node(load.node());
+            node.capacity().withhold(load.slots());
+            dispatcher.refresh(node);
         } else if (change instanceof Event.NodeJoined joined) {
             membership.join(joined.node(), joined.holdings());
             eviction.relisted(joined.node().store().id());
         } else if (change instanceof Event.NodeDraining draining) {
-            membership.drain(draining.node());
+            drains.begin(state.cluster().node(draining.node()));
         } else if (change instanceof Event.NodeLost lost) {
-            membership.lose(lost.node(), lost.cause());
+            membership.lose(lost);
         }
     }
 
     private void tick(double now) {
         membership.tick(now);
         steps.tick(now);
+        if (now >= nextScaling && !lifecycle.isHalted() && !replanning.isHolding()) {
+            nextScaling = now + SCALING_SECONDS;
+            relief.relieve(now);
+            // The autoscaler takes whatever is queued to have found no slot.
+            lifecycle.dispatch();
+            autoscaler.scale(now, waiting.wantedStores(), relief::wouldTake);
+            state.cluster().pools().toList().forEach(membership::closeIfExhausted);
+        }
+        if (!lifecycle.isHalted()) {
+            drains.tick().forEach(membership::release);
+        }
         if (adapts && !replanning.isWaiting()) {
             stealing.steal(now);
         }
@@ -221,8 +269,12 @@ public final class Scheduler {
                 lifecycle.dispatch();
             }
             transfers.dispatch(!replanning.isHolding());
-        } while (steps.runSteps() || (isIdle() && fullStores.breakDeadlock()));
+        } while (steps.runSteps() || (isIdle() && (fullStores.breakDeadlock() || savesResults())));
         return steps.takeActions();
+    }
+
+    private boolean savesResults() {
+        return state.graph().isClosed() && dispatcher.isEmpty() && !lifecycle.isHalted() && drains.saveResults();
     }
 
     /** Whether nothing is under way or awaited. */
@@ -231,12 +283,20 @@ public final class Scheduler {
                 && !transferQueue.isBusy()
                 && !steps.awaitsCommit()
                 && !replanning.isHolding()
-                && (lifecycle.isHalted() || (!steps.hasTimers() && waiting.isEmpty()));
+                && (lifecycle.isHalted()
+                        || (!steps.hasTimers() && waiting.isEmpty() && !lifecycle.installations().holdsAny() && !awaitedStores.holdResults() && !awaitsNodes()));
+    }
+
+    /** Whether a site with queued work has room for a node that could take it. */
+    private boolean awaitsNodes() {
+        return state.cluster().pools().anyMatch(pool -> pool.isOpen()
+                && (pool.live().size() < pool.spec().stores().size() || pool.live().stream().anyMatch(node -> !node.isActive()))
+                && dispatcher.queued(pool.spec().site()).groups().anyMatch(group -> pool.serves(group.first().demand(), 0)));
     }
 
     /** Whether no further event can matter. An idle run is not finished while tasks may still be added. */
     public boolean isFinished() {
-        return isIdle() && (state.graph().isClosed() || lifecycle.isHalted());
+        return isIdle() && (lifecycle.isHalted() || (state.graph().isClosed() && dispatcher.isEmpty()));
     }
 
     public Progress progress() {
@@ -255,7 +315,7 @@ public final class Scheduler {
     }
 
     public List<Waits.Wait> waits() {
-        return Waits.of(state, dispatcher);
+        return Waits.of(state, dispatcher, lifecycle.installations());
     }
 
     /** What this run has measured, together with what was known before. */

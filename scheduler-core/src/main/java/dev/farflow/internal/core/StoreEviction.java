@@ -162,7 +162,7 @@ final class StoreEviction {
 
     private void evict(StoreSpec store, ClusterNode node, long downTo) {
         // An attempt may write the very file that an unclaimed replica holds, and an order to remove it would hit both.
-        if (!keepsUnclaimed && !attempts.anyOn(node)) {
+        if (!keepsUnclaimed && attempts.countOn(node) == 0) {
             evictUnclaimed(store, node, overflowed.get(store.id()) ? -1 : downTo);
         }
         Iterator<Integer> candidates =

@@ -1,5 +1,10 @@
 package dev.farflow.internal.core;
 
+import java.util.Optional;
+import dev.farflow.internal.core.cluster.Cluster;
+import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.task.Installations;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.task.Dispatcher;
 import dev.farflow.internal.core.task.RunState;
@@ -21,7 +26,7 @@ public final class Waits {
 
     private Waits() {}
 
-    static List<Wait> of(RunState state, Dispatcher dispatcher) {
+    static List<Wait> of(RunState state, Dispatcher dispatcher, Installations installations) {
         return state.tasks()
                 .all()
                 .filter(instance -> instance.isUnfinished() || instance.state() == TaskState.FAILED)
@@ -33,7 +38,7 @@ public final class Waits {
                             case FAILED -> "failed";
                             default -> "waiting";
                         },
-                        reason(instance, state, dispatcher)))
+                        installations.isInstalling(instance) && state.tasks().unsettledParents(instance.task()) == 0 ? "for site " + state.cluster().topology().name(instance.site()) + " to install its software" : reason(instance, state, dispatcher)))
                 .toList();
     }
 
@@ -48,23 +53,41 @@ public final class Waits {
                                         .filter(parent -> !state.tasks().isSettled(parent)),
                                 parent -> graph.task(parent).id(),
                                 "its parents' outputs to be uploaded, or the run to end");
-            case GATHERING ->
-                "for "
-                        + some(
+            case GATHERING -> !state.cluster().hasWorker(instance.site()) ? forANode(instance, state) : "for " + some(
                                 Arrays.stream(graph.reads(instance.task()))
                                         .filter(file -> !state.catalog().isAtSite(file, instance.site())),
                                 graph::path,
                                 "its inputs")
                         + " to reach the site of " + node;
-            case QUEUED ->
-                dispatcher.takesWork(instance.node())
-                        ? "for " + describe(instance.demand()) + " at the site of " + node
-                        : "for room in the store of " + node;
-            case AWAITING_NODE -> "for " + node + " to be started by its batch queue";
+            case QUEUED -> whyQueued(instance, state, dispatcher);
             case STAGING -> "for its inputs to reach " + node;
             case BACKING_OFF -> "to try again after a fault of " + node;
             case RUNNING, DONE, FAILED, CANCELLED -> "on " + node;
         };
+    }
+
+    private static String whyQueued(TaskInstance instance, RunState state, Dispatcher dispatcher) {
+        Cluster cluster = state.cluster();
+        ClusterNode own = cluster.nodeOn(instance.store().id());
+        if (own != null && own.isActive() && !dispatcher.takesWork(own)) {
+            return "for room in the store of " + own.name();
+        } else if (!cluster.hasWorker(instance.site())) {
+            return forANode(instance, state);
+        }
+        return "for " + describe(instance.demand()) + " at site " + cluster.topology().name(instance.site())
+                + awaitedPool(instance, cluster).map(pool -> ", or for another node there" + because(pool)).orElse("");
+    }
+
+    private static String forANode(TaskInstance instance, RunState state) {
+        return "for a node at site " + state.cluster().topology().name(instance.site()) + awaitedPool(instance, state.cluster()).map(Waits::because).orElse("");
+    }
+
+    private static Optional<Pool> awaitedPool(TaskInstance instance, Cluster cluster) {
+        return cluster.poolsAt(instance.site()).stream().filter(pool -> pool.isWaiting() && pool.serves(instance.demand(), 0)).findFirst();
+    }
+
+    private static String because(Pool pool) {
+        return pool.reason().isEmpty() ? "" : ": " + pool.reason();
     }
 
     private static String some(IntStream numbers, IntFunction<String> name, String ifNone) {

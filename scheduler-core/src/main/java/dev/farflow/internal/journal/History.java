@@ -1,5 +1,7 @@
 package dev.farflow.internal.journal;
 
+import com.google.common.collect.Sets;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Version;
@@ -106,11 +108,12 @@ public final class History {
         } else if (before.variables().equals(variables)) {
             return "its list of inputs or outputs changed";
         }
-        return "its parameters changed"
+        Set<String> differing = Sets.symmetricDifference(Set.copyOf(variables), Set.copyOf(before.variables()));
+        return (differing.stream().allMatch(line -> line.startsWith(Fingerprint.SOFTWARE)) ? "its software changed" : "its parameters changed")
                 + variables.stream()
                         .filter(line -> !before.variables().contains(line))
                         .findFirst()
-                        .map(line -> ": " + line)
+                        .map(line -> ": " + line.replaceFirst("^" + Fingerprint.SOFTWARE, ""))
                         .orElse("");
     }
 

@@ -1,5 +1,10 @@
 package dev.farflow.internal.provider;
 
+import dev.farflow.internal.site.Site;
+import java.util.function.Consumer;
+import java.util.UUID;
+import dev.farflow.internal.shell.ShellQuote;
+import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import dev.farflow.internal.protocol.Rpc;
@@ -33,26 +38,43 @@ public final class AgentLauncher implements AutoCloseable {
     /** The line that {@code start.sh} prints. The addresses are host:port. */
     private record Started(boolean found, String host, int port, List<String> addresses) {}
 
+    /** How to start one process. The ordinal is null for the gateway. */
+    private record Launch(String folder, String token, @Nullable Integer ordinal, Rpc.AgentConfig.Builder agent, String cancelScript, boolean replace) {}
+
     private static final Logger LOG = LoggerFactory.getLogger(AgentLauncher.class);
 
     final LaunchConfig config;
     final Login login;
     private final AgentJars jars;
+ private final JavaRuntime runtime;
 
     /** It does not connect until it is used. */
     public AgentLauncher(LaunchConfig config) throws IOException {
         this.config = config;
         jars = new AgentJars(config.site());
-        login = loginTo(config.access());
+        runtime = new JavaRuntime(config.access().java());
+        login = config.access().agents() instanceof Access.InPods ? GatewayPod.of(config) : loginTo(config.site());
     }
 
-    static Login loginTo(Access access) {
+    /** For a few commands. At a Kubernetes site, it has a Pod of its own. */
+    static Login loginTo(Site site) {
+        Access access = requireNonNull(site.access());
+        if (access.agents() instanceof Access.InPods) {
+            return GatewayPod.temporary(site);
+        }
         String host = access.ssh();
         return host == null
                 ? Logins.local()
                 : access.openSsh()
                         ? Logins.openSsh(host, access.sshConfig())
                         : Logins.builtIn(host, access.sshConfig());
+    }
+
+    /** The listener is told if the login takes long for a reason that the user should know. */
+    public void onWait(Consumer<String> listener) {
+        if (login instanceof GatewayPod pod) {
+            pod.onWait(listener);
+        }
     }
 
     /** Fails if the site has a live gateway that would refuse this coordinator. It changes nothing. */
@@ -67,16 +89,14 @@ public final class AgentLauncher implements AutoCloseable {
                 .include("find-agent.sh");
     }
 
-    /** Starts the gateway, or finds the one that an earlier coordinator left. It runs the cancel script when it exits. */
-    public Gateway startGateway(String cancelScript) throws IOException {
-        String folder = config.runFolder();
-        Started started = start(
-                login,
-                folder,
-                config.token(),
-                null,
-                config.agentConfig().setExitScript(exitScript(folder, config.token(), cancelScript)),
-                false);
+    /**
+     * Starts the gateway, or finds the one that an earlier coordinator left. It runs the cancel script when it exits.
+     *
+     * @param again this coordinator has had a gateway there before, which it can no longer talk to even if it lives
+     */
+    public Gateway startGateway(String cancelScript, boolean again) throws IOException {
+        Rpc.AgentConfig.Builder agent = config.agentConfig().setServesBundle(login instanceof GatewayPod && !config.visit());
+        Started started = start(login, new Launch(config.runFolder(), config.token(), null, agent, cancelScript, again), false);
         Set<String> addresses = new LinkedHashSet<>(started.addresses());
         login.hostName()
                 .ifPresent(host -> addresses.add(
@@ -93,41 +113,64 @@ public final class AgentLauncher implements AutoCloseable {
                         .build());
     }
 
-    /** Starts a node's agent through a login to that node, or finds the one that is there. */
-    void startNode(Login nodeLogin, int ordinal, Gateway gateway) throws IOException {
-        String folder = config.runFolder() + "@" + ordinal;
+    /** Starts a node's agent through a login to that node. One that is there is kept, unless it is to be replaced. */
+    void startNode(Login nodeLogin, int ordinal, Gateway gateway, boolean replace) throws IOException {
         // An agent knows only its first gateway's port, so one that has outlived its gateway is replaced.
         String token = config.token() + "@" + gateway.host() + ":" + gateway.port();
-        Rpc.AgentConfig.Builder agent =
-                config.agentConfig().setGateway(gateway.hop()).setExitScript(exitScript(folder, token, ""));
+        Launch launch = new Launch(nodeFolder(ordinal), token, ordinal, config.agentConfig().setGateway(gateway.hop()), "", replace);
         try {
-            start(nodeLogin, folder, token, ordinal, agent, false);
+            start(nodeLogin, launch, false);
         } catch (SupersededException e) {
             // If the gateway is still ours, the node's own gateway is gone, and no coordinator can reach the node.
             config.fenced(new RemoteScript()).runOn(login);
-            start(nodeLogin, folder, token, ordinal, agent, true);
+            start(nodeLogin, launch, true);
         }
     }
 
-    private Started start(
-            Login host,
-            String folder,
-            String token,
-            @Nullable Integer ordinal,
-            Rpc.AgentConfig.Builder agent,
-            boolean orphaned)
-            throws IOException {
+    private String nodeFolder(int ordinal) {
+        return config.runFolder() + "@" + ordinal;
+    }
+
+    boolean isNodeAlive(Login nodeLogin, int ordinal) throws IOException {
+        return !inspecting(nodeFolder(ordinal)).add("is_here && echo alive; true").runOn(nodeLogin).isBlank();
+    }
+
+    private Started start(Login host, Launch launch, boolean orphaned) throws IOException {
         jars.install(host);
+        try {
+            return startOnce(host, launch, orphaned);
+        } catch (IOException e) {
+            if (!String.valueOf(e.getMessage()).contains(JavaRuntime.MISSING)) {
+                throw e;
+            }
+            runtime.install(host);
+            return startOnce(host, launch, orphaned);
+        }
+    }
+
+    void installJava() throws IOException {
+        runtime.install(login);
+    }
+
+    private Started startOnce(Login host, Launch launch, boolean orphaned) throws IOException {
+        String folder = launch.folder();
+        Integer ordinal = launch.ordinal();
+        // A process that was given up on another login host must not clean up after its successor.
+        String life = UUID.randomUUID().toString();
+        Rpc.AgentConfig agent = launch.agent().setExitScript(exitScript(folder, "life", life, launch.cancelScript())).build();
         List<String> words = Splitter.on(' ')
                 .splitToList(inspecting(folder)
                         .add(orphaned ? "" : "exit_if_taken")
-                        .set("token", token)
+                        .set("token", launch.token())
+                        .set("life", life)
+                        .set("replace", launch.replace() ? "yes" : "")
                         .set("node", ordinal)
                         .set("kept_log", keptLog(folder))
                         .set("launcher", launchScript(folder + "/ticket"))
+                        
                         .include("log.sh")
                         .include("start.sh")
-                        .runOn(host, agent.build().toByteString().newInput())
+                        .runOn(host, agent.toByteString().newInput())
                         .strip());
         LOG.info(
                 "site {}: {} {} as process {} on {}, port {}",
@@ -144,9 +187,11 @@ public final class AgentLauncher implements AutoCloseable {
                 words.subList(4, words.size()));
     }
 
-    private RemoteScript launchScript(String ticket) {
+    RemoteScript launchScript(String ticket) {
         return RemoteScript.afterSetup(config.site())
-                .set("java", config.access().java())
+                .set("java", config.access().java().command())
+ .set("shipped_java", runtime.folder())
+ .set("no_java", JavaRuntime.MISSING)
                 .set("classpath", jars.classpath())
                 .set("ticket", ticket)
                 .include("agent.sh");
@@ -171,6 +216,23 @@ public final class AgentLauncher implements AutoCloseable {
                                 .newInput());
     }
 
+    /** Keeps what the setup leaves, so that the commands of a whole run need not repeat it, and then runs some Bash. */
+    void saveEnvironment(String then) throws IOException {
+        config.fenced(RemoteScript.afterSetup(config.site()))
+                .add("(umask 077; { export -p; declare -f; } >\"$folder/environment.new\") && mv \"$folder\"/environment{.new,} || exit")
+                .add(then)
+                .add("true")
+                .runOn(login);
+    }
+
+    /** A fenced script that starts in the home directory, with what {@link #saveEnvironment} has kept. */
+    RemoteScript inSavedEnvironment() {
+        return config.fenced(new RemoteScript()
+                .set("folder", config.runFolder())
+                .add("cd && [[ -e $folder/environment ]] || { echo 'its gateway has ended' >&2; exit 1; }")
+                .add("source \"$folder/environment\" 2>/dev/null; cd"));
+    }
+
     /** Starts a command whose standard input and output lead to the gateway's port. {@code bridge.sh} has its exit codes. */
     public Process startBridge(Gateway gateway) throws IOException {
         return login.start(new RemoteScript()
@@ -187,19 +249,18 @@ public final class AgentLauncher implements AutoCloseable {
     /** Runs the gateway's exit script in its place, for a gateway that has not confirmed its shutdown. */
     public void cleanUp(String cancelScript) throws IOException {
         config.fenced(RemoteScript.afterSetup(config.site()))
-                .add(exitScript(config.runFolder(), config.token(), cancelScript))
+                .add(exitScript(config.runFolder(), "token", config.token(), cancelScript))
                 .runOn(login);
     }
 
     /**
-     * Cancels the nodes and removes the run folder. Given an argument, the script keeps the log. It does nothing if the
-     * folder has another token, since the folder and the jobs' name then belong to a later run.
+     * Cancels the nodes and removes the run folder. Given an argument, the script keeps the log. It does nothing unless
+     * the folder has this text in this file, since the folder and the jobs' name otherwise belong to a successor.
      */
-    private static String exitScript(String folder, String token, String cancelScript) {
+    private static String exitScript(String folder, String file, String text, String cancelScript) {
         return new RemoteScript()
                 .set("folder", folder)
-                .set("token", token)
-                .add("cd && [[ $(<\"$folder/token\") == \"$token\" ]] || exit 0")
+                .add("cd && [[ $(<\"$folder/" + file + "\") == " + ShellQuote.quote(text) + " ]] || exit 0")
                 .add(cancelScript)
                 .set("kept_log", keptLog(folder))
                 .add("(($#)) && (umask 077 && mkdir -p \"${kept_log%/*}\" && mv \"$folder/log\" \"$kept_log\")")
@@ -210,6 +271,14 @@ public final class AgentLauncher implements AutoCloseable {
     /** Where the log of a process that ended unexpectedly is kept for a week. */
     private static String keptLog(String folder) {
         return folder.replace(AgentJars.CACHE + "/runs/", AgentJars.CACHE + "/logs/") + ".log";
+    }
+
+    /** Removes the Pod that stands for a login host, with all that it owns. Returns whether there was one to remove. */
+    public boolean removePod() throws IOException {
+        if (login instanceof GatewayPod pod) {
+            pod.delete();
+        }
+        return login instanceof GatewayPod;
     }
 
     /** Disconnects. The site's processes keep running. */

@@ -44,7 +44,7 @@ public final class HomeQuotaProbe {
     private HomeQuotaProbe() {}
 
     public static List<String> warnings(Site site) {
-        try (Login login = AgentLauncher.loginTo(requireNonNull(site.access()))) {
+        try (Login login = AgentLauncher.loginTo(site)) {
             return warnings(site, login, PATIENCE);
         } catch (IOException e) {
             return List.of("could not find how much room the stores have: " + e.getMessage());

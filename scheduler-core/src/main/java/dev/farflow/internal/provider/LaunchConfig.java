@@ -1,5 +1,7 @@
 package dev.farflow.internal.provider;
 
+import java.util.Optional;
+import com.google.common.primitives.Ints;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -38,8 +40,7 @@ public record LaunchConfig(Site site, Rpc.Credentials credentials, Rpc.Epoch epo
         for (Site site : sites) {
             hasher.putUnencodedChars(Arrays.asList(
                             site.name(),
-                            site.nodes(),
-                            site.setup(),
+                            site.shapes(), site.software().folder(), site.setup(),
                             site.scratch(),
                             site.data(),
                             site.storage(),
@@ -53,6 +54,20 @@ public record LaunchConfig(Site site, Rpc.Credentials credentials, Rpc.Epoch epo
 
     Access access() {
         return requireNonNull(site.access());
+    }
+
+    /** Its number within the site, from 1. */
+    int ordinalOf(Node node) {
+        return node.index() - site.nodes().get(0).index() + 1;
+    }
+
+    Node nodeAt(int ordinal) {
+        return site.nodes().get(ordinal - 1);
+    }
+
+    /** The node that the gateway itself is, if any. */
+    public Optional<Node> gatewayNode() {
+        return isSingleHost() ? Optional.of(site.nodes().get(0)) : site.loginNode();
     }
 
     /** Whether the gateway is also the site's only node. */
@@ -100,7 +115,11 @@ public record LaunchConfig(Site site, Rpc.Credentials credentials, Rpc.Epoch epo
                 .addAllRelease(Lists.transform(site.confinement().releasePatterns(), PathPattern::toString))
                 .setFolder(owner + "/" + site.name())
                 .setFirstNode(site.nodes().get(0).index())
-                .addAllNodes(site.nodes().stream().map(Node::name).toList())
+                .addAllNodes(Lists.transform(site.allNodes(), Node::name))
+                .addAllGpus(Lists.transform(site.allNodes(), node -> Ints.saturatedCast(node.size().gpus())))
+                .setLoginNode(site.loginNode().isPresent())
+                .setSharedSlots(site.hasQueuedNodes() || access().dedicated() ? 0 : site.nodes().get(0).slots())
+                .setSoftware(Objects.toString(site.software().folder(), ""))
                 .setSingleHost(isSingleHost())
                 .setVisit(visit);
     }

@@ -1,5 +1,12 @@
 package dev.farflow.internal.provider;
 
+import dev.farflow.internal.site.ThisMachine;
+import dev.farflow.internal.workflow.Workflow;
+import java.util.HashMap;
+import com.google.common.primitives.Ints;
+import dev.farflow.internal.software.SoftwareCache;
+import dev.farflow.internal.software.Gpus;
+import static java.util.Objects.requireNonNull;
 import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.runtime.PrivateFolder;
@@ -35,7 +42,8 @@ public final class LocalNodes implements AutoCloseable {
     private final StateFolder state;
     private final Peers remotePeers;
     private final Map<Integer, Agent> agents = new ConcurrentHashMap<>();
-    private final Map<Network.Pair, EmulatedLink> links = new ConcurrentHashMap<>();
+    private final Map<Integer, SoftwareCache> software = new ConcurrentHashMap<>();
+ private final Map<Network.Pair, EmulatedLink> links = new ConcurrentHashMap<>();
 
     public LocalNodes(Platform platform, StateFolder state, Peers remotePeers) {
         this.platform = platform;
@@ -45,10 +53,16 @@ public final class LocalNodes implements AutoCloseable {
     }
 
     /** Runs each local site's setup in the workflow's folder, and starts its agents. */
-    public void start(Path workflowFolder, IntFunction<Agent.Listener> listeners) throws IOException {
+    public void start(Workflow workflow, IntFunction<Agent.Listener> listeners) throws IOException {
+        // They are all this machine, so those that see the same devices share them.
+        int gpuCount = Ints.saturatedCast(nodes.stream().filter(node -> !node.remote()).mapToLong(node -> node.size().gpus()).sum());
+        Map<Optional<String>, Gpus> gpus = new HashMap<>();
         for (Site site : platform.sites()) {
             if (!site.remote()) {
-                Map<String, String> environment = TaskEnvironment.of(site, workflowFolder);
+                Map<String, String> environment = TaskEnvironment.of(site, workflow);
+                SoftwareCache cache = new SoftwareCache(site.software().folder() == null ? ThisMachine.home().resolve(SoftwareCache.DEFAULT_FOLDER) : Path.of(site.software().folder()), environment);
+                software.put(site.index(), cache);
+                Gpus devices = site.nodes().get(0).size().gpus() == 0 ? Gpus.NONE : gpus.computeIfAbsent(Optional.ofNullable(environment.get(Gpus.VARIABLE)), visible -> new Gpus(environment, gpuCount));
                 claimFolders(site);
                 for (Node node : site.nodes()) {
                     Agent.Settings settings = new Agent.Settings(
@@ -56,7 +70,7 @@ public final class LocalNodes implements AutoCloseable {
                             state.logs(),
                             environment,
                             state.backing(site, node),
-                            policy(site));
+                            policy(site), cache, devices);
                     agents.put(node.index(), new Agent(settings, peersOf(node), listeners.apply(node.index())));
                 }
             }
@@ -79,6 +93,10 @@ public final class LocalNodes implements AutoCloseable {
         if (storage.isPresent()) {
             Storages.of(storage.get()).makeShared(storage.get());
         }
+    }
+
+    public SoftwareCache software(int site) {
+        return requireNonNull(software.get(site));
     }
 
     /** Null for a remote node. */

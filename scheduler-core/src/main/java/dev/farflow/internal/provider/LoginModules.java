@@ -15,11 +15,11 @@ final class LoginModules {
 
     /**
      * Adds the login profile's {@code module} function and variables, without changing a variable that is set. The
-     * profile is read only if the site has a setup or {@code MODULEPATH} is set.
+     * profile is read only if it may be needed or {@code MODULEPATH} is set.
      */
-    static Map<String, String> addTo(Map<String, String> environment, Site site) throws IOException {
+    static Map<String, String> addTo(Map<String, String> environment, boolean mayBeNeeded) throws IOException {
         if (environment.containsKey("BASH_FUNC_module%%")
-                || (site.setup() == null && !environment.containsKey("MODULEPATH"))) {
+                || (!mayBeNeeded && !environment.containsKey("MODULEPATH"))) {
             return environment;
         }
         RemoteScript script =

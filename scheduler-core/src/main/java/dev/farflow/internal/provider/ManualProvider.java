@@ -1,19 +1,23 @@
 package dev.farflow.internal.provider;
 
 import java.io.IOException;
-import java.util.Optional;
-
+import java.util.Map;
+import dev.farflow.internal.coordinator.Submission;
+import dev.farflow.internal.site.Node;
+import com.google.common.collect.Maps;
+import java.util.List;
+import java.util.UUID;
 /** Leaves a ticket on the login host, with which the user starts each node by {@code farflow agent}. */
 record ManualProvider(AgentLauncher launcher) implements NodeProvider {
     @Override
-    public void submit(AgentLauncher.Gateway gateway) throws IOException {
+    public void prepare(AgentLauncher.Gateway gateway) throws IOException {
         launcher.writeNodeScripts(gateway);
     }
 
     @Override
-    public Optional<String> waitsFor() {
+    public Map<Node, Submission> submit(List<Node> nodes) {
         int count = launcher.config.site().nodes().size();
-        return Optional.of("its agents; start each with: farflow agent ~/" + launcher.config.runFolder()
-                + "/pilot.ticket" + (count > 1 ? " --node N, for N from 1 to " + count : ""));
+        String advice = "start each of its agents with: farflow agent ~/" + launcher.config.runFolder() + "/pilot.ticket" + (count > 1 ? " --node N, for N from 1 to " + count : "");
+        return Maps.toMap(nodes, node -> new Submission.Accepted(UUID.randomUUID().toString(), advice));
     }
 }

@@ -1,48 +1,96 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.site.Access;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Optional;
-
-/** Starts the nodes of a remote site, once its gateway is up. Nodes are known here by their ordinals, from 1. */
+import dev.farflow.internal.site.Node;
+import java.util.List;
+import dev.farflow.internal.site.Access;
+/** Starts and ends the nodes of a remote site, during one life of its gateway. One thread at a time calls it. */
 public interface NodeProvider {
+    /** What has become of a request for a node. */
+    sealed interface Submission {
+        /** @param waitsFor what the user is to be told while the node has not come; empty for nothing */
+        record Accepted(String job, String waitsFor) implements Submission {}
+
+        /** The batch system is busy, or the user is at a limit, so it is worth asking again for as long as it takes. */
+        record Later(String cause) implements Submission {}
+
+        record Refused(String cause, boolean permanent) implements Submission {}
+    }
+
+    /**
+     * A node's job, as the batch system has it now.
+     *
+     * @param detail why it waits, or how it has ended
+     * @param startsIn the batch system's estimate in seconds, or NaN
+     * @param secondsLeft of its time limit, or NaN if that is not known
+     */
+    record Job(Node node, String id, State state, String detail, double startsIn, double secondsLeft) {
+        public enum State {
+            PENDING,
+            RUNNING,
+            /** It is pending, and will stay so for ever. */
+            IMPOSSIBLE,
+            ENDED,
+            OUT_OF_MEMORY
+        }
+
+        Job(Node node, String id, State state, String detail) {
+            this(node, id, state, detail, Double.NaN, Double.NaN);
+        }
+
+        public boolean lacksJava() {
+            return detail.contains(JavaRuntime.MISSING);
+        }
+
+        public boolean hasEnded() {
+            return state == State.ENDED || state == State.OUT_OF_MEMORY;
+        }
+    }
+
     /** The provider that the sites file asks for. */
     static NodeProvider of(AgentLauncher launcher) {
         Access.Agents agents = launcher.config.access().agents();
-        if (agents instanceof Access.OnNamedHosts) {
-            return new SshProvider(launcher);
-        } else if (agents instanceof Access.InSlurmJobs jobs) {
-            return new SlurmProvider(launcher, jobs);
-        } else if (agents instanceof Access.ByCommand command) {
-            return new CommandProvider(launcher, command.script());
-        } else if (agents instanceof Access.ByHand) {
-            return new ManualProvider(launcher);
+        if (agents instanceof Access.InSlurmJobs) {
+            return new SlurmProvider(launcher);
+        } else if (agents instanceof Access.ByCommand) {
+            return new CommandProvider(launcher);
+        } else if (launcher.login instanceof GatewayPod gateway) {
+            return new KubernetesProvider(launcher, gateway);
         }
-        // The gateway is the site's only node.
-        return gateway -> {};
+        return agents instanceof Access.ByHand ? new ManualProvider(launcher) : new SshProvider(launcher);
     }
 
-    /** Starts the nodes, or asks for them. Those that an earlier coordinator started for this gateway are kept. */
-    void submit(AgentLauncher.Gateway gateway) throws IOException, InterruptedException;
+    /** Comes before all else, once the gateway is up. It ends the jobs of an earlier gateway. */
+    void prepare(AgentLauncher.Gateway gateway) throws IOException;
 
-    /**
-     * What the site waits for after {@link #submit}, worded to follow "waits for". It is empty if the nodes have started by
-     * then. Otherwise they come in their own time, and the run begins without them.
-     */
-    default Optional<String> waitsFor() {
-        return Optional.empty();
+    /** Starts the nodes, or asks for them. They are of one shape. Those that it does not get to are left out. */
+    Map<Node, Submission> submit(List<Node> nodes) throws IOException, InterruptedException;
+
+    /** Whether it has a queue, which {@link #poll} lists in one call. Otherwise it is asked only about nodes in doubt. */
+    default boolean hasQueue() {
+        return false;
     }
 
-    /** By ordinal, why a node has ended or will never come. */
-    default Map<Integer, String> failures() throws IOException {
-        return Map.of();
+    /** The state of these jobs, and any others of this run that have not ended. */
+    default List<Job> poll(Map<Node, String> jobs) throws IOException {
+        return List.of();
     }
 
-    /** Bash that cancels the nodes. The gateway runs it when it exits, so it also works after the coordinator is lost. */
+    /** Whether {@link #cancel} takes the node's job out of the queue. */
+    default boolean canWithdraw(Node node) {
+        return false;
+    }
+
+    default void cancel(Map<Node, String> jobs) throws IOException {}
+
+    /** Bash that cancels all jobs. The gateway runs it when it exits, so it also works after the coordinator is lost. */
     default String cancelScript() {
         return "";
     }
+
+    /** Sends the site a Java runtime, for nodes that lack what its login host has. */
+    default void addJava() throws IOException {}
 
     /** Checks as much as it can without starting a node. */
     default void check() throws IOException {}

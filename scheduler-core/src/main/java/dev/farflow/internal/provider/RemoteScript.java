@@ -44,9 +44,13 @@ final class RemoteScript {
         return this;
     }
 
-    RemoteScript include(String resource) {
+    RemoteScript include(String name) {
+        return add(resource(name));
+    }
+
+    static String resource(String name) {
         try {
-            return add(Resources.toString(Resources.getResource(RemoteScript.class, resource), UTF_8));
+            return Resources.toString(Resources.getResource(RemoteScript.class, name), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,7 @@
 package dev.farflow.internal.provider;
 
+import java.util.stream.IntStream;
+import dev.farflow.internal.workflow.Workflow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -15,9 +17,10 @@ import java.util.Map;
 final class TaskEnvironment {
     private TaskEnvironment() {}
 
-    /** This process's environment after the site's {@code setup} has run in the folder. */
-    static Map<String, String> of(Site site, Path folder) throws IOException {
-        Map<String, String> own = LoginModules.addTo(Shells.usersEnvironment(), site);
+    /** This process's environment after the site's {@code setup} has run in the workflow's folder, with {@code module} if a task loads any. */
+    static Map<String, String> of(Site site, Workflow workflow) throws IOException {
+        boolean loadsModules = IntStream.range(0, workflow.taskCount()).anyMatch(task -> !workflow.task(task).command().software().modules().isEmpty());
+ Map<String, String> own = LoginModules.addTo(Shells.usersEnvironment(), loadsModules || site.setup() != null);
         if (site.setup() == null) {
             return own;
         }
@@ -26,7 +29,7 @@ final class TaskEnvironment {
                 environment.restoration() + "set -e; eval \"$1\" >&2 </dev/null; command env -0",
                 "setup",
                 site.setup());
-        Process setup = bash.directory(folder.toFile())
+        Process setup = bash.directory(workflow.folder().toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         String listing = new String(setup.getInputStream().readAllBytes(), UTF_8);

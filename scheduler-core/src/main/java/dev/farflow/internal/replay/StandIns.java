@@ -1,5 +1,6 @@
 package dev.farflow.internal.replay;
 
+import dev.farflow.internal.site.SiteSoftware;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
@@ -106,14 +107,12 @@ final class StandIns {
                 .map(site -> new Site(
                         site.index(),
                         site.name(),
-                        site.nodes(),
-                        site.speed(),
+                        site.nodes(), site.shapes(), site.speed(),
                         site.speed() == 1 ? null : "export " + PACE + "=" + Math.round(1000 / site.speed()),
                         null,
                         null,
                         null,
-                        ConfinementRule.NONE,
-                        null,
+                        ConfinementRule.NONE, SiteSoftware.DEFAULT, null,
                         site.location()))
                 .toList();
         return new Platform(sites, real.network(), real.home(), real.inputsEverywhere(), real.resultsComeHome());

@@ -1,5 +1,9 @@
 package dev.farflow.internal.session;
 
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.rpc.Threads;
+import java.util.function.Consumer;
+import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
@@ -17,11 +21,7 @@ import java.util.TreeMap;
 
 /** The agents of a run, one for each node: those of local sites in this process, and the others at their sites. */
 public final class AgentPool implements AutoCloseable {
-    /** Receives the reports of all agents, on any thread. */
-    public interface Listener extends SiteWatcher {
-        /** A local agent has hit a bug. */
-        void crashed(Throwable cause);
-    }
+    
 
     /**
      * Longer than the wait for a silent node, so that a dead source is reported as a lost node, not as a failed
@@ -35,12 +35,13 @@ public final class AgentPool implements AutoCloseable {
     private final Platform platform;
     private final List<Node> nodes;
     private final StateFolder state;
-    private final Listener listener;
+    private final SiteWatcher listener;
     private final LocalNodes localNodes;
     private final RemoteLogs remoteLogs;
     private final RemoteSites remoteSites;
 
-    public AgentPool(Platform platform, StateFolder state, Listener listener) {
+    /** The listener hears from local agents too. */
+ public AgentPool(Platform platform, StateFolder state, SiteWatcher listener) {
         this.platform = platform;
         this.nodes = platform.nodes();
         this.state = state;
@@ -61,7 +62,7 @@ public final class AgentPool implements AutoCloseable {
         if (epoch == 1) {
             state.claimStorageId();
         }
-        localNodes.start(workflow.folder(), this::listenerFor);
+        localNodes.start(workflow, this::listenerFor);
         Map<String, String> inherited = new TreeMap<>();
         for (int task = 0; task < workflow.taskCount(); task++) {
             inherited.putAll(workflow.task(task).command().inherited());
@@ -80,6 +81,24 @@ public final class AgentPool implements AutoCloseable {
         } else {
             remoteSites.send(nodes.get(node), Rpc.Frame.newBuilder().setOrder(remoteLogs.requestLog(order)));
         }
+    }
+
+    /** Has a site install software, in the background. The consumer is given the failure, or an empty text. */
+    public void install(Site site, Wire.Software software, Consumer<String> onEnd) {
+        Threads.POOL.execute(() -> {
+            try {
+                if (site.remote()) {
+                    remoteSites.install(site, software);
+                } else {
+                    localNodes.software(site.index()).install(software, false);
+                }
+                onEnd.accept("");
+            } catch (IOException e) {
+                onEnd.accept(Trees.describe(e));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        });
     }
 
     /** Sets a transfer's source node, and the routes by which the reader can reach it. */

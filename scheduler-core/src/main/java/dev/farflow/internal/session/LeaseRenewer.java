@@ -15,12 +15,12 @@ final class LeaseRenewer implements AutoCloseable {
 
     private final List<RemoteSite> sites;
     private final boolean localSlots;
-    private final SiteWatcher watcher;
+    
     private final Future<?> loop;
 
-    LeaseRenewer(Platform platform, Collection<RemoteSite> sites, SiteWatcher watcher) {
+    LeaseRenewer(Platform platform, Collection<RemoteSite> sites) {
         this.sites = List.copyOf(sites);
-        this.watcher = watcher;
+        
         localSlots = platform.sites().stream().anyMatch(site -> !site.remote() && site.slots() > 0);
         loop = Threads.POOL.submit(this::renew);
     }
@@ -28,7 +28,7 @@ final class LeaseRenewer implements AutoCloseable {
     private Void renew() throws InterruptedException {
         while (true) {
             Thread.sleep(INTERVAL.toMillis());
-            sites.stream().flatMap(site -> site.sessions.all()).forEach(AgentSession::keepAlive);
+            sites.stream().flatMap(site -> site.sessions().all()).forEach(AgentSession::keepAlive);
             coverOwnOutage();
         }
     }
@@ -39,12 +39,11 @@ final class LeaseRenewer implements AutoCloseable {
      */
     private void coverOwnOutage() {
         List<RemoteSite> open =
-                sites.stream().filter(site -> site.sessions.gateway().isOpen()).toList();
+                sites.stream().filter(site -> site.sessions().gateway().isOpen()).toList();
         if ((open.size() > 1 || !localSlots)
                 && open.stream()
-                        .allMatch(site -> site.sessions.gateway().silence().toSeconds() > SILENT_AFTER_SECONDS)) {
-            Wire.Report heartbeat = Wire.Report.newBuilder().setHeartbeat(true).build();
-            open.forEach(site -> site.site.nodes().forEach(node -> watcher.reported(node.index(), heartbeat)));
+                        .allMatch(site -> site.sessions().gateway().silence().toSeconds() > SILENT_AFTER_SECONDS)) {
+            open.forEach(site -> site.nodes.vouchForAll());
         }
     }
 

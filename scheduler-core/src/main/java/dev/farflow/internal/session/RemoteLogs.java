@@ -70,14 +70,9 @@ final class RemoteLogs implements SiteWatcher {
     }
 
     @Override
-    public void joined(int node, String host, Rpc.ReplicaList replicas) {
-        next.joined(node, host, replicas);
-    }
-
-    @Override
-    public void lost(int node, String cause) {
-        next.lost(node, cause);
-    }
+ public void changed(int node, NodeNews news) {
+ next.changed(node, news);
+ }
 
     @Override
     public void deposed(String message) {
@@ -88,4 +83,9 @@ final class RemoteLogs implements SiteWatcher {
     public void noticed(String message) {
         next.noticed(message);
     }
+
+@Override
+ public void crashed(Throwable cause) {
+ next.crashed(cause);
+ }
 }

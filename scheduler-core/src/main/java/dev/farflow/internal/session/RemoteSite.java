@@ -1,171 +1,241 @@
 package dev.farflow.internal.session;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.farflow.internal.protocol.Rpc;
-import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.provider.AgentLauncher;
-import dev.farflow.internal.provider.LaunchConfig;
 import dev.farflow.internal.provider.NodeProvider;
-import dev.farflow.internal.provider.ParallelCalls;
-import dev.farflow.internal.provider.SiteException;
-import dev.farflow.internal.rpc.CallRouter;
-import dev.farflow.internal.rpc.GatewayConnection;
-import dev.farflow.internal.rpc.ProcessNames;
-import dev.farflow.internal.rpc.SupersededException;
-import dev.farflow.internal.rpc.Threads;
-import dev.farflow.internal.site.Node;
-import dev.farflow.internal.site.Site;
-import dev.farflow.internal.state.DeposedException;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.Deque;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
+import dev.farflow.internal.site.Node;
 import org.slf4j.Logger;
+import dev.farflow.internal.provider.SiteException;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.provider.ParallelCalls;
 import org.slf4j.LoggerFactory;
-
-/** Takes one remote site through its life: start the gateway, connect to it, have the nodes started, and shut down. */
+import org.jspecify.annotations.Nullable;
+import dev.farflow.internal.rpc.CallRouter;
+import com.google.common.collect.Sets;
+import java.util.Optional;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.ssh.LoginRefusedException;
+import dev.farflow.internal.provider.LaunchConfig;
+import dev.farflow.internal.provider.AgentLauncher;
+import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.rpc.ProcessNames;
+import dev.farflow.internal.state.DeposedException;
+import java.util.concurrent.Semaphore;
+import dev.farflow.internal.protocol.Wire;
+import static java.util.Objects.requireNonNull;
+/** Takes one remote site through a run: it starts the gateway and the nodes, starts them again when they are wanted, and shuts them down. */
 final class RemoteSite {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteSite.class);
     private static final Duration NODE_CONNECT_TIMEOUT = Duration.ofMinutes(1);
-    private static final Duration FIRST_POLL = Duration.ofSeconds(2);
-    private static final Duration LONGEST_POLL = Duration.ofSeconds(30);
-    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(4);
+    private static final Duration STEP = Duration.ofMillis(200);
+    private static final long CONNECT_POLL_MILLIS = 10;
 
     final Site site;
-    final SiteSessions sessions;
-    final NodeProvider provider;
-    private final AgentLauncher launcher;
+    final NodeTable nodes;
+    private final LaunchConfig config;
     private final CallRouter router;
     private final Fencing fencing;
     private final SiteWatcher watcher;
-    private final Set<Integer> awaited = new TreeSet<>();
-    private final Deque<AutoCloseable> connections = new ConcurrentLinkedDeque<>();
-    private volatile AgentLauncher.@Nullable Gateway gateway;
-    private volatile boolean disconnected;
+    /** Given a permit whenever there may be something to do at once. */
+    private final Semaphore wakeUp = new Semaphore(0);
+
+    private volatile SiteConnection connection;
+    /** The nodes that were there when the site was started. */
+    private Map<Node, NodeNews.Joined> first = Map.of();
+    /** The nodes for which an earlier coordinator had submitted jobs. */
+    private Set<Node> expected = Set.of();
+
+    private String data = "";
+ private @Nullable Thread supervisor;
+    private volatile boolean stopping;
 
     RemoteSite(LaunchConfig config, CallRouter router, Fencing fencing, SiteWatcher watcher) throws IOException {
         this.site = config.site();
+        this.config = config;
         this.router = router;
         this.fencing = fencing;
         this.watcher = watcher;
-        launcher = new AgentLauncher(config);
-        connections.push(launcher);
-        provider = NodeProvider.of(launcher);
-        sessions = new SiteSessions(config, router, fencing, watcher);
+        nodes = new NodeTable(site, watcher, NodeNews::now);
+        connection = new SiteConnection(config, router, fencing, nodes, watcher::noticed);
     }
 
-    /** The nodes that had not joined when the site was started. */
-    Set<Integer> awaited() {
-        return awaited;
+    SiteSessions sessions() {
+        return connection.sessions;
+    }
+
+    NodeProvider provider() {
+        return connection.provider;
+    }
+
+    /** The site's {@code data}, as its gateway has resolved it. */
+    String data() {
+        return data;
+    }
+
+    private void openFirst() throws IOException, InterruptedException {
+        connection.open(false);
+        data = sessions().gateway().hello().join().getData();
+    }
+
+    Optional<NodeNews.Joined> atStart(Node node) {
+        return Optional.ofNullable(first.get(node));
+    }
+
+    boolean isExpected(Node node) {
+        return expected.contains(node);
     }
 
     void checkEpoch() throws IOException {
-        launcher.checkEpoch();
+        connection.checkEpoch();
     }
 
-    /** Returns when the gateway has answered. */
-    void startGateway() throws IOException, InterruptedException {
-        fencing.check();
-        AgentLauncher.Gateway started = launcher.startGateway(provider.cancelScript());
-        gateway = started;
-        // Connecting would take the gateway over, which a coordinator that another site has refused must not do.
-        fencing.check();
-        Tunnel tunnel = new Tunnel(site.name(), () -> launcher.startBridge(started), sessions::fail);
-        connections.push(tunnel);
-        connections.push(GatewayConnection.ofCoordinator(router, site.index(), tunnel.socket(), fencing.epoch()));
-        sessions.open();
+    /** Starts the gateway for a visit, with the nodes if they are wanted and need no queue. */
+    void visit(boolean nodesToo) throws IOException, InterruptedException {
+        openFirst();
+ if (nodesToo && !site.hasQueuedNodes()) {
+            connection.prepareNodes();
+            startHosts();
+        }
+        first = nodes.begin();
     }
 
-    /** Whether the nodes come in their own time, as from a batch queue. */
-    boolean hasQueuedNodes() {
-        return provider.waitsFor().isPresent();
+    /** Returns when the gateway and the hosts have answered. Queued nodes are submitted only when they are requested. */
+    void start() throws IOException, InterruptedException {
+        openFirst();
+ connection.prepareNodes();
+        JobSupervisor jobs = new JobSupervisor(site, nodes, connection.provider, NodeNews::now);
+        if (!site.hasQueuedNodes()) {
+            startHosts();
+        } else if (requireNonNull(connection.gateway()).resumed()) {
+            adopt(jobs);
+        }
+        first = nodes.begin();
+        expected = Sets.difference(nodes.pending(), first.keySet()).immutableCopy();
+        expected.forEach(nodes::request);
+        supervisor = new Thread(() -> supervise(jobs), "site-" + site.name());
+        supervisor.setDaemon(true);
+        supervisor.start();
     }
 
-    /** Returns when the nodes have answered. Queued nodes are not waited for: the watcher hears when each joins. */
-    void startNodes() throws IOException, InterruptedException {
-        fencing.check();
-        if (!hasQueuedNodes()) {
-            provider.submit(requireNonNull(gateway));
-            ParallelCalls.runAll(site.nodes(), this::awaitHello);
+    private void startHosts() throws IOException, InterruptedException {
+        if (config.isSingleHost()) {
             return;
         }
+        Map<Node, NodeProvider.Submission> answers = connection.provider.submit(site.nodes());
         for (Node node : site.nodes()) {
-            if (sessions.of(node).isOpen()) {
-                ParallelCalls.await(sessions.of(node).hello());
-            } else {
-                expect(node);
+            NodeProvider.Submission answer = requireNonNull(answers.get(node));
+            if (answer instanceof NodeProvider.Submission.Refused refused) {
+                throw new IOException("node " + node.name() + ": " + refused.cause());
             }
+            nodes.submitted(node, answer, false);
         }
-        provider.submit(requireNonNull(gateway));
-        if (!awaited.isEmpty()) {
-            watcher.noticed(
-                    "site " + site.name() + " waits for " + provider.waitsFor().orElseThrow());
+        long deadline = System.nanoTime() + NODE_CONNECT_TIMEOUT.toNanos();
+        for (Node node : site.nodes()) {
+            while (sessions().of(node).isEmpty()) {
+                if (System.nanoTime() - deadline > 0 || !sessions().gateway().isOpen()) {
+                    throw new IOException("node " + node.name() + " cannot connect to its login host at " + String.join(" or ", requireNonNull(connection.gateway()).hop().getAddressesList()));
+                }
+                Thread.sleep(CONNECT_POLL_MILLIS);
+            }
+            awaitHello(node, sessions().of(node).orElseThrow());
         }
-        Future<?> polling = Threads.POOL.submit(this::pollProvider);
-        connections.push(() -> polling.cancel(true));
     }
 
-    private void awaitHello(Node node) throws IOException, InterruptedException {
-        AgentSession session = sessions.of(node);
+    /** It may take long, since the node lists its store first. */
+    private void awaitHello(Node node, AgentSession session) throws IOException, InterruptedException {
+        ParallelCalls.await(session.hello());
+        while (session.isOpen() && !nodes.hasJoined(node)) {
+            Thread.sleep(CONNECT_POLL_MILLIS);
+        }
+    }
+
+    /** Takes over the agents and the jobs that an earlier coordinator left. */
+    private void adopt(JobSupervisor jobs) throws IOException, InterruptedException {
+        for (Node node : site.nodes()) {
+            Optional<AgentSession> session = sessions().of(node);
+            if (session.isPresent()) {
+                awaitHello(node, session.get());
+            }
+        }
+        jobs.adopt();
+    }
+
+    void request(Node node) {
+        nodes.request(node);
+        wakeUp.release();
+    }
+
+    void release(Node node) {
+        nodes.release(node, connection.provider.canWithdraw(node));
+        wakeUp.release();
+    }
+
+    private void supervise(JobSupervisor firstJobs) {
+        JobSupervisor jobs = firstJobs;
         try {
-            session.hello().get(NODE_CONNECT_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (TimeoutException | ExecutionException e) {
-            if (!session.isOpen() && !session.hello().isDone()) {
-                throw new IOException(
-                        "node " + node.name() + " cannot connect to its login host at "
-                                + String.join(
-                                        " or ", requireNonNull(gateway).hop().getAddressesList()),
-                        e);
+            while (!stopping && !fencing.isDeposed()) {
+                AgentSession gateway = sessions().gateway();
+                try {
+                    if (gateway.isOpen()) {
+                        nodes.overdue(gateway).forEach(AgentSession::abort);
+                        if (!config.isSingleHost()) {
+                            jobs.step();
+                        }
+                    } else if (nodes.wantsAny()) {
+                        restart();
+                        jobs = new JobSupervisor(site, nodes, connection.provider, NodeNews::now);
+                    }
+                } catch (SupersededException e) {
+                    sessions().superseded(e);
+                }
+                if (wakeUp.tryAcquire(STEP.toMillis(), TimeUnit.MILLISECONDS)) {
+                    wakeUp.drainPermits();
+                }
             }
-            // The node has failed, or it has connected and is still listing its store.
-            ParallelCalls.await(session.hello());
+        } catch (InterruptedException e) {
+            // The run has ended.
+        } catch (RuntimeException | Error e) {
+            watcher.crashed(e);
         }
     }
 
-    /** A node that joins late has no attempts that this run claims, so it is told to stop any that it has. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void expect(Node node) {
-        awaited.add(node.index());
-        sessions.of(node).hello().thenAccept(hello -> {
-            sessions.of(node).post(Rpc.Frame.newBuilder().setRetain(Rpc.TaskIds.getDefaultInstance()));
-            watcher.joined(node.index(), hello.getHost(), hello.getReplicas());
-        });
+    /** For a gateway that has ended. If it cannot be started, all that is wanted is refused, and the core may ask again. */
+    private void restart() throws SupersededException, InterruptedException {
+        LOG.info("site {}: starting its gateway again", site.name());
+        SiteConnection ended = connection;
+        ended.cleanUp();
+        ended.disconnect("its gateway has ended");
+        nodes.forgetJobs();
+        try {
+            connection = new SiteConnection(config, router, fencing, nodes, watcher::noticed);
+            connection.open(true);
+            connection.prepareNodes();
+        } catch (SupersededException e) {
+            throw e;
+        } catch (IOException e) {
+            nodes.refuseAll(Trees.describe(e), e instanceof LoginRefusedException);
+            sessions().gateway().abort(Trees.describe(e));
+        }
     }
 
-    /** Asks less and less often, since computing centres object to frequent polling of their queues. */
-    private Void pollProvider() throws InterruptedException {
-        for (long millis = FIRST_POLL.toMillis();
-                !disconnected;
-                millis = Math.min(2 * millis, LONGEST_POLL.toMillis())) {
-            Thread.sleep(millis);
-            try {
-                provider.failures()
-                        .forEach((ordinal, cause) ->
-                                sessions.of(site.nodes().get(ordinal - 1)).abort(cause.strip()));
-            } catch (SupersededException e) {
-                sessions.superseded(e);
-            } catch (IOException e) {
-                // If the site is gone, its sessions find that out.
-                LOG.debug("site {}: could not ask about its nodes: {}", site.name(), e.getMessage());
-            }
+    /** Waits until the site has a gateway again. Returns false if the run ends first. */
+    boolean awaitGateway() throws InterruptedException {
+        while (!stopping && !(sessions().gateway().isOpen() && sessions().gateway().helloSoFar().isPresent())) {
+            Thread.sleep(STEP.toMillis());
         }
-        return null;
+        return !stopping;
     }
 
     /** How to reach the node or, if it has not joined or is the gateway itself, the gateway. */
     Routes.Endpoint endpoint(Node node) {
-        Wire.Hop toGateway = requireNonNull(gateway).hop();
-        Wire.Hop own = Optional.of(sessions.of(node))
-                .filter(session -> !session.equals(sessions.gateway()))
+        SiteConnection now = connection;
+        Wire.Hop toGateway = Optional.ofNullable(now.gateway()).map(AgentLauncher.Gateway::hop).orElse(ProcessNames.hop(ProcessNames.gateway(site.index())));
+        Wire.Hop own = now.sessions.of(node)
+                .filter(session -> !session.equals(now.sessions.gateway()))
                 .flatMap(AgentSession::helloSoFar)
                 .map(hello -> Wire.Hop.newBuilder()
                         .setProcess(ProcessNames.node(node.index()))
@@ -179,43 +249,35 @@ final class RemoteSite {
     /** Names this site in a failure. If the coordinator is deposed, by this failure or another, it throws that instead. */
     SiteException failure(IOException cause) throws DeposedException {
         if (cause instanceof SupersededException refusal) {
-            sessions.superseded(refusal);
+            sessions().superseded(refusal);
         }
         fencing.check();
         return new SiteException(site, cause);
     }
 
-    /** Shuts the agents down. One that cannot be told in time exits when its lease ends. */
-    void shutDown() throws InterruptedException {
-        boolean confirmed = sessions.shutDown(SHUTDOWN_TIMEOUT);
-        if (hasQueuedNodes() && gateway != null && !sessions.gateway().hasConfirmedShutdown() && !fencing.isDeposed()) {
-            LOG.info(
-                    "site {}: the gateway has not confirmed its shutdown, so cleaning up through the login",
-                    site.name());
-            try {
-                launcher.cleanUp(provider.cancelScript());
-            } catch (SupersededException e) {
-                sessions.superseded(e);
-            } catch (IOException e) {
-                LOG.info("site {}: could not clean up: {}", site.name(), e.getMessage());
-                confirmed = false;
-            }
+    /** A submission that is under way is let finish, or the job could be queued after all have been cancelled. */
+    private void stopSupervising() {
+        stopping = true;
+        nodes.end();
+        wakeUp.release();
+        Thread thread = supervisor;
+        if (thread != null) {
+            Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(sessions().gateway().isOpen() ? 5 : 0));
+            thread.interrupt();
         }
-        if (!confirmed && !fencing.isDeposed()) {
+    }
+
+    void shutDown() throws InterruptedException {
+        stopSupervising();
+        if (!connection.shutDown() && !fencing.isDeposed()) {
             watcher.noticed("site " + site.name() + " did not answer; its agents will leave when their lease ends");
         }
     }
 
     /** Closes the connections. Agents that have not been shut down keep running for their lease. */
-    void disconnect() {
-        disconnected = true;
-        sessions.gateway().abort("the run has ended");
-        for (AutoCloseable connection : connections) {
-            try {
-                connection.close();
-            } catch (Exception e) {
-                LOG.debug("site {}: a connection did not close cleanly", site.name(), e);
-            }
-        }
+    void disconnect(String reason) {
+        stopping = true;
+        nodes.end();
+        connection.disconnect(reason);
     }
 }

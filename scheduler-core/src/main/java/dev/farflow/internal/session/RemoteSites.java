@@ -1,5 +1,6 @@
 package dev.farflow.internal.session;
 
+import dev.farflow.internal.rpc.CallStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.protocol.Rpc;
@@ -86,10 +87,7 @@ public final class RemoteSites implements AutoCloseable {
             // Starting a gateway checks only its own site, and a stale coordinator must start nothing at any site.
             atEachSite(RemoteSite::checkEpoch);
         }
-        atEachSite(site -> {
-            site.startGateway();
-            site.startNodes();
-        });
+        atEachSite(RemoteSite::start);
         takingOver = false;
     }
 
@@ -107,10 +105,7 @@ public final class RemoteSites implements AutoCloseable {
             prepare(which, state, RunKeys.generate(numbers(which)), 0, true, new LocalCalls(node -> null));
             ParallelCalls.runAll(sites.values(), site -> {
                 try {
-                    site.startGateway();
-                    if (nodesToo && !site.hasQueuedNodes()) {
-                        site.startNodes();
-                    }
+                    site.visit(nodesToo);
                 } catch (IOException e) {
                     failures.put(site.site.index(), site.failure(e));
                 }
@@ -144,13 +139,14 @@ public final class RemoteSites implements AutoCloseable {
             LaunchConfig config = new LaunchConfig(site, credentials, fencing.epoch(), state.remoteName(), visit);
             sites.put(site.index(), new RemoteSite(config, router, fencing, watcher));
         }
-        connection = new Connection(fencing, router, new LeaseRenewer(platform, sites.values(), watcher));
+        connection = new Connection(fencing, router, new LeaseRenewer(platform, sites.values()));
     }
 
     /** Ending the sessions stops all orders and lease renewals, also at the sites that still obey this coordinator. */
     private void deposed(String message) {
         watcher.deposed(message);
-        sites.values().forEach(site -> site.sessions.gateway().abort("another run has taken over"));
+        sites.values().forEach(site -> site.nodes.end());
+ sites.values().forEach(site -> site.sessions().gateway().abort("another run has taken over"));
     }
 
     private void atEachSite(ParallelCalls.Action<RemoteSite> step) throws IOException, InterruptedException {
@@ -177,22 +173,55 @@ public final class RemoteSites implements AutoCloseable {
         return requireNonNull(connection).router();
     }
 
-    /** The nodes that were still to come from a queue, or from the user, when the sites were started. */
-    public Set<Integer> awaited() {
-        return sites.values().stream().flatMap(site -> site.awaited().stream()).collect(Collectors.toSet());
+    /** Empty for a local node, and for one that was not there when the sites were started. */
+    public Optional<NodeNews.Joined> atStart(Node node) {
+        return Optional.ofNullable(sites.get(node.site())).flatMap(site -> site.atStart(node));
     }
 
     /** What a node said about itself, if it was there when the sites were started. */
     public Optional<Rpc.Hello> hello(Node node) {
-        return Optional.ofNullable(sites.get(node.site()))
-                .filter(site -> !site.awaited().contains(node.index()))
-                .flatMap(site -> site.sessions.of(node).helloSoFar());
+        return atStart(node).map(NodeNews.Joined::hello);
+    }
+
+    /** Whether an earlier coordinator left a job for the node in the queue. */
+    public boolean isExpected(Node node) {
+        return node.remote() && at(node.site()).isExpected(node);
+    }
+
+    /** Has the node started, with its gateway if that has ended. The watcher hears what comes of it. */
+    public void request(Node node) {
+        at(node.site()).request(node);
+    }
+
+    public void release(Node node) {
+        at(node.site()).release(node);
+    }
+
+    /** Outlasts the gateway, since the site's tasks wait for it. */
+    void install(Site site, Wire.Software software) throws IOException, InterruptedException {
+        while (at(site.index()).awaitGateway()) {
+            SiteSessions sessions = at(site.index()).sessions();
+            try {
+                sessions.ask(callTo(site, null).setInstall(software));
+                return;
+            } catch (IOException e) {
+                if (e instanceof CallStream.RefusedException && sessions.gateway().isOpen()) {
+                    throw e;
+                }
+                Thread.sleep(1000);
+            }
+        }
+    }
+
+    /** By node, the stores of the site that its login host sees and that hold anything. */
+    public Map<Integer, Rpc.ReplicaList> listStores(Site site) throws IOException, InterruptedException {
+        return ask(site.index(), callTo(site, null).setListStores(true)).getStores().getStoresMap();
     }
 
     /** A site's {@code data}, as a URI or an absolute path there. */
     public String data(Site site) {
         return site.remote()
-                ? at(site.index()).sessions.gateway().hello().join().getData()
+                ? at(site.index()).data()
                 : requireNonNull(site.data());
     }
 
@@ -203,7 +232,7 @@ public final class RemoteSites implements AutoCloseable {
 
     /** Never blocks. The frame arrives once and in order, unless the node is lost or the coordinator deposed. */
     public void send(Node node, Rpc.Frame.Builder frame) {
-        at(node.site()).sessions.of(node).post(frame);
+        at(node.site()).sessions().of(node).ifPresent(session -> session.post(frame));
     }
 
     /** Best first. */
@@ -257,12 +286,12 @@ public final class RemoteSites implements AutoCloseable {
     public void recall(Node node) {
         Threads.POOL.execute(() -> {
             try {
-                Rpc.Call.Builder call = callTo(platform.site(node.site()), node)
-                        .setStore(Rpc.StoreRequest.newBuilder().setNode(node.index()));
-                watcher.joined(
-                        node.index(),
-                        at(node.site()).sessions.of(node).hello().join().getHost(),
-                        ask(node.site(), call).getReplicas());
+                RemoteSite site = at(node.site());
+                Optional<AgentSession> session = site.sessions().of(node);
+                Rpc.Call.Builder call = callTo(site.site, node).setStore(Rpc.StoreRequest.newBuilder().setNode(node.index()));
+                if (session.isPresent()) {
+                    site.nodes.recalled(node, session.get(), ask(node.site(), call).getReplicas());
+                }
             } catch (IOException | InterruptedException e) {
                 // Its next heartbeats lead to another try.
                 LOG.info("node {} could not rejoin: {}", node.name(), e.getMessage());
@@ -272,7 +301,7 @@ public final class RemoteSites implements AutoCloseable {
 
     Rpc.Frame ask(int site, Rpc.Call.Builder call) throws IOException, InterruptedException {
         try {
-            return at(site).sessions.ask(call);
+            return at(site).sessions().ask(call);
         } catch (IOException e) {
             throw at(site).failure(e);
         }
@@ -293,7 +322,7 @@ public final class RemoteSites implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            sites.values().forEach(RemoteSite::disconnect);
+            sites.values().forEach(site -> site.disconnect("the run has ended"));
             if (connection != null) {
                 connection.leases().close();
                 connection.router().close();

@@ -1,10 +1,11 @@
 package dev.farflow.internal.session;
 
+import dev.farflow.internal.provider.SiteProbe;
+import dev.farflow.internal.site.Access;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.provider.CapacityProbe;
 import dev.farflow.internal.provider.HomeQuotaProbe;
 import dev.farflow.internal.provider.ParallelCalls;
 import dev.farflow.internal.provider.SiteException;
@@ -92,8 +93,8 @@ public record SiteCheck(List<SiteReport> sites, List<LinkReport> links) {
                         + "; name another folder as the site's scratch"));
         Site real = site;
         try {
-            real = CapacityProbe.fillIn(site);
-            remoteSite.provider.check();
+            real = SiteProbe.fillIn(site);
+ remoteSite.provider().check();
             if (site.data() != null) {
                 DataTree.check(stores, site);
             }
@@ -101,8 +102,8 @@ public record SiteCheck(List<SiteReport> sites, List<LinkReport> links) {
         } catch (IOException | BadInputException e) {
             faults.add(String.valueOf(e.getMessage()));
         }
-        List<String> warnings = new ArrayList<>(HomeQuotaProbe.warnings(site));
-        Rpc.Hello gateway = remoteSite.sessions.gateway().hello().join();
+        List<String> warnings = requireNonNull(site.access()).agents() instanceof Access.InPods ? List.of() : HomeQuotaProbe.warnings(site);
+        Rpc.Hello gateway = remoteSite.sessions().gateway().hello().join();
         return new SiteReport(
                 real,
                 gateway.getHost(),
@@ -125,8 +126,7 @@ public record SiteCheck(List<SiteReport> sites, List<LinkReport> links) {
                         ? BandwidthProbe.measure(remoteSites.router(), route)
                         : remoteSites
                                 .at(to.index())
-                                .sessions
-                                .ask(Rpc.Call.newBuilder()
+                                .sessions().ask(Rpc.Call.newBuilder()
                                         .addAllHops(reader.fromCoordinator())
                                         .setMeasure(route))
                                 .getMeasurement();

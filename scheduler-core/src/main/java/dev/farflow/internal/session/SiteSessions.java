@@ -1,109 +1,135 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.protocol.Rpc;
-import dev.farflow.internal.provider.LaunchConfig;
-import dev.farflow.internal.provider.ParallelCalls;
-import dev.farflow.internal.rpc.CallRouter;
-import dev.farflow.internal.rpc.CallStream;
-import dev.farflow.internal.rpc.ProcessNames;
-import dev.farflow.internal.rpc.SupersededException;
-import dev.farflow.internal.site.Node;
-import dev.farflow.internal.site.Site;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
+import dev.farflow.internal.site.Node;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.provider.ParallelCalls;
+import org.jspecify.annotations.Nullable;
+import dev.farflow.internal.rpc.CallRouter;
+import java.util.Optional;
+import dev.farflow.internal.rpc.CallStream;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import dev.farflow.internal.protocol.Rpc;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
-
-/** The sessions with one site's gateway and nodes. It passes their reports and losses on to the watcher. */
+import java.util.List;
+import dev.farflow.internal.provider.LaunchConfig;
+import java.util.Collection;
+import dev.farflow.internal.rpc.SupersededException;
+import com.google.common.collect.Maps;
+import dev.farflow.internal.rpc.ProcessNames;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import dev.farflow.internal.protocol.Wire;
+/** The sessions with one gateway and with the agents that join it. A node that is started again gets a new session. */
 final class SiteSessions {
+    /** Hears of the sessions of nodes, on any thread. For each, the calls come in the order below. */
+    interface Listener {
+        void attached(Node node, AgentSession session, Rpc.Hello hello);
+
+        void reported(Node node, AgentSession session, Wire.Report report);
+
+        /** Its connection to the gateway has ended. It may come back. */
+        void disconnected(Node node);
+
+        void ended(Node node, AgentSession session, String cause);
+    }
+
+    private record Attachment(String instance, AgentSession session) {}
+
     private static final int MAX_TRIES = 4;
 
+    private final LaunchConfig config;
     private final Site site;
     private final CallRouter router;
     private final Fencing fencing;
-    private final SiteWatcher watcher;
+    private final Listener listener;
+    private final Rpc.Call toGateway;
     private final AgentSession gateway;
+    private final @Nullable Node ownNode;
+ private final Map<String, Node> byProcess;
+    /** The latest of each node, but for the one that the gateway itself is. */
+    private final Map<Node, Attachment> nodes = new ConcurrentHashMap<>();
 
-    /** By process name. Empty if the gateway is the only node. */
-    private final Map<String, AgentSession> nodes = new LinkedHashMap<>();
-
-    SiteSessions(LaunchConfig config, CallRouter router, Fencing fencing, SiteWatcher watcher) {
+    SiteSessions(LaunchConfig config, CallRouter router, Fencing fencing, Listener listener) {
+        this.config = config;
         this.site = config.site();
         this.router = router;
         this.fencing = fencing;
-        this.watcher = watcher;
-        Rpc.Call toGateway = Rpc.Call.newBuilder()
-                .setEpoch(fencing.epoch())
-                .addHops(ProcessNames.hop(ProcessNames.gateway(site.index())))
-                .build();
-        gateway = new AgentSession(
-                "site " + site.name() + ", gateway", router, toGateway, config.lease(), this::superseded);
-        for (Node node : config.isSingleHost() ? List.<Node>of() : site.nodes()) {
-            String process = ProcessNames.node(node.index());
-            Rpc.Call toNode =
-                    toGateway.toBuilder().addHops(ProcessNames.hop(process)).build();
-            nodes.put(
-                    process,
-                    new AgentSession(
-                            "site " + site.name() + ", node " + node.name(),
-                            router,
-                            toNode,
-                            config.lease(),
-                            this::superseded));
-        }
+        this.listener = listener;
+        toGateway = Rpc.Call.newBuilder().setEpoch(fencing.epoch()).addHops(ProcessNames.hop(ProcessNames.gateway(site.index()))).build();
+        gateway = new AgentSession("site " + site.name() + ", gateway", router, toGateway, config.lease(), this::superseded);
+        byProcess = Maps.uniqueIndex(config.isSingleHost() ? List.of() : site.nodes(), node -> ProcessNames.node(node.index()));
+        ownNode = config.gatewayNode().orElse(null);
     }
 
     AgentSession gateway() {
         return gateway;
     }
 
-    AgentSession of(Node node) {
-        return nodes.getOrDefault(ProcessNames.node(node.index()), gateway);
+    /** Empty if no agent has joined as that node. */
+    Optional<AgentSession> of(Node node) {
+        return node.equals(ownNode) ? Optional.of(gateway) : Optional.ofNullable(nodes.get(node)).map(Attachment::session);
+    }
+
+    private Stream<AgentSession> ofNodes() {
+        return nodes.values().stream().map(Attachment::session);
     }
 
     /** The gateway's comes last, since the others depend on it. */
     Stream<AgentSession> all() {
-        return Stream.concat(nodes.values().stream(), Stream.of(gateway));
+        return Stream.concat(ofNodes(), Stream.of(gateway));
     }
 
     /** Attaches to the gateway, and from then on to each node that joins it. Returns when the gateway has answered. */
     @SuppressWarnings("FutureReturnValueIgnored")
     void open() throws IOException, InterruptedException {
-        gateway.end().thenAccept(cause -> nodes.values().forEach(session -> session.abort(cause)));
-        for (Node node : site.nodes()) {
-            of(node).end().thenAccept(cause -> {
-                if (!fencing.isDeposed()) {
-                    watcher.lost(node.index(), cause);
-                }
-            });
-        }
+        gateway.end().thenAccept(cause -> ofNodes().forEach(session -> session.abort(cause)));
+        CompletableFuture<?> announced = ownNode == null ? gateway.hello() : follow(ownNode, gateway);
         gateway.open(frame -> {
             if (frame.hasJoined()) {
                 attachTo(frame.getJoined());
-            } else {
-                forward(site.nodes().get(0), frame);
+            } else if (frame.hasLeft()) {
+                Optional.ofNullable(byProcess.get(frame.getLeft())).ifPresent(listener::disconnected);
+            } else if (ownNode != null) {
+                forward(ownNode, gateway, frame);
             }
         });
-        ParallelCalls.await(gateway.hello()).getJoinedList().forEach(this::attachTo);
+        ParallelCalls.await(announced);
+        gateway.hello().join().getJoinedList().forEach(this::attachTo);
     }
 
-    private void attachTo(String process) {
-        site.nodes().stream()
-                .filter(node -> ProcessNames.node(node.index()).equals(process))
-                .forEach(node -> of(node).open(frame -> forward(node, frame)));
+    /** The future completes once the listener has heard the hello. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private CompletableFuture<?> follow(Node node, AgentSession session) {
+        session.end().thenAccept(cause -> listener.ended(node, session, cause));
+        return session.hello().thenAccept(hello -> listener.attached(node, session, hello));
     }
 
-    private void forward(Node node, Rpc.Frame frame) {
+    /** An agent that only connects again keeps its session. If that has ended, the agent is left to its lease. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private synchronized void attachTo(Rpc.JoinRequest agent) {
+        Node node = byProcess.get(agent.getProcess());
+        Attachment earlier = node == null ? null : nodes.get(node);
+        if (node == null || !gateway.isOpen() || (earlier != null && earlier.instance().equals(agent.getInstance()))) {
+            return;
+        } else if (earlier != null) {
+            earlier.session().abort("its agent has been restarted");
+        }
+        Rpc.Call route = toGateway.toBuilder().addHops(ProcessNames.hop(agent.getProcess())).build();
+        AgentSession session = new AgentSession("site " + site.name() + ", node " + node.name(), router, route, config.lease(), this::superseded);
+        nodes.put(node, new Attachment(agent.getInstance(), session));
+        follow(node, session);
+        session.open(frame -> forward(node, session, frame));
+    }
+
+    private void forward(Node node, AgentSession session, Rpc.Frame frame) {
         if (frame.hasReport()) {
-            watcher.reported(node.index(), frame.getReport());
+            listener.reported(node, session, frame.getReport());
         }
     }
 
@@ -138,7 +164,7 @@ final class SiteSessions {
 
     /** Shuts down the nodes and then the gateway. Returns whether each session ended within the timeout. */
     boolean shutDown(Duration timeout) throws InterruptedException {
-        boolean nodesEnded = shutDown(nodes.values(), timeout);
+        boolean nodesEnded = shutDown(ofNodes().toList(), timeout);
         return shutDown(List.of(gateway), timeout) && nodesEnded;
     }
 

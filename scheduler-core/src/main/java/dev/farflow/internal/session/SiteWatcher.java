@@ -9,10 +9,7 @@ public interface SiteWatcher {
 
     default void reported(int node, Wire.Report report) {}
 
-    /** A queued node has joined, or a silent one is back. */
-    default void joined(int node, String host, Rpc.ReplicaList replicas) {}
-
-    default void lost(int node, String cause) {}
+    default void changed(int node, NodeNews news) {}
 
     /**
      * An agent obeys another coordinator, so this one must stop at once and change nothing more. The message is for the
@@ -21,4 +18,7 @@ public interface SiteWatcher {
     default void deposed(String message) {}
 
     default void noticed(String message) {}
+
+ /** A thread of this process has hit a bug. */
+ default void crashed(Throwable cause) {}
 }

@@ -1,16 +1,26 @@
 #!/bin/bash
 # Replaces itself with the Java process of a gateway or node.
-# Given: $java, $classpath, $ticket, and as its argument a node's number or nothing.
-java=${java:-${JAVA_HOME:+$JAVA_HOME/bin/}java}
-java=${java/#\~/$HOME}
-advice="load Java 17 or later in the site's setup, or name one with java:"
-command -v "$java" >/dev/null || { echo "cannot find $java; $advice" >&2 && exit 1; }
+# Given: $java, $shipped_java, $no_java, $classpath, $ticket, and as its argument a node's number or nothing.
+
 # A job that the queue lets in after the run has ended has nothing to do.
 [[ -e ${ticket?} ]] || exit 0
 
+# This option starts no JVM.
+fits() { [[ $("$1" -fullversion 2>&1) =~ version\ \"([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); }
+
+java=${java/#\~/$HOME}
+if [[ $java ]]; then
+  command -v "$java" >/dev/null || { echo "cannot find $java; correct java: in the sites file, or load it in the setup" >&2 && exit 1; }
+else
+  for java in ${JAVA_HOME:+"$JAVA_HOME/bin/java"} java "$PWD/${shipped_java?}/bin/java" ''; do
+    [[ $java ]] || { echo "${no_java?}" >&2 && exit 1; }
+    fits "$java" && break
+  done
+fi
+
 # Login hosts have many cores and strict limits. Tasks get the user's own locale back.
 options=(-XX:ActiveProcessorCount=4 -Xmx768m -XX:-UsePerfData -XX:CompressedClassSpaceSize=64m
-  -XX:ReservedCodeCacheSize=64m "-Dfarflow.userLocale=${LC_ALL:-}")
+  -XX:ReservedCodeCacheSize=64m "-Dfarflow.userLocale=${LC_ALL:-}" "-Dfarflow.setupSeconds=$SECONDS")
 [[ ${FARFLOW_JAVA_OPTS:-} =~ \+Use[[:alnum:]]+GC ]] || options+=(-XX:+UseSerialGC)
 # A crash report lists the environment, so it belongs in the ticket's private folder.
 options+=("-XX:ErrorFile=${ticket%/*}/crash-%p.log")

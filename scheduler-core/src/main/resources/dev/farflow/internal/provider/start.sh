@@ -1,8 +1,8 @@
 #!/bin/bash
 # Starts a gateway or node in $folder, with the ticket on standard input, unless one with the same $token is there.
 # Prints "found" or "started", and then "HOST PID PORT ADDRESS...". Runs after find-agent.sh and log.sh.
-# Also given: $farflow_epoch, $launcher, $kept_log, and $node if it is not a gateway.
-if [[ ${port?} && $(<"${folder?}/token") == "${token?}" ]] && is_alive; then
+# Also given: $farflow_epoch, $launcher, $kept_log, $life, $replace to start anew in any case, and $node if it is no gateway.
+if [[ ${port?} && ! ${replace?} && $(<"${folder?}/token") == "${token?}" ]] && is_alive; then
   cat >/dev/null
   echo "found $(<"$folder/address")"
   exit
@@ -21,7 +21,7 @@ find "${kept_log%/*}" -type f -mtime +7 -delete 2>/dev/null
 (
   umask 077
   mkdir -p "$folder" && cat >"$folder/ticket" && echo "$token" >"$folder/token" && : >"$folder/log" &&
-    echo "$farflow_epoch" >"$folder/epoch" && echo "${launcher?}" >"$folder/launcher"
+    echo "$farflow_epoch" >"$folder/epoch" && echo "${launcher?}" >"$folder/launcher" && echo "${life?}" >"$folder/life"
 ) || exit
 # Job control gives the agent its own process group, so that it outlives this connection.
 set -m
@@ -37,7 +37,7 @@ until [[ -s $folder/address ]]; do
   elif ! kill -0 "$!" 2>/dev/null; then
     farflow_exit_if_superseded
     if grep -q UnsupportedClassVersionError "$folder/log"; then
-      echo "its Java is too old; load Java 17 or later in the site's setup, or name one with java:"
+      echo "the Java that java: names is too old; name one of version 17 or later, or leave that out"
     else
       wait "$!"
       status=$?

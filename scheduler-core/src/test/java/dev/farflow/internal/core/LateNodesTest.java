@@ -18,17 +18,18 @@ class LateNodesTest {
     void anIdleSiteTakesOnlyAsManyOfAQueuedSitesTasksAsItHasSlotsAndTheRestKeepToThePlan() {
         IntStream.rangeClosed(1, 5).forEach(n -> run.task("t" + n, "c1"));
 
-        assertThat(run.begin()).hasSize(4).noneMatch(action -> action.endsWith("c1"));
+        run.begin();
+ assertThat(run.happen(new Event.Tick(1))).hasSize(4).noneMatch(action -> action.endsWith("c1"));
         assertThat(run.join("c1", C1, Map.of())).containsExactly("start t5 on c1");
     }
 
     @Test
     void aRunOnQueuedNodesAloneWaitsForThemAndFailsIfTheyNeverCome() {
         run.awaiting("a1", "a2", "b1", "b2").task("t", "c1").begin();
-        IntStream.range(0, C1).forEach(node -> run.happen(new Event.NodeLost(node, "cancelled")));
+        IntStream.range(0, C1).forEach(node -> run.happen(new Event.NodeRefused(node, "cancelled", true)));
         assertThat(run.scheduler.isFinished()).isFalse();
 
-        run.happen(new Event.NodeLost(C1, "cancelled"));
+        run.happen(new Event.NodeRefused(C1, "cancelled", true));
         assertThat(run.scheduler.isFinished()).isTrue();
         assertThat(run.scheduler.outcome().status()).isEqualTo(Outcome.Status.FAILED);
     }

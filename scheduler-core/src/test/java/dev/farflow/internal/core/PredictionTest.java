@@ -64,7 +64,7 @@ class PredictionTest {
                         task.outputs(),
                         List.of(),
                         new Demand(random.nextInt(8) == 0 ? 2 : 1, 0, Map.of()),
-                        new Policy(null, 0, null, random.nextBoolean()),
+                        new Policy(List.of(), 0, null, random.nextBoolean()),
                         task.estimate(),
                         task.location()));
                 made.add(id);

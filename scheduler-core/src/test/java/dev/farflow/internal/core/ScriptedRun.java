@@ -1,5 +1,6 @@
 package dev.farflow.internal.core;
 
+import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.coordinator.PlatformModel;
 import dev.farflow.internal.coordinator.WorkflowModel;
@@ -173,14 +174,7 @@ final class ScriptedRun {
                 new Site(
                         1,
                         b.name(),
-                        b.nodes(),
-                        1,
-                        null,
-                        null,
-                        null,
-                        storage,
-                        ConfinementRule.NONE,
-                        null,
+                        b.nodes(), b.shapes(), 1, null, null, null, storage, ConfinementRule.NONE, b.software(), null,
                         b.location()));
         platform = platform.withSites(sites);
         return this;
@@ -202,7 +196,7 @@ final class ScriptedRun {
                 task.outputs(),
                 task.after(),
                 task.demand(),
-                new Policy(site, 0, null, false),
+                new Policy(List.of(site), 0, null, false),
                 task.estimate(),
                 task.location()));
         return this;
@@ -255,10 +249,12 @@ final class ScriptedRun {
         model.stores().forEach(store -> happen(new Event.StoreAdded(store)));
         for (Node node : platform.nodes()) {
             NodeSpec spec = model.node(node.index(), node.index(), "");
-            happen(
-                    awaited.contains(node.index())
-                            ? new Event.NodeExpected(spec)
-                            : new Event.NodeJoined(spec, stores.getOrDefault(node.index(), Map.of())));
+            if (awaited.contains(node.index())) {
+ happen(new Event.PoolAdded(new PoolSpec(node.site(), List.of(node.index()), node.size(), NodeSpec.NEVER, false)));
+ happen(new Event.NodeExpected(node.index()));
+ } else {
+ happen(new Event.NodeJoined(spec, stores.getOrDefault(node.index(), Map.of())));
+ }
         }
         Problem problem = Problem.of(workflow, platform);
         List<String> first = happen(new Event.TasksAdded(

@@ -1,5 +1,6 @@
 package dev.farflow.internal.faults;
 
+import java.util.stream.IntStream;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
@@ -22,7 +23,7 @@ final class DurableFiles {
     /** By key, the stores that have had it without a break. */
     private final SetMultimap<String, Integer> stores = HashMultimap.create();
 
-    /** The nodes that have joined or are expected. */
+    /** The nodes that have joined. */
     private final Map<Integer, NodeSpec> nodes = new HashMap<>();
 
     /** The sites that have been without a node for a while, so that the run had to do without their stores. */
@@ -50,8 +51,8 @@ final class DurableFiles {
                         world.disks.key(upload.file(), upload.version()),
                         upload.to().id());
             }
-        } else if (event instanceof Event.NodeExpected expected) {
-            nodes.put(expected.node().id(), expected.node());
+        } else if (event instanceof Event.TasksAdded) {
+ IntStream.range(0, world.scenario.topology.siteCount()).forEach(this::noteIfDeserted);
         } else if (event instanceof Event.NodeJoined joined) {
             nodes.values()
                     .removeIf(node -> node.store().id() == joined.node().store().id());
@@ -78,10 +79,20 @@ final class DurableFiles {
     }
 
     private void lose(NodeSpec lost) {
-        if (lost != null && nodes.values().stream().noneMatch(node -> node.site() == lost.site())) {
-            desertedSites.set(lost.site());
-        }
-    }
+        if (lost != null) {
+ noteIfDeserted(lost.site());
+ }
+ }
+
+ private void noteIfDeserted(int site) {
+ if (nodes.values().stream().noneMatch(node -> node.site() == site)) {
+ desertedSites.set(site);
+ }
+ }
+
+ void released(int store) {
+ nodes.values().stream().filter(node -> node.store().id() == store).toList().forEach(node -> lose(nodes.remove(node.id())));
+ }
 
     void succeeded(Action.RecordExecution success) {
         StoreSpec own = success.node().store();

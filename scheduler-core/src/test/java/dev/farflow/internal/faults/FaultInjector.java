@@ -12,6 +12,7 @@ final class FaultInjector {
         DRAINING_NODE,
         EXPIRING_NODE,
         LATE_NODE,
+ REFUSED_NODE,
         CUT_LINK,
         CORRUPTION,
         LOST_REPLICA,

@@ -1,5 +1,7 @@
 package dev.farflow.internal.faults;
 
+import dev.farflow.internal.core.cluster.PoolSpec;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import dev.farflow.internal.content.Version;
@@ -56,7 +58,10 @@ final class Scenario {
     /** By store, the node that runs on it. The ids mean nothing. */
     final Map<Integer, NodeSpec> nodes = new TreeMap<>();
 
-    private final SplittableRandom random;
+    /** Their nodes are started when the core asks for them. */
+ final List<PoolSpec> pools = new ArrayList<>();
+
+ private final SplittableRandom random;
     private final List<FileSpec> files = new ArrayList<>();
     private final List<TaskSpec> tasks = new ArrayList<>();
     private final List<Long> sizes = new ArrayList<>();
@@ -112,10 +117,39 @@ final class Scenario {
         if (storage == 0) {
             stores.add(new StoreSpec(stores.size(), "storage", site, StoreSpec.Kind.STORAGE, true, cap));
         }
-        for (int left = random.nextInt(1, 4); left > 0; left--) {
-            addNode(site, random.nextInt(5) == 0 ? random.nextInt(1, 4) : slots, storage == 1, cap);
-        }
-    }
+        int first = stores.size();
+ for (int left = random.nextInt(1, 4); left > 0; left--) {
+ addNode(site, random.nextInt(5) == 0 ? random.nextInt(1, 4) : slots, storage == 1, cap);
+ }
+ List<Integer> workers = IntStream.range(first, stores.size()).boxed().toList();
+ int kind = random.nextInt(3);
+ if (kind == 1) {
+ workers.forEach(store -> addPool(List.of(store), NodeSpec.NEVER, false));
+ } else if (kind == 2) {
+ double limit = random.nextBoolean() ? NodeSpec.NEVER : random.nextInt(15, 40);
+ Multimaps.index(workers, store -> nodes.get(store).slots()).asMap().values().forEach(shape -> addPool(List.copyOf(shape), limit, true));
+ addNode(site, 0, storage == 1, cap);
+ addPool(List.of(stores.size() - 1), NodeSpec.NEVER, false);
+ }
+ }
+
+ private void addPool(List<Integer> members, double timeLimit, boolean elastic) {
+ NodeSpec like = nodes.get(members.get(0));
+ pools.add(new PoolSpec(like.site(), members, new Demand(like.slots(), like.memoryBytes(), Map.of()), timeLimit, elastic));
+ }
+
+ Optional<PoolSpec> poolOf(int store) {
+ return pools.stream().filter(pool -> pool.stores().contains(store)).findFirst();
+ }
+
+ boolean isElastic(int store) {
+ return poolOf(store).filter(PoolSpec::elastic).isPresent();
+ }
+
+ /** Whether the store is a batch job's own scratch, which ends with the job. */
+ boolean endsWithItsJob(int store) {
+ return isElastic(store) && !stores.get(store).durable();
+ }
 
     /** A folder at one site, or a server that some sites reach and some only seem to. */
     private void drawPlace() {
@@ -216,7 +250,7 @@ final class Scenario {
                 .toArray();
         int[] after = tasks.isEmpty() || random.nextInt(8) > 0 ? new int[0] : new int[] {random.nextInt(tasks.size())};
         NodeSpec fitting = any(nodes.values().stream()
-                .filter(node -> !confined || node.site() == confiningSite)
+                .filter(node -> node.slots() > 0 && (!confined || node.site() == confiningSite))
                 .toList());
         Demand demand = brisk && random.nextInt(10) > 0
                 ? Demand.ONE_CORE
@@ -235,7 +269,7 @@ final class Scenario {
                 paths(writes),
                 Arrays.stream(after).mapToObj(awaited -> "t" + awaited).toList(),
                 demand,
-                new Policy(pin, random.nextInt(3), null, repeatable),
+                new Policy(pin == null ? List.of() : List.of(pin), random.nextInt(3), null, repeatable),
                 Estimate.UNKNOWN,
                 new Location("simulation", 0));
         tasks.add(new TaskSpec(task, reads, writes, after, allowed));
@@ -303,7 +337,7 @@ final class Scenario {
     /** It takes no account of the files, and may name a node that the task does not fit. */
     TaskAdvice drawAdvice(int task, boolean withRepeats) {
         List<NodeSpec> choices = nodes.values().stream()
-                .filter(node -> node.store().id() < regularStores && graph.mayRunAt(task, node.site()))
+                .filter(node -> node.slots() > 0 && node.store().id() < regularStores && graph.mayRunAt(task, node.site()))
                 .toList();
         List<NodeSpec> chosen = new ArrayList<>(List.of(any(choices)));
         NodeSpec further = any(choices);

@@ -80,6 +80,7 @@ final class SimulatedCoordinator implements Driver.Effects {
     void start() {
         world.log.accept("coordinator " + epoch + " starts" + (onDemand ? ", on demand" : ""));
         addStoresUpTo(scenario.regularStores - 1);
+ scenario.pools.forEach(pool -> handle(new Event.PoolAdded(pool)));
         for (StoreSpec store : scenario.stores.subList(0, scenario.regularStores)) {
             if (store.kind() == StoreSpec.Kind.STORAGE) {
                 handle(new Event.ReplicasFound(store.id(), world.disks.holdings(store.id())));
@@ -88,13 +89,15 @@ final class SimulatedCoordinator implements Driver.Effects {
         world.agents.keySet().stream()
                 .filter(store -> !world.agents.get(store).isDead())
                 .forEach(this::attach);
-        for (int store : world.queued) {
-            expect(store);
-            if (scenario.stores.get(store).durable()) {
-                handle(new Event.ReplicasFound(store, world.disks.holdings(store)));
-            }
-        }
-        int firstBatch = world.random.nextBoolean() ? graph.taskCount() : world.random.nextInt(graph.taskCount()) + 1;
+        for (int store : scenario.nodes.keySet()) {
+ if (store < scenario.regularStores && directory.idOf(store).isEmpty() && scenario.stores.get(store).durable()) {
+ handle(new Event.ReplicasFound(store, world.disks.holdings(store)));
+ }
+ if (world.provider.queued().contains(store) && scenario.poolOf(store).isPresent()) {
+ handle(new Event.NodeExpected(store));
+ }
+ }
+ int firstBatch = world.random.nextBoolean() ? graph.taskCount() : world.random.nextInt(graph.taskCount()) + 1;
         takeOver(firstBatch);
         addTasksUpTo(firstBatch);
         world.timeline.every(1, () -> drive(() -> driver.tick(world.timeline.now() - began)));
@@ -152,17 +155,6 @@ final class SimulatedCoordinator implements Driver.Effects {
         }
     }
 
-    void expect(int store) {
-        addStoresUpTo(store);
-        handle(new Event.NodeExpected(scenario.node(directory.reserve(store), store, NodeSpec.NEVER)));
-    }
-
-    void giveUpOn(int store) {
-        int id = directory.reserve(store);
-        directory.join(store);
-        handle(new Event.NodeLost(id, "its batch job was cancelled"));
-    }
-
     void attach(int store) {
         addStoresUpTo(store);
         SimulatedAgent agent = world.agents.get(store);
@@ -170,9 +162,8 @@ final class SimulatedCoordinator implements Driver.Effects {
                 agent.registry.attach(epoch, report -> agent.post(() -> hear(agent, store, report))),
                 "the newest coordinator is obeyed",
                 store);
-        directory.reserve(store);
-        join(store, world.disks.holdings(store));
-    }
+        join(store);
+ }
 
     /** A process that has been replaced has lost its connection. */
     private void hear(SimulatedAgent agent, int store, Wire.Report report) {
@@ -185,20 +176,20 @@ final class SimulatedCoordinator implements Driver.Effects {
                                     .id(),
                             report.getDataDiffers())
                     : directory.translate(store, report);
-            events.forEach(this::handle);
+            if (report.hasBroken() && agent.isDead() && !isDeposed()) {
+ world.provider.clearScratch(store);
+ }
+ events.forEach(this::handle);
         }
     }
 
-    private void join(int store, Map<String, Long> holdings) {
-        directory
-                .join(store)
-                .ifPresent(id -> handle(new Event.NodeJoined(
-                        scenario.node(id, store, world.agents.get(store).expiresAt - began), holdings)));
-    }
+    private void join(int store) {
+ handle(new Event.NodeJoined(scenario.node(directory.join(store), store, world.agents.get(store).expiresAt - began), world.disks.holdings(store)));
+ }
 
-    void drain(int store) {
-        handle(new Event.NodeDraining(directory.idOf(store)));
-    }
+ void drain(int store) {
+ directory.idOf(store).ifPresent(id -> handle(new Event.NodeDraining(id)));
+ }
 
     /** As a fault outside the core might. The core must refuse. */
     void askForAConfinedFile() {
@@ -308,14 +299,12 @@ final class SimulatedCoordinator implements Driver.Effects {
     }
 
     private void recall(SimulatedAgent agent, int store) {
-        if (!agent.isDead() && !world.queued.contains(store)) {
-            directory.reserve(store);
-            agent.post(() -> {
-                if (world.agents.get(store) == agent && !world.queued.contains(store)) {
-                    join(store, world.disks.holdings(store));
-                }
-            });
-        }
+        directory.recall(store);
+ agent.post(() -> {
+ if (world.agents.get(store) == agent && !agent.isDead() && directory.isRecalled(store) && !world.provider.queued().contains(store)) {
+ join(store);
+ }
+ });
     }
 
     @Override
@@ -328,7 +317,13 @@ final class SimulatedCoordinator implements Driver.Effects {
                     .mapToObj(task -> scenario.drawAdvice(task, true))
                     .toList();
             world.timeline.at(world.within(2), () -> handle(new Event.Replanned(advice)));
-        } else if (action instanceof Action.Notify notice) {
+        } else if (action instanceof Action.RequestNode request && !isDeposed()) {
+ invariants.beforeAction(action, scheduler::progress);
+ world.provider.request(request.store().id());
+ } else if (action instanceof Action.ReleaseNode release && !isDeposed()) {
+ invariants.beforeAction(action, scheduler::progress);
+ world.provider.release(release.store().id());
+ } else if (action instanceof Action.Notify notice) {
             invariants.noticed(notice.message());
         }
     }
@@ -343,7 +338,8 @@ final class SimulatedCoordinator implements Driver.Effects {
 
     Outcome finish() {
         commit();
-        Outcome outcome = scheduler.outcome();
+        scenario.nodes.keySet().forEach(world.provider::clearScratch);
+ Outcome outcome = scheduler.outcome();
         world.log.accept(outcome.failures());
         invariants.atEnd(outcome);
         return outcome;

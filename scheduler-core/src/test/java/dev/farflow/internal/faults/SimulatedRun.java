@@ -18,6 +18,7 @@ final class SimulatedRun {
     private final World world;
     private final Scenario scenario;
     private final FaultInjector faults;
+ private final SimulatedProvider provider;
     private final SplittableRandom random;
     private final List<SimulatedCoordinator> deposed = new ArrayList<>();
     private SimulatedCoordinator coordinator;
@@ -26,6 +27,7 @@ final class SimulatedRun {
         this.world = world;
         scenario = world.scenario;
         faults = world.faults;
+ provider = world.provider;
         random = world.random;
     }
 
@@ -54,65 +56,42 @@ final class SimulatedRun {
         }
         for (int store : scenario.nodes.keySet()) {
             SimulatedAgent agent = world.agents.get(store);
-            if ((agent != null && !agent.isDead()) || world.queued.contains(store)) {
-                continue;
-            }
-            if (store < scenario.regularStores && faults.strikes(FaultInjector.Kind.LATE_NODE, 3)) {
-                queue(store);
-            } else if (store < scenario.regularStores || faults.calm) {
-                startAgent(store);
-            }
-        }
-        coordinator = new SimulatedCoordinator(world);
-        coordinator.start();
-    }
+            if ((agent != null && !agent.isDead()) || provider.queued().contains(store)) {
+ continue;
+ }
+ provider.clearScratch(store);
+ if (scenario.isElastic(store)) {
+ continue;
+ }
+ if (store < scenario.regularStores && faults.strikes(FaultInjector.Kind.LATE_NODE, 3)) {
+ provider.request(store);
+ } else if (store < scenario.regularStores || faults.calm) {
+ provider.start(store);
+ }
+ }
+ coordinator = new SimulatedCoordinator(world);
+ world.coordinator = coordinator;
+ coordinator.start();
+ }
 
-    private void startAgent(int store) {
-        if (world.agents.containsKey(store)) {
-            world.agents.get(store).kill();
-        }
-        double expiresAt = faults.strikes(FaultInjector.Kind.EXPIRING_NODE, 4) ? 60 + world.within(10) : NodeSpec.NEVER;
-        SimulatedAgent agent = new SimulatedAgent(world, store, expiresAt);
-        world.agents.put(store, agent);
-        world.timeline.at(expiresAt, () -> end(agent));
-    }
+ /** The core asks for the nodes of pools itself. */
+ private void mayReplace(int store) {
+ if (random.nextBoolean() && isUpToTheUser(store)) {
+ provider.request(store);
+ }
+ }
 
-    private void end(SimulatedAgent agent) {
-        agent.report(Wire.Report.newBuilder().setBroken("its batch job has ended"));
-        agent.kill();
-    }
+ private boolean isUpToTheUser(int store) {
+ return scenario.poolOf(store).isEmpty() && !provider.queued().contains(store);
+ }
 
-    /** The batch job may be cancelled, or start on a node whose scratch is empty. */
-    private void queue(int store) {
-        world.queued.add(store);
-        world.timeline.at(world.within(12), () -> {
-            world.queued.remove(store);
-            if (random.nextInt(5) == 0 && !world.agents.containsKey(store)) {
-                coordinator.giveUpOn(store);
-                return;
-            }
-            if (!scenario.stores.get(store).durable() && random.nextBoolean()) {
-                world.disks.store(store).clear();
-            }
-            startAgent(store);
-            coordinator.attach(store);
-        });
-    }
-
-    private void mayReplace(int store) {
-        if (random.nextBoolean() && !world.queued.contains(store)) {
-            queue(store);
-            coordinator.expect(store);
-        }
-    }
-
-    private void injectFaults() {
+ private void injectFaults() {
         int store = Iterables.get(scenario.nodes.keySet(), random.nextInt(scenario.nodes.size()));
         SimulatedAgent agent = world.agents.get(store);
         if (agent != null && !agent.isDead()) {
             strike(store, agent);
-        } else if (!world.queued.contains(store) && faults.strikes(FaultInjector.Kind.LATE_NODE, 2)) {
-            startAgent(store);
+        } else if (isUpToTheUser(store) && faults.strikes(FaultInjector.Kind.LATE_NODE, 2)) {
+ provider.start(store);
             coordinator.attach(store);
         }
         if (faults.strikes(FaultInjector.Kind.CUT_LINK, 4)) {
@@ -159,7 +138,7 @@ final class SimulatedRun {
         if (faults.strikes(FaultInjector.Kind.DRAINING_NODE, 10)) {
             coordinator.drain(store);
             mayReplace(store);
-            world.timeline.at(world.within(8), () -> end(agent));
+            world.timeline.at(world.within(8), () -> provider.end(agent));
         }
         if (faults.strikes(FaultInjector.Kind.SILENT_NODE, 15)) {
             agent.silentUntil =

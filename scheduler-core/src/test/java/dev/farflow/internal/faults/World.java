@@ -25,8 +25,7 @@ final class World {
     /** By store, the agent that was last started on it. */
     final Map<Integer, SimulatedAgent> agents = new TreeMap<>();
 
-    /** The stores for which a batch queue has yet to start an agent. */
-    final Set<Integer> queued = new TreeSet<>();
+    final SimulatedProvider provider = new SimulatedProvider(this);
 
     final Map<Network.Pair, Double> cutUntil = new HashMap<>();
 
@@ -35,6 +34,8 @@ final class World {
 
     /** That of the newest coordinator. */
     long epoch;
+
+ SimulatedCoordinator coordinator;
 
     World(
             Scenario scenario,

@@ -21,14 +21,14 @@ class LoginModulesTest {
                 export APPS=/apps COLOUR=red
                 module() { echo "$APPS/$2"; }
                 """);
-        Site site = Platform.local().site(0);
+        
         Map<String, String> own =
                 new HashMap<>(Map.of("HOME", home.toString(), "PATH", "/usr/bin:/bin", "COLOUR", "blue"));
-        assertThat(LoginModules.addTo(own, site)).isEqualTo(own);
+        assertThat(LoginModules.addTo(own, false)).isEqualTo(own);
         assertThat(home.resolve("read")).doesNotExist();
 
         own.put("MODULEPATH", "/apps/modules");
-        Process task = new BashEnvironment(LoginModules.addTo(own, site))
+        Process task = new BashEnvironment(LoginModules.addTo(own, false))
                 .bash("module load java; echo $COLOUR")
                 .start();
 

@@ -1,5 +1,8 @@
 package dev.farflow.internal.agent;
 
+import dev.farflow.internal.software.NodeSoftware;
+import dev.farflow.internal.software.Gpus;
+import dev.farflow.internal.software.SoftwareCache;
 import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -50,10 +53,10 @@ public final class Agent implements AutoCloseable {
      * @param environment what tasks inherit
      */
     public record Settings(
-            Path store, Path logs, Map<String, String> environment, StoreBacking backing, SitePolicy policy) {
-        /** For a site with no storage, which confines nothing. */
+            Path store, Path logs, Map<String, String> environment, StoreBacking backing, SitePolicy policy, SoftwareCache software, Gpus gpus) {
+        /** For a site with no storage or GPU, which confines nothing. */
         public Settings(Path store, Path logs, Map<String, String> environment) {
-            this(store, logs, environment, new StoreBacking.None(), SitePolicy.NONE);
+            this(store, logs, environment, new StoreBacking.None(), SitePolicy.NONE, new SoftwareCache(store.resolve("software"), environment), Gpus.NONE);
         }
     }
 
@@ -91,6 +94,7 @@ public final class Agent implements AutoCloseable {
     private final FileServer server;
     private final DataFolder data;
     private final MountWatch mounts;
+ private final NodeSoftware software;
     private final Queue<String> storageRemovals = new ConcurrentLinkedQueue<>();
     private volatile boolean storeHangs;
     private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
@@ -117,7 +121,8 @@ public final class Agent implements AutoCloseable {
         server = new FileServer(store);
         shells = new Shells(store.scratch(), settings.environment());
         data = new DataFolder(shells, this::report);
-        views = new Views(store::newScratchPath);
+        software = new NodeSoftware(settings.software(), settings.gpus(), settings.environment());
+ views = new Views(store::newScratchPath);
         timer.setRemoveOnCancelPolicy(true);
         Files.createDirectories(settings.logs());
         heartbeat = timer.scheduleWithFixedDelay(
@@ -170,7 +175,7 @@ public final class Agent implements AutoCloseable {
     }
 
     private void start(Wire.Start start) {
-        Execution execution = new Execution(start, store, shells, views, data, settings.logs());
+        Execution execution = new Execution(start, store, shells, views, data, settings.logs(), software);
         mounts.begin(
                 start.getId(),
                 Stream.concat(start.getOriginalsMap().values().stream(), start.getAbsoluteInputsList().stream())
@@ -271,7 +276,8 @@ public final class Agent implements AutoCloseable {
     @Override
     public void close() {
         stopAll();
-        mounts.close();
+ settings.software().close();
+ mounts.close();
         for (ExecutorService executor : List.of(unlimited, withinSite, uploads)) {
             MoreExecutors.shutdownAndAwaitTermination(executor, STOP_WAIT);
         }

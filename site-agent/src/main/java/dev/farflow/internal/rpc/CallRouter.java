@@ -1,5 +1,8 @@
 package dev.farflow.internal.rpc;
 
+import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+import com.google.common.cache.CacheBuilder;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
@@ -18,7 +21,12 @@ public final class CallRouter implements AutoCloseable {
     private final EpochFence fence;
     private final Handler handler;
     private final Map<String, DirectPeer> neighbours = new ConcurrentHashMap<>();
-    private final Map<Wire.Hop, OutboundPeer> peers = new HashMap<>();
+    /** Nodes come and go, and a channel to one that has gone would keep dialling it. */
+    private final Map<Wire.Hop, OutboundPeer> peers = CacheBuilder.newBuilder()
+            .expireAfterAccess(Duration.ofMinutes(10))
+            .<Wire.Hop, OutboundPeer>removalListener(removal -> requireNonNull(removal.getValue()).closeWhenIdle())
+            .build()
+            .asMap();
 
     public CallRouter(TlsChannels tls, EpochFence fence, Handler handler) {
         this.tls = tls;

@@ -25,10 +25,13 @@ final class InboundPeer implements DirectPeer {
      * When the process accepts a call, the server completes the future that {@code unaccepted} has under the call's id.
      */
     InboundPeer(
-            ServerCallStreamObserver<Rpc.IncomingCall> calls, Map<String, CompletableFuture<CallStream>> unaccepted) {
+            ServerCallStreamObserver<Rpc.IncomingCall> calls, Map<String, CompletableFuture<CallStream>> unaccepted, Runnable onCancel) {
         this.calls = calls;
         this.unaccepted = unaccepted;
-        calls.setOnCancelHandler(this::leave);
+        calls.setOnCancelHandler(() -> {
+ leave();
+ onCancel.run();
+ });
     }
 
     @Override

@@ -63,6 +63,11 @@ final class OutboundPeer implements DirectPeer, AutoCloseable {
         throw new IOException("cannot connect to " + name);
     }
 
+    /** The calls that are under way go on. */
+    void closeWhenIdle() {
+        channels.forEach(ManagedChannel::shutdown);
+    }
+
     @Override
     public void close() {
         channels.forEach(ManagedChannel::shutdownNow);

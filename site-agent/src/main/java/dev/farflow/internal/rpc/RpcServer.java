@@ -37,18 +37,18 @@ public final class RpcServer implements AutoCloseable {
     private static final Context.Key<Certificate> CALLER = Context.key("caller");
 
     private final CallRouter router;
-    private final Consumer<String> onJoined;
+    private final Consumer<Rpc.Frame.Builder> onChange;
     private final boolean loopbackOnly;
     private final Certificate coordinator;
     private final Certificate ownSite;
-    private final Map<String, String> instances = new ConcurrentHashMap<>();
+    private final Map<String, Rpc.JoinRequest> instances = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<CallStream>> unaccepted = new ConcurrentHashMap<>();
     private final Server server;
 
-    /** Listens on a free port. {@code onJoined} is given the name of each node that joins. */
-    public RpcServer(CallRouter router, boolean loopbackOnly, Consumer<String> onJoined) throws IOException {
-        this.router = router;
-        this.onJoined = onJoined;
+    /** Listens on a free port. {@code onChange} is given a frame whenever a node joins or its connection ends. */
+    public RpcServer(CallRouter router, boolean loopbackOnly, Consumer<Rpc.Frame.Builder> onChange) throws IOException {
+ this.router = router;
+ this.onChange = onChange;
         this.loopbackOnly = loopbackOnly;
         TlsChannels tls = router.tls();
         coordinator = tls.coordinator();
@@ -88,9 +88,8 @@ public final class RpcServer implements AutoCloseable {
     }
 
     /** The nodes that are connected now. */
-    public List<String> joined() {
-        return instances.keySet().stream().filter(this::isConnected).toList();
-    }
+    public List<Rpc.JoinRequest> joined() {
+ return instances.values().stream().filter(node -> isConnected(node.getProcess())).toList(); }
 
     private boolean isConnected(String process) {
         return router.neighbours().get(process) instanceof InboundPeer joined && !joined.isGone();
@@ -124,13 +123,13 @@ public final class RpcServer implements AutoCloseable {
                         Status.PERMISSION_DENIED.withDescription(e.getMessage()).asException());
                 return;
             }
-            InboundPeer peer = new InboundPeer((ServerCallStreamObserver<Rpc.IncomingCall>) calls, unaccepted);
+            InboundPeer peer = new InboundPeer((ServerCallStreamObserver<Rpc.IncomingCall>) calls, unaccepted, () -> onChange.accept(Rpc.Frame.newBuilder().setLeft(name)));
             if (router.neighbours().put(name, peer) instanceof InboundPeer replaced) {
                 replaced.leave();
             }
             if (!name.equals(ProcessNames.COORDINATOR)) {
-                instances.put(name, request.getInstance());
-                onJoined.accept(name);
+                instances.put(name, request);
+ onChange.accept(Rpc.Frame.newBuilder().setJoined(request));
             }
         }
 
@@ -142,7 +141,7 @@ public final class RpcServer implements AutoCloseable {
             } else if (!node) {
                 // Otherwise a stale coordinator would get the reads that are relayed to the present one.
                 router.fence().admit(request.getEpoch());
-            } else if (isConnected(name) && !request.getInstance().equals(instances.get(name))) {
+            } else if (isConnected(name) && !request.equals(instances.get(name))) {
                 throw new CallStream.RefusedException("another agent has joined as that node");
             }
         }

@@ -43,9 +43,7 @@ public final class AgentMain {
             throws IOException, InterruptedException {
         AgentProcess process = new AgentProcess(
                 config,
-                config.hasGateway() || config.getSingleHost()
-                        ? OptionalInt.of(config.getFirstNode() + ordinal - 1)
-                        : OptionalInt.empty(),
+                nodeOf(config, ordinal),
                 folder);
         AtomicBoolean serving = new AtomicBoolean(true);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -59,6 +57,14 @@ public final class AgentMain {
         } finally {
             serving.set(false);
         }
+    }
+
+    /** The number of the node that the process is, if it is not only a gateway. */
+    private static OptionalInt nodeOf(Rpc.AgentConfig config, int ordinal) {
+        if (config.hasGateway() || config.getSingleHost()) {
+            return OptionalInt.of(config.getFirstNode() + ordinal - 1);
+        }
+        return config.getLoginNode() ? OptionalInt.of(config.getFirstNode() + config.getNodesCount() - 1) : OptionalInt.empty();
     }
 
     private static void cleanUp(AgentProcess process, String exitScript) {

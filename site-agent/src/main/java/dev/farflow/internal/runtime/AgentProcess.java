@@ -1,5 +1,9 @@
 package dev.farflow.internal.runtime;
 
+import java.util.concurrent.TimeUnit;
+import java.util.Optional;
+import dev.farflow.internal.software.SoftwareCache;
+import dev.farflow.internal.sandbox.Shells;
 import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -38,11 +42,14 @@ final class AgentProcess implements AutoCloseable {
     private final @Nullable RunFolder folder;
     private final NodePaths nodePaths;
     private final String instance = UUID.randomUUID().toString();
+    private final long startedNanos = System.nanoTime() - TimeUnit.SECONDS.toNanos(Long.getLong("farflow.setupSeconds", 0) + 1);
+    
     private final EpochFence fence;
     private final CallRouter router;
     private final RpcServer server;
     private final @Nullable GatewayConnection toGateway;
     private volatile boolean shutDown;
+ private @Nullable SoftwareCache software;
 
     /** Made at the first attach, since opening a store deletes the half-written files of whoever else is using it. */
     private volatile @Nullable RemoteAgent remoteAgent;
@@ -62,7 +69,7 @@ final class AgentProcess implements AutoCloseable {
         renewLease(firstContactLease());
         fence = new EpochFence(config.getEpoch());
         router = new CallRouter(new TlsChannels(config.getCredentials()), fence, this::answer);
-        server = new RpcServer(router, config.getSingleHost() && isReachedByLoopback(), this::reportJoined);
+        server = new RpcServer(router, config.getSingleHost() && isReachedByLoopback(), this::post);
         toGateway = config.hasGateway()
                 ? GatewayConnection.ofNode(
                         router,
@@ -90,14 +97,24 @@ final class AgentProcess implements AutoCloseable {
         leaseEndNanos = System.nanoTime() + length.toNanos();
     }
 
-    private synchronized void reportJoined(String process) {
-        channel.post(Rpc.Frame.newBuilder().setJoined(process));
+    private synchronized void post(Rpc.Frame.Builder frame) {
+        channel.post(frame);
+    }
+
+    private synchronized SoftwareCache software() throws IOException {
+        if (software == null) {
+            software = new SoftwareCache(nodePaths.software(), Shells.usersEnvironment());
+        }
+        return software;
     }
 
     /** Returns when the coordinator has ordered a shutdown, and fails if the lease ends first. */
     void serve() throws IOException, InterruptedException {
         if (folder != null) {
-            folder.writeAddress(server);
+            if (config.getServesBundle()) {
+ folder.serveBundle();
+ }
+ folder.writeAddress(server);
         }
         while (!shutDown) {
             if (System.nanoTime() - leaseEndNanos > 0) {
@@ -132,6 +149,15 @@ final class AgentProcess implements AutoCloseable {
             case STORE ->
                 caller.send(Rpc.Frame.newBuilder()
                         .setReplicas(nodePaths.access(call.getStore().getNode()).removeAndList(call.getStore())));
+            case LIST_STORES -> caller.send(Rpc.Frame.newBuilder().setStores(nodePaths.listStores()));
+            case INSTALL -> {
+                try {
+                    software().install(call.getInstall(), !config.getSingleHost());
+                } catch (IOException e) {
+                    throw new CallStream.RefusedException(Trees.describe(e));
+                }
+                caller.send(Rpc.Frame.newBuilder().setInstalled(true));
+            }
             case KIND_NOT_SET -> throw new CallStream.RefusedException("a call of an unknown kind");
         }
     }
@@ -165,7 +191,7 @@ final class AgentProcess implements AutoCloseable {
         fence.admit(epoch);
         if (remoteAgent == null && node.isPresent() && !config.getVisit()) {
             nodePaths.claim();
-            remoteAgent = new RemoteAgent(nodePaths, node.getAsInt(), router);
+            remoteAgent = new RemoteAgent(config, nodePaths, node.getAsInt(), router, software());
         }
         if (!attachedCoordinator.equals(epoch.getCoordinatorId())) {
             ReliableChannel fresh = new ReliableChannel();
@@ -194,13 +220,14 @@ final class AgentProcess implements AutoCloseable {
         if (node.isPresent()) {
             hello.setScratch(nodePaths.scratch().toString())
                     .setFreeBytes(nodePaths.freeBytes())
+ .setSharedStore(nodePaths.isShared())
                     .setReplicas(
                             nodePaths.access(node.getAsInt()).removeAndList(Rpc.StoreRequest.getDefaultInstance()));
         }
         if (remoteAgent != null) {
             hello.putAllUnclaimed(remoteAgent.registry.unclaimed());
         }
-        return hello.build();
+        return hello.setJobSeconds((System.nanoTime() - startedNanos) / 1e9).build();
     }
 
     private void handle(Rpc.Frame frame, Rpc.Epoch sender, ReliableChannel session) {
@@ -245,6 +272,9 @@ final class AgentProcess implements AutoCloseable {
     public void close() throws IOException {
         if (remoteAgent != null) {
             remoteAgent.close();
+        }
+        synchronized (this) {
+            Optional.ofNullable(software).ifPresent(SoftwareCache::close);
         }
     }
 }

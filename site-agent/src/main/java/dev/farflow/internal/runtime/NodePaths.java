@@ -1,5 +1,9 @@
 package dev.farflow.internal.runtime;
 
+import dev.farflow.internal.software.SoftwareCache;
+import dev.farflow.internal.storage.StalledException;
+import dev.farflow.internal.store.StoreLayout;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.pattern.ConfinementRule;
@@ -35,7 +39,57 @@ final class NodePaths {
         if (mounted.isPresent()) {
             return Path.of(mounted.get().path());
         }
-        return expand(config.getScratch().isEmpty() ? DEFAULT_SCRATCH : config.getScratch());
+        boolean usable = !config.getScratch().isEmpty() && (!isLoginNode() || canWriteTo(config.getScratch()));
+        return expand(usable ? config.getScratch() : DEFAULT_SCRATCH);
+    }
+
+    private boolean isLoginNode() {
+        return config.getLoginNode() && !config.hasGateway();
+    }
+
+    /** A scratch folder may exist only on compute nodes, or be named by a variable that only a job has. */
+    private static boolean canWriteTo(String scratch) throws StalledException {
+        try {
+            Path path = expand(scratch);
+            return Watchdog.call(path.toString(), progress -> freeBytes(path)) >= 0;
+        } catch (StalledException e) {
+            throw e;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    Path software() throws IOException {
+        return expand(config.getSoftware().isEmpty() ? SoftwareCache.DEFAULT_FOLDER : config.getSoftware());
+    }
+
+    private Path loginHostMark() throws IOException {
+        return store(config.getFirstNode() + config.getNodesCount() - 1).resolve("host");
+    }
+
+    /** Has the login node name its host in its store, for {@link #isShared}. */
+    void markLoginHost() throws IOException {
+        if (isLoginNode()) {
+            Files.writeString(loginHostMark(), Hosts.ownName());
+        }
+    }
+
+    /** Whether this is a batch node that sees the login node's store from another host, so that the disk is shared. */
+    boolean isShared() throws IOException {
+        return config.getLoginNode() && config.getStorage().isEmpty() && Files.exists(loginHostMark()) && !Files.readString(loginHostMark()).equals(Hosts.ownName());
+    }
+
+    /** Those of the site's stores that this host sees, and that hold anything. */
+    Rpc.StoreLists listStores() throws IOException {
+        Rpc.StoreLists.Builder lists = Rpc.StoreLists.newBuilder();
+        Path folder = scratch().resolve(config.getFolder());
+        for (int i = 0; i < config.getNodesCount(); i++) {
+            Map<String, Long> holdings = StoreLayout.holdings(folder.resolve(config.getNodes(i)));
+            if (!holdings.isEmpty()) {
+                lists.putStores(config.getFirstNode() + i, Rpc.ReplicaList.newBuilder().putAllSizes(holdings).build());
+            }
+        }
+        return lists.build();
     }
 
     /** Empty if the site has none. */
@@ -67,8 +121,10 @@ final class NodePaths {
 
     StoreBacking backing() throws IOException {
         Optional<Address> storage = storage();
-        return storage.isEmpty()
-                ? new StoreBacking.None()
+        if (storage.isEmpty() && (isLoginNode() || isShared())) {
+            return new StoreBacking.SharedDisk(scratch().resolve(config.getFolder()), config.getFirstNode(), config.getNodesList());
+        }
+        return storage.isEmpty() ? new StoreBacking.None()
                 : StoreBacking.in(
                         storage.get().resolve(config.getFolder()),
                         config.getFirstNode(),

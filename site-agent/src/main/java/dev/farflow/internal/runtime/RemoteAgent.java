@@ -1,5 +1,9 @@
 package dev.farflow.internal.runtime;
 
+import dev.farflow.internal.software.Gpus;
+import dev.farflow.internal.software.SoftwareCache;
+import dev.farflow.internal.protocol.Rpc;
+import java.util.Map;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Messages;
@@ -25,15 +29,16 @@ final class RemoteAgent implements AutoCloseable {
     final Agent agent;
     final AttemptRegistry registry = new AttemptRegistry(this::order, this::isStored);
 
-    RemoteAgent(NodePaths nodePaths, int node, CallRouter router) throws IOException {
+    private final OthersLoad load;
+
+    RemoteAgent(Rpc.AgentConfig config, NodePaths nodePaths, int node, CallRouter router, SoftwareCache software) throws IOException {
+        Map<String, String> environment = Shells.usersEnvironment();
         store = nodePaths.store(node);
         agent = new Agent(
                 new Agent.Settings(
                         store,
                         StoreLayout.logs(store),
-                        Shells.usersEnvironment(),
-                        nodePaths.backing(),
-                        nodePaths.policy()),
+                        environment, nodePaths.backing(), nodePaths.policy(), software, new Gpus(environment, config.getGpus(node - config.getFirstNode()))),
                 (route, request) -> PieceStreams.read(router, route, request),
                 new Agent.Listener() {
                     @Override
@@ -52,6 +57,11 @@ final class RemoteAgent implements AutoCloseable {
                         declareBroken("its agent crashed: " + cause);
                     }
                 });
+        nodePaths.markLoginHost();
+        load = new OthersLoad(Path.of("/proc"), config.getSharedSlots());
+        if (config.getSharedSlots() > 1) {
+            load.start(busy -> registry.reported(Wire.Report.newBuilder().setBusySlots(busy).build()));
+        }
     }
 
     private void order(Wire.Order order) {
@@ -70,6 +80,7 @@ final class RemoteAgent implements AutoCloseable {
 
     @Override
     public void close() {
-        agent.close();
+        load.close();
+ agent.close();
     }
 }

@@ -23,6 +23,10 @@ record RunFolder(Path path) {
                         + String.join(" ", server.addresses()));
     }
 
+    void serveBundle() throws IOException {
+        write("bundle-port", String.valueOf(BundleServer.start(path.resolve("bundle"))));
+    }
+
     /** A failure, as on a full disk, is only logged: the process still refuses the calls of stale coordinators. */
     void writeEpoch(Rpc.Epoch epoch) {
         try {

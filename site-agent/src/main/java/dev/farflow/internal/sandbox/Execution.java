@@ -1,5 +1,8 @@
 package dev.farflow.internal.sandbox;
 
+import dev.farflow.internal.software.TaskSoftware;
+import dev.farflow.internal.software.NodeSoftware;
+import com.google.common.collect.Iterables;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.LayerEntry;
 import dev.farflow.internal.protocol.Wire;
@@ -27,12 +30,14 @@ public final class Execution {
     private final Views views;
     private final Path logs;
     private final InPlaceInputs inPlace;
+ private final NodeSoftware software;
     private final Wire.AttemptEnded.Builder report = Wire.AttemptEnded.newBuilder();
     private @Nullable Shell shell;
     private Wire.AttemptOutcome interruption = Wire.AttemptOutcome.NODE_FAULT;
     private boolean stopped;
 
-    public Execution(Wire.Start start, Store store, Shells shells, Views views, DataFolder data, Path logs) {
+    public Execution(Wire.Start start, Store store, Shells shells, Views views, DataFolder data, Path logs, NodeSoftware software) {
+ this.software = software;
         inPlace = new InPlaceInputs(data, start);
         this.views = views;
         this.start = shells.withInherited(start);
@@ -43,9 +48,8 @@ public final class Execution {
 
     public Wire.AttemptEnded run(ScheduledExecutorService timer) {
         long began = System.nanoTime();
-        try (WorkFolder folder = start.hasView()
-                        ? new ViewFolder(store, views, start)
-                        : EmptyFolder.at(store.newScratchPath(), start);
+        Wire.Start order = withoutImage();
+ try (WorkFolder folder = start.hasView() ? new ViewFolder(store, views, order) : EmptyFolder.at(store.newScratchPath(), order);
                 Sandbox sandbox = new Sandbox(store, folder, inPlace)) {
             runIn(folder, sandbox, timer);
         } catch (Sandbox.Rejection e) {
@@ -59,6 +63,28 @@ public final class Execution {
                 .build();
     }
 
+    /** An image is used where it lies, since staging a folder would cost a link for each of its files. */
+    private Wire.Start withoutImage() {
+        String image = start.getSoftware().getImagePath();
+        return image.isEmpty() || start.getInputsList().contains(image)
+                ? start
+                : start.toBuilder().clearStaged().addAllStaged(Iterables.filter(start.getStagedList(), file -> !file.getPath().equals(image))).build();
+    }
+
+    /** Null unless the task's image is one of its files. One that is not staged is absolute, or in a view. */
+    private @Nullable Path imageFile(WorkFolder folder) throws IOException, Sandbox.Rejection {
+        String image = start.getSoftware().getImagePath();
+        if (image.isEmpty()) {
+            return null;
+        }
+        for (Wire.File file : start.getStagedList()) {
+            if (file.getPath().equals(image)) {
+                return start.containsOriginals(image) ? inPlace.locate(file) : store.find(file).orElseThrow(() -> Sandbox.Rejection.lost(file));
+            }
+        }
+        return folder.path().resolve(image);
+    }
+
     private void runIn(WorkFolder folder, Sandbox sandbox, ScheduledExecutorService timer)
             throws IOException, Sandbox.Rejection {
         sandbox.stage();
@@ -68,7 +94,9 @@ public final class Execution {
         try {
             try {
                 OutsideFiles.Watch outside = shells.outsideFiles().watch(folder.order());
-                runCommand(folder, log, timer);
+                try (TaskSoftware inUse = new TaskSoftware(software, folder.order(), imageFile(folder), this::isStopped)) {
+                    runCommand(folder, log, timer, inUse);
+                }
                 report.addAllOutsideFiles(outside.end());
                 sandbox.collectOutputs();
                 folder.collectSideFiles(report).ifPresent(sandbox::addOutput);
@@ -141,8 +169,7 @@ public final class Execution {
         return new TaskLog(path, start.getLogHeading());
     }
 
-    private void runCommand(WorkFolder folder, TaskLog log, ScheduledExecutorService timer)
-            throws IOException, Sandbox.Rejection {
+    private void runCommand(WorkFolder folder, TaskLog log, ScheduledExecutorService timer, TaskSoftware inUse) throws IOException, Sandbox.Rejection {
         folder.commandStarts(timer, this::stop);
         Future<?> deadline = start.getTimeoutMillis() == 0
                 ? CompletableFuture.completedFuture(null)
@@ -150,11 +177,11 @@ public final class Execution {
                         () -> stop(Wire.AttemptOutcome.TIMED_OUT), start.getTimeoutMillis(), TimeUnit.MILLISECONDS);
         OptionalInt status;
         try {
-            status = takeShell().run(folder.order(), folder.path(), log.path(), inPlace);
-        } finally {
-            deadline.cancel(false);
-            releaseShell();
-        }
+            status = takeShell().run(folder.order(), folder.path(), log.path(), inPlace, inUse);
+ } finally { deadline.cancel(false); releaseShell(); }
+ if (status.isEmpty()) {
+ inUse.removeContainer();
+ }
         if (status.isPresent() && folder.order().getStagedCount() > 0 && !start.getIsolated()) {
             rejectIfLinkWasSkipped(log);
         }
@@ -209,7 +236,11 @@ public final class Execution {
         }
     }
 
-    public void stop() {
+    private synchronized boolean isStopped() {
+ return stopped;
+ }
+
+ public void stop() {
         stop(Wire.AttemptOutcome.STOPPED);
     }
 

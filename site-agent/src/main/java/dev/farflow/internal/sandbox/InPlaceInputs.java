@@ -1,5 +1,6 @@
 package dev.farflow.internal.sandbox;
 
+import dev.farflow.internal.software.TaskSoftware;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.common.base.Suppliers;
@@ -48,6 +49,8 @@ final class InPlaceInputs {
     private final Set<ReadOnlyMounts.Bind> guards = new HashSet<>();
     private final List<Long> inodes = new ArrayList<>();
     private Optional<ReadOnlyMounts> mounts = Optional.empty();
+ /** Through the node's mount namespaces, or the task's container. */
+ private boolean canMount;
 
     InPlaceInputs(DataFolder data, Wire.Start start) {
         this.data = data;
@@ -57,20 +60,19 @@ final class InPlaceInputs {
     }
 
     StagedInput stage(Wire.File file, Path target) throws IOException, Sandbox.Rejection {
-        Wire.OutsideFile copy = start.getOriginalsOrThrow(file.getPath());
-        if (!data.holds(file, copy)) {
-            throw notThere(file);
-        }
-        Path source = Path.of(copy.getFile().getPath());
+        Path source = locate(file);
+ Wire.OutsideFile copy = start.getOriginalsOrThrow(file.getPath());
         Listing listing = Listing.ofInput(source);
-        mounts = start.getIsolated() ? mounts : data.mounts();
+        boolean contained = !start.getSoftware().getRuntime().isEmpty();
+        mounts = start.getIsolated() || contained ? mounts : data.mounts();
+        canMount = mounts.isPresent() || (contained && !start.getIsolated());
         boolean otherMode = ((listing.entries().get(0).mode() ^ file.getMode()) & OWNER_EXECUTE) != 0;
         boolean few = Math.max(
                         start.getOriginalsCount(),
                         binds.size() + listing.entries().size())
                 <= MOST_SEPARATE_MOUNTS;
         boolean whole = !few && listing.entries().size() > MOST_SEPARATE_MOUNTS && listing.isSelfContained();
-        boolean mounted = mounts.isPresent() && (few || whole);
+        boolean mounted = canMount && (few || whole);
         if (start.getIsolated() || otherMode || (!mounted && seesLinks.get())) {
             return copy(file, source, target);
         }
@@ -80,7 +82,7 @@ final class InPlaceInputs {
         } else {
             mirror(source, listing, target, mounted);
         }
-        if (!mounted && mounts.isPresent()) {
+        if (!mounted && canMount) {
             Path root = source.getRoot()
                     .resolve(source.subpath(
                             0,
@@ -96,7 +98,7 @@ final class InPlaceInputs {
             @Override
             public Condition giveBack() throws IOException {
                 if (!data.holds(file, copy)) {
-                    return mounts.isPresent() ? Condition.CHANGED_BY_SOMEONE : Condition.CHANGED_BY_BORROWER;
+                    return canMount ? Condition.CHANGED_BY_SOMEONE : Condition.CHANGED_BY_BORROWER;
                 }
                 return anyWasReplaced(own) ? Condition.CHANGED_BY_BORROWER : Condition.INTACT;
             }
@@ -154,15 +156,32 @@ final class InPlaceInputs {
 
     /** Bash that runs the script with the inputs in place, if they need more than running it. */
     Optional<String> launcher(Path script, Path log) throws IOException {
-        List<ReadOnlyMounts.Bind> all = new ArrayList<>(binds);
-        // A guard would also shut the task out of a sandbox that lies under the data.
-        guards.stream().filter(guard -> !script.startsWith(guard.source())).forEach(all::add);
+        List<ReadOnlyMounts.Bind> all = allBinds(script);
         if (mounts.isEmpty() || all.isEmpty()) {
             return Optional.empty();
         }
         Path table =
                 Files.writeString(script.resolveSibling(script.getFileName() + "-mounts"), ReadOnlyMounts.table(all));
         return Optional.of(mounts.get().command(table, script, log));
+    }
+
+    private List<ReadOnlyMounts.Bind> allBinds(Path script) {
+        // A guard would also shut the task out of a sandbox that lies under the data.
+        return Stream.concat(binds.stream(), guards.stream().filter(guard -> !script.startsWith(guard.source()))).toList();
+    }
+
+    /** The same mounts, for a container's runtime to make. Its sandbox is mounted again below any guard. */
+    List<TaskSoftware.Mount> forContainer() {
+        return Stream.concat(binds.stream(), guards.stream()).map(bind -> new TaskSoftware.Mount(bind.source(), bind.target(), false)).toList();
+    }
+
+    /** Where the file lies under the data. */
+    Path locate(Wire.File file) throws Sandbox.Rejection {
+        Wire.OutsideFile copy = start.getOriginalsOrThrow(file.getPath());
+        if (!data.holds(file, copy)) {
+            throw notThere(file);
+        }
+        return Path.of(copy.getFile().getPath());
     }
 
     /** Rejects the attempt if copies might have given another result. */

@@ -1,5 +1,8 @@
 package dev.farflow.internal.sandbox;
 
+import dev.farflow.internal.software.TaskSoftware;
+import static java.util.Objects.requireNonNull;
+import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -58,13 +61,18 @@ final class Shell {
     }
 
     /** Returns the command's exit status, or nothing if the shell ended first. */
-    OptionalInt run(Wire.Start start, Path sandbox, Path log, InPlaceInputs inPlace) throws IOException {
+    OptionalInt run(Wire.Start start, Path sandbox, Path log, InPlaceInputs inPlace, TaskSoftware software) throws IOException {
         Path inputs = start.getInputsCount() == 0
                 ? Path.of("/dev/null")
                 : overwrite(inputsFile, TaskScript.inputsFile(start));
-        String prelude = restoration + (start.getStagedCount() == 0 || start.getIsolated() ? "" : compressors);
-        Path script = overwrite(scriptFile, prelude + TaskScript.of(start, sandbox, log, inputs));
-        Optional<String> launcher = inPlace.launcher(script, log);
+        // A container's output goes to the log through its runtime.
+        String prelude = (software.hasContainer() ? "" : "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1 || exit; " + restoration)
+                + software.activation(requireNonNull(scriptFile.getParent()))
+                + (start.getStagedCount() == 0 || start.getIsolated() ? "" : compressors);
+        Path script = overwrite(scriptFile, prelude + TaskScript.of(start, sandbox, inputs, software));
+        Optional<String> launcher = software.hasContainer()
+                ? Optional.of(software.launcher(script, sandbox, log, inPlace.forContainer()))
+                : inPlace.launcher(script, log);
         String request = launcher.isPresent()
                 ? overwrite(script.resolveSibling(script.getFileName() + "-launcher"), launcher.get())
                                 .getFileName() + " fork\n"

@@ -1,5 +1,6 @@
 package dev.farflow.internal.sandbox;
 
+import dev.farflow.internal.software.TaskSoftware;
 import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 
 import dev.farflow.internal.protocol.Wire;
@@ -16,12 +17,11 @@ final class TaskScript {
     private TaskScript() {}
 
     /** All on one line, so that the line numbers in Bash's messages are those of the command. */
-    static String of(Wire.Start start, Path folder, Path log, Path inputsFile) {
+    static String of(Wire.Start start, Path folder, Path inputsFile, TaskSoftware software) {
         StringJoiner script = new StringJoiner("; ", "", "\n");
         script.add("set -euo pipefail");
-        script.add("exec >>" + quoteOnOneLine(log.toString()) + " 2>&1");
         script.add("builtin cd " + quoteOnOneLine(folder.toString()));
-        start.getEnvironmentMap().forEach((name, value) -> script.add("export " + quoteOnOneLine(name + "=" + value)));
+        software.environment(start.getEnvironmentMap()).forEach((name, value) -> script.add("export " + quoteOnOneLine(name + "=" + value)));
         start.getVariablesMap()
                 .forEach((name, value) ->
                         script.add("printf -v " + quoteOnOneLine(name) + " %s " + quoteOnOneLine(value)));

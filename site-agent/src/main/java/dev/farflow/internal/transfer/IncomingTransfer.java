@@ -68,8 +68,10 @@ public final class IncomingTransfer {
             if (!store.upload(order.getFile())) {
                 throw lost();
             }
-        } else if (order.getFromStorage()) {
-            restore();
+        } else if (order.getFromStorage() || order.hasFromStore()) {
+            if (!order.hasFromStore() || !store.linkFrom(order.getFromStore(), order.getFile())) {
+                restore();
+            }
         } else if (order.hasFromPeer() && !order.getWideArea() && !order.getPeersOriginal()) {
             fetchWithinSite();
         } else {

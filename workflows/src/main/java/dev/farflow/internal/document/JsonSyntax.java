@@ -52,8 +52,9 @@ final class JsonSyntax {
             case START_OBJECT, START_ARRAY -> tree.begin(token == JsonToken.START_OBJECT, line);
             case END_OBJECT, END_ARRAY -> tree.end();
             case FIELD_NAME -> tree.key(parser.currentName(), line);
-            default ->
-                tree.scalar(parser.getText(), token == JsonToken.VALUE_NULL ? Notation.NULL : Notation.DELIMITED, line);
+            case VALUE_NULL -> tree.scalar(parser.getText(), Notation.NULL, line);
+            case VALUE_STRING -> tree.scalar(parser.getText(), Notation.DELIMITED, line);
+            default -> tree.scalar(parser.getText(), Notation.PLAIN, line);
         }
     }
 

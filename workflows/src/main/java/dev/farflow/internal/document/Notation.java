@@ -14,7 +14,7 @@ public record Notation(Style style, List<String> joinedLines) {
         NULL,
         PLAIN,
         SINGLE_QUOTED,
-        /** In double quotes, in a block, or in JSON. */
+        /** In double quotes, or in a block. */
         DELIMITED,
         /** Built in code, not read from a file. */
         GENERATED

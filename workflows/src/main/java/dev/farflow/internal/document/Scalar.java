@@ -41,4 +41,9 @@ public final class Scalar extends Value {
     Value at(String file, int line, String key) {
         return new Scalar(file, line, key, text, notation);
     }
+
+    /** Another text at the same place, so that an error about it names this line. */
+    public Scalar withText(String other) {
+        return new Scalar(location().file(), location().line(), key(), other, notation);
+    }
 }

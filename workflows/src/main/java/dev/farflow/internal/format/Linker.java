@@ -1,5 +1,6 @@
 package dev.farflow.internal.format;
 
+import java.util.stream.Stream;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.Task;
@@ -36,10 +37,13 @@ final class Linker {
 
     Task link(UnlinkedTask task) {
         Rule rule = task.rule();
+        TaskSettings.Filled settings = rule.settings().fill(task.variables());
+        List<PathTemplate> helpers = settings.image().isEmpty() ? rule.helpers() : Stream.concat(rule.helpers().stream(), settings.image().stream()).toList();
         return task.complete(
                 concat(rule.inputs(), input -> reads(input, task)),
-                concat(rule.helpers(), helper -> reads(helper, task)),
-                concat(rule.after(), wait -> after(wait, task)));
+                concat(helpers, helper -> reads(helper, task)),
+                concat(rule.after(), wait -> after(wait, task)),
+                settings);
     }
 
     /** Joins the lists for several entries. The list for a single entry is not copied, so that tasks can share it. */

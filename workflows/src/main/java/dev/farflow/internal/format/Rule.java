@@ -23,8 +23,7 @@ record Rule(
         List<PathTemplate> helpers,
         List<PathTemplate> outputs,
         List<Value> after,
-        Demand demand,
-        Policy policy,
+        TaskSettings settings,
         Estimate estimate,
         Location location) {
     /** The least number of paths that each of its tasks names. */

@@ -1,5 +1,6 @@
 package dev.farflow.internal.format;
 
+import java.nio.file.Path;
 import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Notation;
 import dev.farflow.internal.document.Scalar;
@@ -39,15 +40,17 @@ final class RuleReader {
             "retries",
             "timeout",
             "estimate",
-            "repeatable",
-            "kind");
+            "repeatable", "kind", "container", "conda", "modules");
     private static final List<String> ESTIMATE_KEYS = List.of("time", "size");
-    private static final int MAX_COUNT = 1_000_000;
+    
 
     private final Map<String, String> params;
 
-    RuleReader(Map<String, String> params) {
+    private final SoftwareReader software;
+
+    RuleReader(Map<String, String> params, Path folder) {
         this.params = params;
+        software = new SoftwareReader(folder);
     }
 
     Rule read(Value entry) {
@@ -75,8 +78,7 @@ final class RuleReader {
                 paths(task, "files", names),
                 outputs,
                 task.find("after").map(Value::items).orElse(List.of()),
-                demand(task),
-                policy(task),
+                TaskSettings.read(task, names, params, software),
                 estimate(task, outputs.size()),
                 task.location());
     }
@@ -148,41 +150,7 @@ final class RuleReader {
         return Collections.unmodifiableMap(environment);
     }
 
-    private static Demand demand(Mapping task) {
-        Optional<Value> cores = task.find("cores");
-        Optional<Value> memory = task.find("memory");
-        Optional<Value> resources = task.find("resources");
-        if (cores.isEmpty() && memory.isEmpty() && resources.isEmpty()) {
-            return Demand.ONE_CORE;
-        }
-        return new Demand(
-                cores.map(value -> (int) value.wholeNumber(1, MAX_COUNT)).orElse(1),
-                memory.map(value -> value.as(Units::parseMemory)).orElse(0L),
-                resources.map(Resources::read).orElse(Map.of()));
-    }
-
-    private static Policy policy(Mapping task) {
-        Optional<Value> site = task.find("site");
-        Optional<Value> retries = task.find("retries");
-        Optional<Value> timeout = task.find("timeout");
-        Optional<Value> repeatable = task.find("repeatable");
-        if (site.isEmpty() && retries.isEmpty() && timeout.isEmpty() && repeatable.isEmpty()) {
-            return Policy.DEFAULT;
-        }
-        return new Policy(
-                site.map(Value::text).orElse(null),
-                retries.map(value -> (int) value.wholeNumber(0, MAX_COUNT)).orElse(0),
-                timeout.map(RuleReader::timeout).orElse(null),
-                repeatable.map(Value::flag).orElse(false));
-    }
-
-    private static Duration timeout(Value value) {
-        long millis = Math.round(value.as(Units::parseSeconds) * 1000);
-        if (millis == 0) {
-            throw value.error("timeout must be at least 1ms; leave it out for no limit");
-        }
-        return Duration.ofMillis(millis);
-    }
+    
 
     private static Estimate estimate(Mapping task, int outputCount) {
         Optional<Value> given = task.find("estimate");

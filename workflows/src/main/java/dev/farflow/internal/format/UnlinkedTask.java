@@ -61,8 +61,8 @@ final class UnlinkedTask {
         return rule.outputs().get(outputs.lastIndexOf(output)).error(message);
     }
 
-    Task complete(List<String> inputs, List<String> helpers, List<String> after) {
-        Command shared = rule.command();
+    Task complete(List<String> inputs, List<String> helpers, List<String> after, TaskSettings.Filled settings) {
+ Command shared = rule.command().in(settings.software());
         return new Task(
                 id,
                 rule.kind(),
@@ -71,8 +71,7 @@ final class UnlinkedTask {
                 helpers,
                 outputs,
                 after,
-                rule.demand(),
-                rule.policy(),
+                settings.demand(), settings.policy(),
                 rule.estimate(),
                 rule.location());
     }

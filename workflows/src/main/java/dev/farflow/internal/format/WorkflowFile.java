@@ -95,7 +95,7 @@ public final class WorkflowFile {
         String name = root.find("name").map(Value::text).orElse(withoutExtension(fileName));
         List<Value> results = root.find("results").map(Value::items).orElse(List.of());
         // This is the last use of the tree, so that its memory can be freed before the rules are expanded.
-        List<Rule> rules = rules(root, params);
+        List<Rule> rules = rules(root, params, folder);
 
         Exclusions exclusions = new Exclusions(folder, options.excluded());
         UriInputs uris = new UriInputs(options.uris());
@@ -156,7 +156,7 @@ public final class WorkflowFile {
         return Collections.unmodifiableMap(params);
     }
 
-    private static List<Rule> rules(Mapping root, Map<String, String> params) {
+    private static List<Rule> rules(Mapping root, Map<String, String> params, Path folder) {
         Value tasks = root.require("tasks", "{hello: {run: echo hello}}");
         if (tasks instanceof Sequence) {
             throw tasks.error("tasks must be a mapping with a key for each task, not a list");
@@ -165,7 +165,7 @@ public final class WorkflowFile {
             throw tasks.error("the workflow has no tasks");
         }
         return tasks.mapping().entries().stream()
-                .map(new RuleReader(params)::read)
+                .map(new RuleReader(params, folder)::read)
                 .toList();
     }
 

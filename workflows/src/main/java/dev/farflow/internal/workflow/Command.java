@@ -14,9 +14,9 @@ import java.util.Map;
  *     its own, and may be secrets
  */
 public record Command(
-        String script, Map<String, String> variables, Map<String, String> environment, Map<String, String> inherited) {
+        String script, Map<String, String> variables, Map<String, String> environment, Map<String, String> inherited, Software software) {
     public Command(String script, Map<String, String> variables, Map<String, String> environment) {
-        this(script, variables, environment, Map.of());
+        this(script, variables, environment, Map.of(), Software.NONE);
     }
 
     public static Command of(String script) {
@@ -29,7 +29,7 @@ public record Command(
     public Command inheriting(String text, Map<String, String> callers) {
         Map<String, String> named = InheritedVariables.find(text, this, callers);
         named.putAll(inherited);
-        return named.isEmpty() ? this : new Command(script, variables, environment, Collections.unmodifiableMap(named));
+        return named.isEmpty() ? this : new Command(script, variables, environment, Collections.unmodifiableMap(named), software);
     }
 
     /**
@@ -40,6 +40,10 @@ public record Command(
                 script,
                 values,
                 environment,
-                inherited.isEmpty() ? inherited : Maps.filterKeys(inherited, name -> !values.containsKey(name)));
+                inherited.isEmpty() ? inherited : Maps.filterKeys(inherited, name -> !values.containsKey(name)), software);
+    }
+
+    public Command in(Software other) {
+        return other.equals(software) ? this : new Command(script, variables, environment, inherited, other);
     }
 }

@@ -104,7 +104,7 @@ class WorkflowFileTest extends WorkflowFolder {
                         List.of("a", "b/"),
                         List.of("first[1]", "first[2]"),
                         new Demand(4, 2_000_000_000, Map.of("gpu", 1L)),
-                        new Policy("tsukuba", 2, Duration.ofSeconds(90), true),
+                        new Policy(List.of("tsukuba"), 2, Duration.ofSeconds(90), true),
                         new Estimate(OptionalDouble.of(30), List.of(8_000_000L, 1000L)),
                         task.location()));
     }
@@ -118,7 +118,7 @@ class WorkflowFileTest extends WorkflowFolder {
         Workflow workflow = WorkflowFile.read(file, ReadOptions.DEFAULT);
 
         assertThat(workflow.name()).isEqualTo("made");
-        assertThat(workflow.task(0).policy().site()).isNull();
+        assertThat(workflow.task(0).policy().sites()).isEmpty();
         assertThat(workflow.task(0).demand().cores()).isEqualTo(2);
         assertThat(workflow.task(0).estimate()).isEqualTo(new Estimate(OptionalDouble.of(1.5), List.of(1000L, 1000L)));
     }

@@ -1,5 +1,6 @@
 package dev.farflow.internal.core.cluster;
 
+import com.google.common.collect.Iterables;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
@@ -18,15 +19,27 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The stores and nodes of each site. A node store has at most one live node at a time. */
+/** The stores, pools and nodes of each site. A node store has at most one live node at a time. */
 public final class Cluster {
     private static final class Members {
-        final List<ClusterNode> expected = new ArrayList<>();
-        final List<ClusterNode> active = new ArrayList<>();
+        /** The active nodes that have slots. */
+        final List<ClusterNode> workers = new ArrayList<>();
+        /** The active nodes that have none, and only keep and send files. */
+        final List<ClusterNode> servers = new ArrayList<>();
+
         final List<ClusterNode> draining = new ArrayList<>();
+        /** The active nodes of no pool. */
+        final List<ClusterNode> unpooled = new ArrayList<>();
+
+        final List<Pool> pools = new ArrayList<>();
         final Map<StoreSpec.Kind, StoreSpec> siteStores = new EnumMap<>(StoreSpec.Kind.class);
         final BitSet servedStores = new BitSet();
         final BitSet durableStores = new BitSet();
+        boolean elastic;
+
+        List<ClusterNode> listOf(ClusterNode node) {
+            return !node.isActive() ? draining : node.spec().slots() > 0 ? workers : servers;
+        }
     }
 
     private final Topology topology;
@@ -34,8 +47,10 @@ public final class Cluster {
     private final List<StoreSpec> stores = new ArrayList<>();
     private final Map<Integer, ClusterNode> nodes = new HashMap<>();
     private final List<@Nullable ClusterNode> nodeByStore = new ArrayList<>();
+    private final Map<Integer, Pool> poolByStore = new HashMap<>();
     private final ListMultimap<Host, ClusterNode> nodesByHost = ArrayListMultimap.create();
     private final Map<Integer, String> lastLosses = new HashMap<>();
+    private final BitSet awaitedStores = new BitSet();
 
     public Cluster(Topology topology) {
         this.topology = topology;
@@ -57,51 +72,67 @@ public final class Cluster {
         }
     }
 
-    /** Notes a node that is yet to join, unless its id is known. */
-    public void expect(NodeSpec spec) {
-        if (!nodes.containsKey(spec.id())) {
-            ClusterNode node = new ClusterNode(spec);
-            nodes.put(spec.id(), node);
-            sites.get(spec.site()).expected.add(node);
-        }
+    /** None of its stores may have had a node yet. */
+    public void add(PoolSpec spec) {
+        Pool pool = new Pool(spec);
+        sites.get(spec.site()).pools.add(pool);
+        sites.get(spec.site()).elastic |= spec.elastic();
+        spec.stores().forEach(store -> poolByStore.put(store, pool));
     }
 
-    /** Whether a node of this id has yet to join or be given up. */
-    public boolean mayJoin(int id) {
-        ClusterNode known = nodes.get(id);
-        return known == null || known.state() == ClusterNode.State.EXPECTED;
+    /** Whether a node of this id has ever joined. */
+    public boolean knows(int id) {
+        return nodes.containsKey(id);
     }
 
-    /** Makes the node active, with the capacity that it has turned out to have. */
-    public ClusterNode join(NodeSpec spec) {
-        checkState(mayJoin(spec.id()) && nodeOn(spec.store().id()) == null, "node %s cannot join", spec);
-        ClusterNode node = new ClusterNode(spec);
+    /** Makes the node active. It is the node that knows whether its store is durable. */
+    public ClusterNode join(NodeSpec spec, double now) {
+        int store = spec.store().id();
+        checkState(!knows(spec.id()) && nodeOn(store) == null, "node %s cannot join", spec);
+        Pool pool = poolOf(store);
+        ClusterNode node = new ClusterNode(spec, pool, now);
         Members site = sites.get(spec.site());
-        site.expected.remove(nodes.put(spec.id(), node));
-        node.enter(ClusterNode.State.ACTIVE);
-        site.active.add(node);
-        site.servedStores.set(node.store());
-        nodeByStore.set(node.store(), node);
+        nodes.put(spec.id(), node);
+        site.listOf(node).add(node);
+        if (pool == null) {
+            site.unpooled.add(node);
+        } else if (pool.join(node, now)) {
+            node.cameAsRequested();
+        }
+        stores.set(store, spec.store());
+        site.durableStores.set(store, spec.store().durable());
+        site.servedStores.set(store);
+        nodeByStore.set(store, node);
         spec.hosts().forEach(host -> nodesByHost.put(host, node));
         return node;
     }
 
     public void drain(ClusterNode node) {
+        unlist(node);
         node.enter(ClusterNode.State.DRAINING);
-        sites.get(node.site()).active.remove(node);
         sites.get(node.site()).draining.add(node);
     }
 
-    public void lose(ClusterNode node, String cause) {
-        lastLosses.put(node.site(), "node " + node.name() + ": " + cause);
-        Members site = sites.get(node.site());
-        if (node.isLive()) {
-            site.servedStores.clear(node.store());
-            nodeByStore.set(node.store(), null);
-            node.spec().hosts().forEach(host -> nodesByHost.remove(host, node));
-        }
+    public void remove(ClusterNode node) {
+        unlist(node);
         node.enter(ClusterNode.State.LOST);
-        List.of(site.expected, site.active, site.draining).forEach(list -> list.remove(node));
+        sites.get(node.site()).servedStores.clear(node.store());
+        nodeByStore.set(node.store(), null);
+        node.spec().hosts().forEach(host -> nodesByHost.remove(host, node));
+        Optional.ofNullable(node.pool()).ifPresent(pool -> pool.leave(node));
+    }
+
+    private void unlist(ClusterNode node) {
+        sites.get(node.site()).listOf(node).remove(node);
+        sites.get(node.site()).unpooled.remove(node);
+    }
+
+    public void close(Pool pool) {
+        pool.close();
+    }
+
+    public void noteLoss(StoreSpec store, String cause) {
+        lastLosses.put(store.site(), "node " + store.name() + ": " + cause);
     }
 
     /** Which node of the site was lost last, and why, as the end of a sentence. Empty if none was. */
@@ -118,48 +149,85 @@ public final class Cluster {
         return nodeByStore.get(store);
     }
 
-    /** A view, in the order of joining. */
-    public List<ClusterNode> activeAt(int site) {
-        return Collections.unmodifiableList(sites.get(site).active);
+    public @Nullable Pool poolOf(int store) {
+        return poolByStore.get(store);
+    }
+
+    /** A view, in the order of adding. */
+    public List<Pool> poolsAt(int site) {
+        return Collections.unmodifiableList(sites.get(site).pools);
+    }
+
+    public Stream<Pool> pools() {
+        return sites.stream().flatMap(site -> site.pools.stream());
+    }
+
+    /** Whether the site has a pool that grows and shrinks. */
+    public boolean isElastic(int site) {
+        return sites.get(site).elastic;
+    }
+
+    /** A view of the active nodes that have slots, in the order of joining. */
+    public List<ClusterNode> workersAt(int site) {
+        return Collections.unmodifiableList(sites.get(site).workers);
+    }
+
+    public Stream<ClusterNode> workers() {
+        return sites.stream().flatMap(site -> site.workers.stream());
+    }
+
+    public boolean hasWorker(int site) {
+        return !sites.get(site).workers.isEmpty();
     }
 
     public List<ClusterNode> activeOn(Host host) {
         return nodesByHost.get(host).stream().filter(ClusterNode::isActive).toList();
     }
 
-    public Stream<ClusterNode> activeNodes() {
-        return sites.stream().flatMap(site -> site.active.stream());
-    }
-
-    /** A view of the nodes that are yet to join. */
-    public List<ClusterNode> expectedAt(int site) {
-        return Collections.unmodifiableList(sites.get(site).expected);
-    }
-
     public int activeSlots(int site) {
-        return activeAt(site).stream().mapToInt(node -> node.spec().slots()).sum();
+        return workersAt(site).stream().mapToInt(node -> node.spec().slots()).sum();
     }
 
     public boolean hasLiveNode(int site) {
         return !sites.get(site).servedStores.isEmpty();
     }
 
-    /** Whether the site has no live node, but is to get one. */
+    /** Whether the site has no live node, but one is being started whether or not there is work for it. */
     public boolean isAwaited(int site) {
-        return !hasLiveNode(site) && !sites.get(site).expected.isEmpty();
+        return !hasLiveNode(site) && poolsAt(site).stream().anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
     }
 
-    /** An active node of the store's site that fits the demand: the store's own, if it will do. */
-    public @Nullable ClusterNode workerNear(StoreSpec store, Demand demand) {
-        ClusterNode own = nodeOn(store.id());
-        return own != null && own.isActive() && own.fits(demand) ? own : worker(store.site(), store.id(), demand);
+    /** Says whether the store of a lost node is expected back with its files, once the node has been started again. */
+    public void setAwaited(int store, boolean awaited) {
+        awaitedStores.set(store, awaited);
+    }
+
+    /** Whether a node that is yet to join will be able to read the store. */
+    public boolean isAwaited(StoreSpec store) {
+        return awaitedStores.get(store.id()) || isAwaited(store.site());
+    }
+
+    /** Whether the site has a node for a task of this demand that needs so many seconds there, or can get one. */
+    public boolean serves(int site, Demand demand, double seconds) {
+        Members members = sites.get(site);
+        for (ClusterNode node : members.unpooled) {
+            if (node.fits(demand)) {
+                return true;
+            }
+        }
+        for (Pool pool : members.pools) {
+            if (pool.serves(demand, seconds)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** An active node of the site that fits the demand. Successive turns spread over the nodes. */
     public @Nullable ClusterNode worker(int site, int turn, Demand demand) {
-        List<ClusterNode> active = sites.get(site).active;
-        for (int step = 0; step < active.size(); step++) {
-            ClusterNode node = active.get((turn + step) % active.size());
+        List<ClusterNode> workers = sites.get(site).workers;
+        for (int step = 0; step < workers.size(); step++) {
+            ClusterNode node = workers.get((turn + step) % workers.size());
             if (node.fits(demand)) {
                 return node;
             }
@@ -167,16 +235,21 @@ public final class Cluster {
         return null;
     }
 
+    /** An active node of the site that has no slots. At a batch site, it outlasts the jobs. */
+    public @Nullable ClusterNode server(int site) {
+        return Iterables.getFirst(sites.get(site).servers, null);
+    }
+
     /** A live node of the store's site, to receive a file: the store's own, if that is active. */
     public @Nullable ClusterNode copierNear(StoreSpec store) {
         ClusterNode own = nodeOn(store.id());
-        return own != null && own.isActive() ? own : copier(store.site(), 0);
+        return own != null && own.isActive() ? own : copier(store.site(), store.kind() == StoreSpec.Kind.NODE ? store.id() : 0);
     }
 
-    /** A live node of the site, and a draining one only if there is no other. Successive turns spread over the nodes. */
+    /** A live node of the site: a worker if possible, and a draining one last. Successive turns spread over the nodes. */
     public @Nullable ClusterNode copier(int site, long turn) {
         Members members = sites.get(site);
-        List<ClusterNode> choices = members.active.isEmpty() ? members.draining : members.active;
+        List<ClusterNode> choices = !members.workers.isEmpty() ? members.workers : members.servers.isEmpty() ? members.draining : members.servers;
         return choices.isEmpty() ? null : choices.get((int) (turn % choices.size()));
     }
 

@@ -11,14 +11,17 @@ import java.util.Map;
 public final class NodeCapacity {
     private final Map<String, Long> resources;
     private final PipelineDepth pipeline;
-    private int cores;
-    private long memoryBytes;
+    private final int slots;
+ private int cores;
+ private int withheld;
+ private long memoryBytes;
     private int plainTasks;
     private int plainSlots;
 
     NodeCapacity(NodeSpec node) {
         pipeline = new PipelineDepth(node.remote());
-        cores = node.slots();
+        slots = node.slots();
+ cores = slots;
         memoryBytes = node.memoryBytes();
         resources = new HashMap<>(node.resources());
     }
@@ -31,12 +34,26 @@ public final class NodeCapacity {
                                 .allMatch(need -> need.getValue() <= resources.getOrDefault(need.getKey(), 0L)));
     }
 
+    /** Leaves so many cores to other people's work. An idle node still takes any one task that it fits. */
+    public void withhold(int busyCores) {
+        withheld = Math.min(busyCores, Math.max(0, slots - 1));
+    }
+
     public int freeCores() {
-        return cores;
+        return Math.max(0, cores - withheld);
+    }
+
+    public boolean isIdle() {
+        return cores == slots && plainTasks == 0;
     }
 
     public boolean admits(Demand demand) {
-        return covers(cores, memoryBytes, resources, demand);
+        return covers(isIdle() ? cores : freeCores(), memoryBytes, resources, demand);
+    }
+
+    /** The share of the node that is free for tasks of this demand, from 0 to 1. */
+    public double freeShare(Demand demand, Demand size) {
+        return (double) demand.timesIn(new Demand(freeCores(), memoryBytes, resources)) / Math.max(1, demand.timesIn(size));
     }
 
     public PipelineDepth pipeline() {
@@ -45,7 +62,7 @@ public final class NodeCapacity {
 
     /** Whether one more plain task may be sent ahead. */
     public boolean admitsAhead() {
-        return tasksAhead() < pipeline.tasks(plainSlots);
+        return cores >= withheld && tasksAhead() < pipeline.tasks(plainSlots);
     }
 
     public int tasksAhead() {
@@ -63,8 +80,7 @@ public final class NodeCapacity {
             return;
         }
         plainTasks++;
-        if (cores > 0) {
-            plainSlots++;
+        if (freeCores() > 0) { plainSlots++;
             cores--;
         }
     }

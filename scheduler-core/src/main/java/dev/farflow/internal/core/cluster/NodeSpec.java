@@ -25,4 +25,12 @@ public record NodeSpec(
     public int site() {
         return store.site();
     }
+
+    public NodeSpec expiringAt(double time) {
+        return new NodeSpec(id, name, store, hosts, slots, memoryBytes, resources, remote, time);
+    }
+
+    public NodeSpec withDurableStore() {
+        return new NodeSpec(id, name, store.asDurable(), hosts, slots, memoryBytes, resources, remote, expiresAt);
+    }
 }

@@ -27,6 +27,10 @@ public record StoreSpec(int id, String name, int site, Kind kind, boolean durabl
         return new StoreSpec(id, name, site, kind, true, NO_CAP);
     }
 
+    public StoreSpec asDurable() {
+        return new StoreSpec(id, name, site, kind, true, capBytes);
+    }
+
     /** Whether its files lie under their own names, where the user may change them and Farflow evicts none. */
     public boolean isUsers() {
         return kind != Kind.NODE && kind != Kind.STORAGE;

@@ -1,5 +1,6 @@
 package dev.farflow.internal.core.event;
 
+import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.NodeSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
@@ -95,6 +96,15 @@ public sealed interface Action {
 
     /** Remembers that a version is about to be put at a place for publishing or, if it is done, that it lies there. */
     record RecordPublication(int file, Version version, StoreSpec place, boolean done) implements Entry {}
+
+    /** Asks for a node for a store of a pool. It is answered by {@link Event.NodeJoined} or {@link Event.NodeRefused}. */
+    record RequestNode(StoreSpec store) implements Action {}
+
+    /** Gives back the store's node, or withdraws the request for one. It is not answered. */
+    record ReleaseNode(StoreSpec store) implements Action {}
+
+    /** Has a site fetch an image or build an environment, unless it has done so before. */
+    record Install(long id, int site, Software software) implements Action {}
 
     record SetTimer(long id, double seconds) implements Action {}
 

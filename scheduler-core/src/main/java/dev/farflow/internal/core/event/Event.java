@@ -1,5 +1,6 @@
 package dev.farflow.internal.core.event;
 
+import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.Host;
 import dev.farflow.internal.core.cluster.NodeSpec;
@@ -58,8 +59,27 @@ public sealed interface Event {
 
     record DiskFull(int store) implements OfStore {}
 
-    /** A batch queue is to start a node, so work may wait for it. It later joins or is lost under the same id. */
-    record NodeExpected(NodeSpec node) implements OfNode {}
+    /** It comes before any node of the pool's stores. */
+    record PoolAdded(PoolSpec pool) implements OfNode {}
+
+    /** An earlier coordinator has asked for a node for this store, which is yet to come. */
+    record NodeExpected(int store) implements OfNode {}
+
+    /**
+     * Why a node that was asked for has not come yet.
+     *
+     * @param startsAt the batch system's estimate in seconds of the run, or NaN
+     */
+    record NodePending(int store, String reason, double startsAt) implements OfNode {}
+
+    /** A node that was asked for will not come. If the refusal is permanent, asking again cannot help. */
+    record NodeRefused(int store, String cause, boolean permanent) implements OfNode {}
+
+    /** The batch system now says that the node's job ends at this second of the run. */
+    record NodeExpires(int node, double at) implements OfNode {}
+
+    /** Other people's work takes up so many of the node's slots. */
+    record NodeLoaded(int node, int slots) implements OfNode {}
 
     /** A node has come, with replicas of these keys and sizes. It replaces any node that its store still has. */
     record NodeJoined(NodeSpec node, Map<String, Long> holdings) implements OfNode {}
@@ -68,7 +88,11 @@ public sealed interface Event {
     record NodeDraining(int node) implements OfNode {}
 
     /** The node is known to be gone, without waiting for its heartbeats to be missed. */
-    record NodeLost(int node, String cause) implements OfNode {}
+    record NodeLost(int node, String cause, boolean outOfMemory) implements OfNode {
+        public NodeLost(int node, String cause) {
+            this(node, cause, false);
+        }
+    }
 
     record Heartbeat(int node) implements OfNode {}
 
@@ -100,6 +124,9 @@ public sealed interface Event {
     /** Ends a {@link Action.Copy}. The bytes are those that arrived from a peer, whether or not they were of use. */
     record TransferEnded(long id, Wire.TransferOutcome outcome, Map<Wire.Route.Kind, Long> bytesByRoute, String cause)
             implements Event {}
+
+    /** Ends an {@link Action.Install}. The failure is empty if it succeeded. */
+    record Installed(long id, String failure) implements Event {}
 
     record TimerFired(long id) implements Event {}
 

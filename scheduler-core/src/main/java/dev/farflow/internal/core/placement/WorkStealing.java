@@ -118,8 +118,7 @@ public final class WorkStealing {
     }
 
     private double secondsToSend(long bytes, int from, int to) {
-        Link link = topology.network().link(from, to);
-        return bytes == 0 ? 0 : link.latencySeconds() + (double) bytes / link.bytesPerSecond();
+        return topology.network().link(from, to).secondsFor(bytes);
     }
 
     /** The sites as they stand at one tick. The arrays are by site. */
@@ -165,7 +164,7 @@ public final class WorkStealing {
                 if (lead < leastLead || Double.isNaN(nextSlot[busy])) {
                     continue;
                 }
-                for (TaskInstance instance : dispatcher.lastInLine(busy, MOST_CANDIDATES)) {
+                for (TaskInstance instance : dispatcher.queued(busy).leastUrgent(MOST_CANDIDATES)) {
                     if (mayMove(instance, idle) && lead >= secondsAt(instance, idle)) {
                         double gain = Math.min(lead, secondsSaved(instance, busy, idle))
                                 - backlog[idle]
@@ -185,7 +184,7 @@ public final class WorkStealing {
             return tasks.of(instance.task()).size() == 1
                     && tasks.isOpen(instance.task())
                     && graph.mayRunAt(instance.task(), to)
-                    && dispatcher.hasRoomFor(to, instance.demand());
+                    && dispatcher.freeNodeFor(instance, to).isPresent();
         }
 
         private double secondsBehind(int site) {
@@ -198,7 +197,7 @@ public final class WorkStealing {
 
         private double secondsSaved(TaskInstance instance, int busy, int idle) {
             double ahead =
-                    slowdown * (dispatcher.queuedCoreSeconds(busy) - instance.coreSeconds()) / topology.speed(busy);
+                    slowdown * (dispatcher.queued(busy).coreSeconds() - instance.coreSeconds()) / topology.speed(busy);
             return nextSlot[busy] + ahead / slots[busy] + secondsAt(instance, busy) - secondsAt(instance, idle);
         }
     }

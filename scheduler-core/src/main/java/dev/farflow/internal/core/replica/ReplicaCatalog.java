@@ -1,5 +1,7 @@
 package dev.farflow.internal.core.replica;
 
+import java.util.HashSet;
+import java.util.OptionalInt;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
@@ -43,7 +45,7 @@ public final class ReplicaCatalog {
     }
 
     private static final class StoreState {
-        final BitSet files = new BitSet(0);
+        final Set<Integer> files = new HashSet<>();
         long bytes;
     }
 
@@ -53,6 +55,10 @@ public final class ReplicaCatalog {
     private final List<StoreState> stores = new ArrayList<>();
     private final UnclaimedReplicas unclaimed = new UnclaimedReplicas();
     private final Map<String, Set<Host>> hostsByKey = new HashMap<>();
+    /** Brought up to date only when a listing comes, since most runs have none after their start. */
+    private final Map<String, Integer> filesByKey = new HashMap<>();
+
+    private final BitSet unindexed = new BitSet();
     private boolean knowsHosts;
 
     public ReplicaCatalog(TaskGraph graph, Cluster cluster) {
@@ -83,11 +89,19 @@ public final class ReplicaCatalog {
         return stores.get(store);
     }
 
-    /** Takes in a listing of replicas by key and size. It looks at every file, unless the listing is empty. */
+    /** Takes in a listing of replicas by key and size. */
     public void addHoldings(int store, Map<String, Long> holdings) {
+        if (holdings.isEmpty()) {
+            return;
+        }
         unclaimed.add(store, holdings);
-        if (!holdings.isEmpty()) {
-            IntStream.range(0, files.size()).filter(this::isKnown).forEach(this::claim);
+        unindexed.stream().filter(this::isKnown).forEach(file -> filesByKey.put(key(file), file));
+        unindexed.clear();
+        for (String key : holdings.keySet()) {
+            Integer file = filesByKey.get(key);
+            if (file != null && isKnown(file)) {
+                claim(file);
+            }
         }
     }
 
@@ -164,14 +178,18 @@ public final class ReplicaCatalog {
         files.get(file).deliveredTo = Set.of();
         files.get(file).hosts = Set.of();
         if (version != null) {
-            claim(file);
-        }
+ unindexed.set(file);
+ claim(file); }
     }
 
     public void setReplica(int file, int store, boolean present) {
         if (isIn(file, store) != present) {
             files.get(file).stores.set(store, present);
-            stateOf(store).files.set(file, present);
+            if (present) {
+ stateOf(store).files.add(file);
+ } else {
+ stateOf(store).files.remove(file);
+ }
             stateOf(store).bytes += (present ? 1 : -1) * version(file).bytes();
         }
     }
@@ -191,7 +209,7 @@ public final class ReplicaCatalog {
     }
 
     public int[] filesIn(int store) {
-        return stateOf(store).files.stream().toArray();
+        return stateOf(store).files.stream().mapToInt(Integer::intValue).sorted().toArray();
     }
 
     /** With those of its unclaimed replicas. */
@@ -221,10 +239,9 @@ public final class ReplicaCatalog {
                         && graph.file(file).mayGo(cluster.store(store).site(), site));
     }
 
-    /** Whether a node that is yet to join will be able to read the file. */
-    public boolean isAwaited(int file) {
-        return holders(file)
-                .anyMatch(store -> cluster.isAwaited(cluster.store(store).site()));
+    /** The site of a store that has the file, and that a node which is yet to join will be able to read. */
+    public OptionalInt awaitedSite(int file) {
+        return holders(file).mapToObj(cluster::store).filter(cluster::isAwaited).mapToInt(StoreSpec::site).findFirst();
     }
 
     /** Whether a live node of the site can read the file. */

@@ -34,6 +34,9 @@ public record ReplicaRequest(int file, Scope scope, StoreSpec store, Requester r
         /** The site has no node to receive the file, or the transfer has failed for good. */
         void refused(ReplicaRequest request);
 
+        /** The site gets no input while it has no node to run a task. The request stays in force. */
+        default void deferred(ReplicaRequest request) {}
+
         /** Whether a task is going to write the file at the request's site, so that it need not be sent there. */
         boolean willBeMadeThere(ReplicaRequest request);
 

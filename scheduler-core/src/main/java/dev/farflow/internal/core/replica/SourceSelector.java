@@ -1,5 +1,7 @@
 package dev.farflow.internal.core.replica;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.core.cluster.Cluster;
@@ -54,14 +56,14 @@ record SourceSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog catalog) 
     }
 
     /** The order that starts a transfer now. Empty if its source or its receiver has gone, or it has nothing to do. */
-    Optional<Action.Copy> order(Transfer transfer, ReplicaRequest purpose, long id) {
+    Optional<Action.Copy> order(Transfer transfer, ReplicaRequest purpose, long id, double now) {
         StoreSpec from = store(transfer, id).orElse(null);
         if (from == null) {
             return Optional.empty();
         }
         ClusterNode holder = cluster.nodeOn(from.id());
         ClusterNode receiver = switch (transfer.kind) {
-            case BETWEEN_SITES -> cluster.copierNear(purpose.store());
+            case BETWEEN_SITES -> receiverOfInput(transfer, purpose, now);
             case WITHIN_SITE -> transfer.receiver;
             case DELIVERY -> transfer.crossesSites() ? cluster.copier(purpose.site(), id) : holder;
         };
@@ -79,6 +81,16 @@ record SourceSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog catalog) 
                 holder != null ? holder : transfer.crossesSites() ? reader(transfer.file, from.site(), id) : receiver;
         return Optional.of(
                 new Action.Copy(id, receiver.spec(), sender.spec(), transfer.file, transfer.version, from, to));
+    }
+
+    /** A file that would arrive after the node's job has ended goes to the node that outlasts the jobs. */
+    private @Nullable ClusterNode receiverOfInput(Transfer transfer, ReplicaRequest purpose, double now) {
+        ClusterNode node = cluster.copierNear(purpose.store());
+        if (node == null || (purpose.scope() == ReplicaRequest.Scope.SITE && !cluster.hasWorker(purpose.site()))) {
+            return null;
+        }
+        double seconds = cluster.topology().network().link(transfer.fromSite, purpose.site()).secondsFor(transfer.version.bytes());
+        return seconds > node.secondsLeft(now) ? Objects.requireNonNullElse(cluster.server(purpose.site()), node) : node;
     }
 
     /** The node that reads a file from its site's file system, to send it: if possible, one whose own disk has it. */

@@ -1,5 +1,8 @@
 package dev.farflow.internal.core.replica;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import static java.util.Objects.requireNonNull;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
@@ -31,6 +34,9 @@ public final class TransferQueue {
     private final Set<LinkQueue> changedLinks = new LinkedHashSet<>();
     private final Queue<Transfer> withinSites = new ArrayDeque<>();
     private final Map<Long, Started> underWay = new LinkedHashMap<>();
+    /** By the ids of their senders and receivers. */
+    private final SetMultimap<Integer, Long> byNode = LinkedHashMultimap.create();
+
     private final Map<Long, Started> abandoned = new HashMap<>();
 
     public TransferQueue(Network network, StepQueue steps, TrafficCounter traffic) {
@@ -77,7 +83,9 @@ public final class TransferQueue {
         Optional<Action.Copy> order = orders.apply(transfer);
         order.ifPresent(copy -> {
             underWay.put(copy.id(), new Started(transfer, copy));
-            steps.emit(copy);
+            byNode.put(copy.node().id(), copy.id());
+ byNode.put(copy.sender().id(), copy.id());
+ steps.emit(copy);
         });
         return order.isPresent();
     }
@@ -95,7 +103,12 @@ public final class TransferQueue {
 
     private @Nullable Started release(long id) {
         Started started = underWay.remove(id);
-        if (started != null && started.transfer().crossesSites()) {
+        if (started == null) {
+            return null;
+        }
+        byNode.remove(started.copy().node().id(), id);
+        byNode.remove(started.copy().sender().id(), id);
+        if (started.transfer().crossesSites()) {
             touchLink(started.transfer()).ended(started.transfer());
         }
         return started;
@@ -103,10 +116,7 @@ public final class TransferQueue {
 
     /** Stops and returns the transfers to or from a node. If they report after all, their bytes still count. */
     List<Transfer> abandon(ClusterNode node) {
-        List<Started> affected = underWay.values().stream()
-                .filter(started -> started.copy().sender().id() == node.id()
-                        || started.copy().node().id() == node.id())
-                .toList();
+        List<Started> affected = byNode.get(node.id()).stream().map(id -> requireNonNull(underWay.get(id))).toList();
         for (Started started : affected) {
             stop(started);
             release(started.copy().id());
@@ -123,6 +133,10 @@ public final class TransferQueue {
 
     private void stop(Started started) {
         steps.emit(new Action.Stop(started.copy().id(), started.copy().node()));
+    }
+
+    boolean involves(ClusterNode node) {
+        return byNode.containsKey(node.id());
     }
 
     public boolean isBusy() {

@@ -71,7 +71,7 @@ public final class TransferScheduler {
         }
     }
 
-    /** For when nodes have come or gone, which changes what can be reached. */
+    /** For when a site gains its first node or loses its last, which changes what can be reached. */
     public void reviewAll() {
         List.copyOf(requests.keySet()).forEach(this::review);
     }
@@ -79,7 +79,8 @@ public final class TransferScheduler {
     private void pursue(ReplicaRequest request) {
         int file = request.file();
         ClusterNode receiver = cluster.copierNear(request.store());
-        if (request.hasDestination() && receiver == null) {
+        boolean early = request.scope() == ReplicaRequest.Scope.SITE && !cluster.hasWorker(request.site());
+ if (request.hasDestination() && receiver == null && !early) {
             steps.next(() -> request.requester().refused(request));
         } else if (isForbidden(request)) {
             steps.fail(Failure.of(
@@ -87,11 +88,12 @@ public final class TransferScheduler {
                     graph.path(file) + " is confined, and may not be sent to site "
                             + cluster.topology().name(request.site())));
             steps.next(() -> request.requester().refused(request));
-        } else if (receiver == null
-                || !catalog.canReach(file, request.site())
+        } else if (!catalog.canReach(file, request.site())
                 || (!catalog.isAtSite(file, request.site())
                         && request.requester().willBeMadeThere(request))) {
             steps.next(() -> request.requester().unobtainable(request));
+        } else if (early || receiver == null) {
+            steps.next(() -> request.requester().deferred(request));
         } else if (request.scope() == ReplicaRequest.Scope.DELIVERED) {
             ensure(Transfer.Kind.DELIVERY, request, receiver, false);
         } else {
@@ -151,7 +153,7 @@ public final class TransferScheduler {
     public void dispatch(boolean betweenSitesToo) {
         queue.dispatch(betweenSitesToo, transfer -> {
             Optional<Action.Copy> order =
-                    purposeOf(transfer).flatMap(purpose -> sources.order(transfer, purpose, steps.newId()));
+                    purposeOf(transfer).flatMap(purpose -> sources.order(transfer, purpose, steps.newId(), steps.now()));
             if (order.isEmpty()) {
                 steps.next(() -> retire(transfer));
             }
@@ -170,6 +172,11 @@ public final class TransferScheduler {
 
     public boolean isMoving(int file) {
         return movingFiles.contains(file);
+    }
+
+    /** Whether the node sends or receives anything now. */
+    public boolean involves(ClusterNode node) {
+        return queue.involves(node);
     }
 
     /** Stops waiting for the transfers to and from a lost node. */

@@ -1,5 +1,6 @@
 package dev.farflow.internal.core.reuse;
 
+import dev.farflow.internal.workflow.Software;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.graph.FileSpec;
@@ -17,6 +18,9 @@ import java.util.regex.Pattern;
  * task run again, unless the journal's upgrade converts them. It does so for the hashes of earlier releases.
  */
 public final class Fingerprint {
+    /** Begins those of the {@link #variables} that describe the task's software. */
+    public static final String SOFTWARE = "software ";
+
     /** Ways in which Bash can read a variable without naming it. */
     private static final Pattern INDIRECTION =
             Pattern.compile("\\b(source|eval|declare|typeset|local|set|compgen)\\b|(^|[\\s;&|({])\\.\\s|\\$\\{!");
@@ -64,8 +68,28 @@ public final class Fingerprint {
         if (script.contains("cores")) {
             lines.add("cores=" + task.demand().cores());
         }
+        addSoftware(task.command().software(), lines);
         Collections.sort(lines);
         return lines;
+    }
+
+    /** An image that is a file or a folder is an input too, and so counts by its content. */
+    private static void addSoftware(Software software, List<String> lines) {
+        Software.Image image = software.container();
+        Software.Conda conda = software.conda();
+        if (image != null) {
+            lines.add(SOFTWARE + "container=" + image.name());
+        }
+        if (conda != null) {
+            lines.add(SOFTWARE + "conda=" + switch (conda.form()) {
+                case PACKAGES -> conda.text().replace('\n', ' ');
+                case YAML_FILE, TEXT_FILE -> "sha256:" + hash(conda.text());
+                case NAME -> "name:" + conda.text();
+            });
+        }
+        if (!software.modules().isEmpty()) {
+            lines.add(SOFTWARE + "modules=" + String.join(" ", software.modules()));
+        }
     }
 
     /**

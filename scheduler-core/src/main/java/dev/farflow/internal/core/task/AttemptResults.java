@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** Decides what follows from an attempt's end: its task settles, is tried again, or fails. */
 public final class AttemptResults {
     private static final int MOST_SYSTEM_FAULTS = 5;
+    /** A task may be what ends its nodes, so it cannot be tried for ever. */
+    private static final int MOST_LOST_NODES = 12;
+    /** A node that ran out of memory counts as so many. */
+    private static final int OUT_OF_MEMORY_WEIGHT = 4;
+
 
     private final TaskGraph graph;
     private final Cluster cluster;
@@ -32,10 +37,12 @@ public final class AttemptResults {
     private final Lifecycle lifecycle;
     private final TransferScheduler transfers;
     private final TrafficCounter traffic;
+ private final Durations durations;
     private double taskSeconds;
     private double repeatSeconds;
 
-    public AttemptResults(RunState state, Lifecycle lifecycle, TransferScheduler transfers, TrafficCounter traffic) {
+    public AttemptResults(RunState state, Lifecycle lifecycle, TransferScheduler transfers, TrafficCounter traffic, Durations durations) {
+ this.durations = durations;
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
@@ -65,6 +72,20 @@ public final class AttemptResults {
             case SPOILED_INPUT -> blameInput(instance, end);
             case HANDED_BACK -> lifecycle.gather(instance);
             default -> blameSystem(instance, end);
+        }
+    }
+
+    /** For an instance whose node was lost while it ran. It costs none of the task's retries. */
+    public void interrupted(TaskInstance instance, Event.NodeLost loss) {
+        if (instance.node().secondsLeft(steps.now()) <= 0) {
+            durations.cutOff(instance);
+        }
+        instance.lostNodes += loss.outOfMemory() ? OUT_OF_MEMORY_WEIGHT : 1;
+        if (instance.lostNodes < MOST_LOST_NODES) {
+            lifecycle.move(instance, instance.store());
+        } else {
+            String cause = "its node was lost again and again while it ran, at last since " + loss.cause();
+            lifecycle.fail(instance, Failure.ofTask(Failure.Kind.SYSTEM, describe(instance, cause), graph.task(instance.task()).id()));
         }
     }
 

@@ -1,80 +1,119 @@
 package dev.farflow.internal.core.task;
 
-import dev.farflow.internal.core.cluster.Cluster;
-import dev.farflow.internal.core.cluster.ClusterNode;
-import dev.farflow.internal.core.cluster.PipelineDepth;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.workflow.Demand;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
+import java.util.Optional;
+import dev.farflow.internal.core.cluster.Cluster;
+import java.util.BitSet;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.core.cluster.ClusterNode;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
-
+import dev.farflow.internal.core.cluster.PipelineDepth;
+import dev.farflow.internal.core.graph.TaskGraph;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.function.IntFunction;
+import static java.util.Objects.requireNonNull;
 /**
- * Gives slots to queued instances. A node serves its own queue first, then those of its site, and last, if its site has
- * nothing queued, the instances elsewhere that may change site.
+ * Gives slots to queued instances. A node serves those that prefer its store first, then any of its site, and last, if
+ * its site has nothing queued, the instances elsewhere that may change site.
  */
 public final class Dispatcher {
+    /** Less work than this for each slot is not worth a node's start. */
+    private static final double FULL_LOAD_SECONDS = 10;
+
     private static final class SiteQueue {
         final ReadyQueue queue = new ReadyQueue();
+        /** The instances that wait for inputs. They are kept only at a site with pools, which may have to act on them. */
+        final ReadyQueue gathering = new ReadyQueue();
         /** The instances queued at other sites that this one may take when it is idle. */
         final ReadyQueue offered = new ReadyQueue();
-
-        /** By id, the nodes that take work and have a free core. */
+        /** By store, the nodes that take work and have a free core. */
         final BitSet freeNodes = new BitSet();
-
-        double coreSeconds;
+        /** By store, the nodes that may be able to take what they could not before. */
+        final BitSet changedNodes = new BitSet();
+        /** The queue has something of a new kind, which any free node may be able to take. */
+        boolean hasNews;
     }
 
+    private final TaskGraph graph;
     private final Cluster cluster;
     private final ReplicaCatalog catalog;
     private final FetchPolicy fetching;
+    private final Durations durations;
     private final List<SiteQueue> sites;
-    private final Map<Integer, ReadyQueue> byNode = new HashMap<>();
-
+    private final Map<Integer, ReadyQueue> byStore = new HashMap<>();
     private final BitSet fullStores = new BitSet();
-    private final BitSet changedSites = new BitSet();
-    private final BitSet changedNodes = new BitSet();
 
-    public Dispatcher(Cluster cluster, ReplicaCatalog catalog, FetchPolicy fetching) {
-        this.cluster = cluster;
-        this.catalog = catalog;
+    public Dispatcher(RunState state, FetchPolicy fetching, Durations durations) {
+        this.graph = state.graph();
+        this.cluster = state.cluster();
+        this.catalog = state.catalog();
         this.fetching = fetching;
-        sites = Stream.generate(SiteQueue::new)
-                .limit(cluster.topology().siteCount())
-                .toList();
+        this.durations = durations;
+        sites = Stream.generate(SiteQueue::new).limit(cluster.topology().siteCount()).toList();
     }
 
-    private ReadyQueue queueOf(ClusterNode node) {
-        return byNode.computeIfAbsent(node.id(), id -> new ReadyQueue());
+    private ReadyQueue queueOf(int store) {
+        return byStore.computeIfAbsent(store, id -> new ReadyQueue());
     }
 
-    /** Queues an instance at its node, and offers it to a set of other sites. */
+    private void issueTicket(TaskInstance instance) {
+        int site = instance.site();
+        int timeClass = 0;
+        if (cluster.isElastic(site)) {
+            instance.inputBytes = catalog.bytesRead(instance.task());
+            timeClass = Math.getExponent(Math.max(1, durations.expected(instance, site)));
+        }
+        instance.ticket = new ReadyQueue.Ticket(
+                new ReadyQueue.Needs(instance.demand(), graph.allowedSites(instance.task()), timeClass),
+                cluster.isElastic(site) ? load(instance, site) : 1);
+    }
+
+    /** How much of its slots an instance is reason to ask for. One of unknown length may be long. */
+    public double load(TaskInstance instance, int site) {
+        return Math.min(1, durations.known(instance, site).orElse(FULL_LOAD_SECONDS) / FULL_LOAD_SECONDS);
+    }
+
+    void addGathering(TaskInstance instance) {
+        if (!cluster.poolsAt(instance.site()).isEmpty()) {
+            issueTicket(instance);
+            sites.get(instance.site()).gathering.add(instance);
+        }
+    }
+
+    /** Queues an instance at its site, and offers it to a set of other sites. */
     void add(TaskInstance instance, long otherSites) {
         SiteQueue site = sites.get(instance.site());
-        queueOf(instance.node()).add(instance);
-        site.queue.add(instance);
-        site.coreSeconds += instance.coreSeconds();
+        issueTicket(instance);
+        queueOf(instance.store().id()).add(instance);
+        site.hasNews |= site.queue.add(instance);
+        site.changedNodes.set(instance.store().id());
         instance.offeredTo = otherSites;
         for (long left = otherSites; left != 0; left = SiteSets.rest(left)) {
             sites.get(SiteSets.first(left)).offered.add(instance);
         }
-        changedSites.set(instance.site());
-        changedNodes.set(instance.node().id());
     }
 
+    /** Takes a gathering or queued instance out of its queues. It does nothing to any other. */
     void remove(TaskInstance instance) {
-        SiteQueue site = sites.get(instance.site());
-        queueOf(instance.node()).remove(instance);
-        site.queue.remove(instance);
-        site.coreSeconds -= instance.coreSeconds();
-        for (long left = instance.offeredTo; left != 0; left = SiteSets.rest(left)) {
-            sites.get(SiteSets.first(left)).offered.remove(instance);
+        if (instance.ticket == null) {
+            return;
         }
+        SiteQueue site = sites.get(instance.site());
+        if (instance.state() == TaskState.GATHERING) {
+            site.gathering.remove(instance);
+        } else {
+            queueOf(instance.store().id()).remove(instance);
+            site.hasNews |= site.queue.isLong();
+            site.queue.remove(instance);
+            for (long left = instance.offeredTo; left != 0; left = SiteSets.rest(left)) {
+                sites.get(SiteSets.first(left)).offered.remove(instance);
+            }
+        }
+        instance.ticket = null;
     }
 
     void release(ClusterNode node, Demand demand) {
@@ -84,15 +123,18 @@ public final class Dispatcher {
 
     /** Call it when the node's state has changed. */
     public void refresh(ClusterNode node) {
-        noteFreeCores(node);
-        changedSites.set(node.site());
-        changedNodes.set(node.id());
+        noteFreeCores(node.site(), node.store());
+        sites.get(node.site()).changedNodes.set(node.store());
     }
 
-    private void noteFreeCores(ClusterNode node) {
-        sites.get(node.site())
-                .freeNodes
-                .set(node.id(), takesWork(node) && node.capacity().freeCores() > 0);
+    /** Has every free node of the site look at the queue again, for when time or the site's other nodes have changed. */
+    public void refresh(int site) {
+        sites.get(site).hasNews = true;
+    }
+
+    private void noteFreeCores(int site, int store) {
+        ClusterNode node = cluster.nodeOn(store);
+        sites.get(site).freeNodes.set(store, node != null && takesWork(node) && node.capacity().freeCores() > 0);
     }
 
     /** A node whose store is full is given no work. */
@@ -111,67 +153,84 @@ public final class Dispatcher {
         return sites.stream().allMatch(site -> site.queue.isEmpty());
     }
 
+    /** The instances that wait for slots at the site. */
+    public ReadyQueue queued(int site) {
+        return sites.get(site).queue;
+    }
+
+    /** The instances that wait for their inputs at a site with pools. */
+    public ReadyQueue gathering(int site) {
+        return sites.get(site).gathering;
+    }
+
     /** Gives a queued instance its slots on a node. */
     void assign(TaskInstance instance, ClusterNode node) {
         remove(instance);
         instance.bind(node);
         node.capacity().occupy(instance.demand());
-        noteFreeCores(node);
+        noteFreeCores(node.site(), node.store());
     }
 
     /** The free cores of a site that has nothing queued. */
     public int idleCores(int site) {
-        return sites.get(site).queue.isEmpty()
-                ? freeNodes(site).mapToInt(node -> node.capacity().freeCores()).sum()
-                : 0;
+        return sites.get(site).queue.isEmpty() ? freeNodes(site).mapToInt(node -> node.capacity().freeCores()).sum() : 0;
     }
 
-    public boolean hasRoomFor(int site, Demand demand) {
-        return freeNodes(site).anyMatch(node -> node.capacity().admits(demand));
+    /** A node of the site that could start the instance now. */
+    public Optional<ClusterNode> freeNodeFor(TaskInstance instance, int site) {
+        return freeNodes(site).filter(node -> admits(node, instance)).findFirst();
     }
 
     private Stream<ClusterNode> freeNodes(int site) {
-        return sites.get(site).freeNodes.stream().mapToObj(cluster::node);
+        return sites.get(site).freeNodes.stream().mapToObj(store -> requireNonNull(cluster.nodeOn(store)));
     }
 
-    public double queuedCoreSeconds(int site) {
-        return sites.get(site).coreSeconds;
+    private boolean admits(ClusterNode node, TaskInstance instance) {
+        return node.capacity().admits(instance.demand()) && durations.endsInTime(instance, node) && !isTooGood(node, instance);
     }
 
-    public List<TaskInstance> lastInLine(int site, int most) {
-        return sites.get(site).queue.leastUrgent(most);
+    /** A job with GPUs, say, is not kept going by work that needs none, while the site has a plainer one that can do it. */
+    private boolean isTooGood(ClusterNode node, TaskInstance instance) {
+        return node.isElastic()
+                && instance.demand().leavesUnused(node.spec().resources())
+                && cluster.poolsAt(node.site()).stream()
+                        .anyMatch(pool -> !pool.live().isEmpty()
+                                && !instance.demand().leavesUnused(pool.spec().size().resources())
+                                && pool.serves(instance.demand(), durations.required(instance, node.site())));
     }
 
     /** Returns the instances that have got slots, each bound to its node. */
     List<TaskInstance> dispatch() {
         List<TaskInstance> assigned = new ArrayList<>();
-        for (int site = changedSites.nextSetBit(0); site >= 0; site = changedSites.nextSetBit(site + 1)) {
-            ReadyQueue queue = sites.get(site).queue;
-            fill(site, queue, this::queueOf, assigned);
-            fill(site, queue, node -> queue, assigned);
+        for (SiteQueue site : sites) {
+            if (site.hasNews || !site.changedNodes.isEmpty()) {
+                dispatch(site, assigned);
+            }
         }
-        changedNodes.stream().forEach(node -> sendAhead(cluster.node(node), assigned));
-        changedNodes.clear();
-        changedSites.clear();
-        for (int site = 0; site < sites.size(); site++) {
-            ReadyQueue offered = sites.get(site).offered;
-            if (!offered.isEmpty() && sites.get(site).queue.isEmpty()) {
-                fill(site, offered, node -> offered, assigned);
+        for (SiteQueue site : sites) {
+            if (!site.offered.isEmpty() && site.queue.isEmpty()) {
+                fill(site, site.freeNodes, site.offered, store -> site.offered, assigned);
             }
         }
         return assigned;
     }
 
-    /** Offers the site's free nodes one instance each in turn, while the pool lasts and any of them takes one. */
-    private void fill(
-            int site, ReadyQueue pool, Function<ClusterNode, ReadyQueue> queues, List<TaskInstance> assigned) {
-        BitSet free = sites.get(site).freeNodes;
+    private void dispatch(SiteQueue site, List<TaskInstance> assigned) {
+        fill(site, site.changedNodes, site.queue, this::queueOf, assigned);
+        fill(site, site.hasNews ? site.freeNodes : site.changedNodes, site.queue, store -> site.queue, assigned);
+        site.changedNodes.stream().forEach(store -> sendAhead(site, store, assigned));
+        site.changedNodes.clear();
+        site.hasNews = site.queue.isLong() && site.hasNews && !assigned.isEmpty();
+    }
+
+    /** Offers the free nodes among these one instance each in turn, while the pool lasts and any of them takes one. */
+    private void fill(SiteQueue site, BitSet stores, ReadyQueue pool, IntFunction<ReadyQueue> queues, List<TaskInstance> assigned) {
         for (int before = -1; before < assigned.size(); ) {
             before = assigned.size();
-            for (int id = free.nextSetBit(0); id >= 0 && !pool.isEmpty(); id = free.nextSetBit(id + 1)) {
-                ClusterNode node = cluster.node(id);
-                TaskInstance instance = queues.apply(node).mostUrgentFor(node.capacity());
-                if (instance != null) {
+            for (int store = stores.nextSetBit(0); store >= 0 && !pool.isEmpty(); store = stores.nextSetBit(store + 1)) {
+                ClusterNode node = cluster.nodeOn(store);
+                TaskInstance instance = node != null && site.freeNodes.get(store) ? queues.apply(store).mostUrgent(queued -> admits(node, queued)) : null;
+                if (node != null && instance != null) {
                     assign(instance, node);
                     assigned.add(instance);
                 }
@@ -180,16 +239,13 @@ public final class Dispatcher {
     }
 
     /** Stops at a task that is not plain, which would never get slots if plain ones kept passing them on. */
-    private void sendAhead(ClusterNode node, List<TaskInstance> assigned) {
-        ReadyQueue own = queueOf(node);
-        while (takesWork(node) && node.capacity().admitsAhead()) {
-            TaskInstance first = sites.get(node.site()).queue.mostUrgent();
+    private void sendAhead(SiteQueue site, int store, List<TaskInstance> assigned) {
+        ClusterNode node = cluster.nodeOn(store);
+        while (node != null && takesWork(node) && node.capacity().admitsAhead()) {
+            ReadyQueue own = queueOf(store);
+            TaskInstance first = site.queue.mostUrgent();
             TaskInstance next = own.isEmpty() ? first : own.mostUrgent();
-            if (first == null
-                    || next == null
-                    || !first.demand().isPlain()
-                    || !next.demand().isPlain()
-                    || !isCheapToTakeBack(next, node)) {
+            if (first == null || next == null || !first.demand().isPlain() || !next.demand().isPlain() || !isCheapToTakeBack(next, node) || !durations.endsInTime(next, node) || isTooGood(node, next)) {
                 return;
             }
             assign(next, node);
@@ -198,7 +254,6 @@ public final class Dispatcher {
     }
 
     private boolean isCheapToTakeBack(TaskInstance instance, ClusterNode node) {
-        return !fetching.fetchesLate(instance.site())
-                && PipelineDepth.suits(instance.seconds(), catalog.bytesMissingIn(instance.task(), node.store()));
+        return !fetching.fetchesLate(instance.site()) && PipelineDepth.suits(instance.seconds(), catalog.bytesMissingIn(instance.task(), node.store()));
     }
 }

@@ -1,5 +1,7 @@
 package dev.farflow.internal.core.task;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.StoreSpec;
@@ -30,13 +32,17 @@ public final class Lifecycle {
     private final TransferScheduler transfers;
     private final Dispatcher dispatcher;
     private final RunningAttempts attempts;
-    private final NodeWaitQueue waiting;
+    private final WaitingRequests waiting;
     private final ReusedTasks reused;
     private final FetchPolicy fetching;
     private final NodeSelector selector;
     private final MissingFiles missing;
     private final ResultRequests results;
     private final Uploads uploads;
+    private final Installations installations;
+    /** The instances that hold slots and wait for inputs. */
+    private final SetMultimap<ClusterNode, TaskInstance> staging = LinkedHashMultimap.create();
+
     private boolean halted;
 
     public Lifecycle(
@@ -44,9 +50,7 @@ public final class Lifecycle {
             TransferScheduler transfers,
             Dispatcher dispatcher,
             RunningAttempts attempts,
-            NodeWaitQueue waiting,
-            ReusedTasks reused,
-            FetchPolicy fetching) {
+            WaitingRequests waiting, ReusedTasks reused, NodeSelector selector) {
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
@@ -57,11 +61,16 @@ public final class Lifecycle {
         this.attempts = attempts;
         this.waiting = waiting;
         this.reused = reused;
-        this.fetching = fetching;
-        selector = new NodeSelector(graph, cluster, catalog, dispatcher, fetching);
+        this.selector = selector;
+ fetching = selector.fetching();
+ installations = new Installations(state, this);
         missing = new MissingFiles(state, transfers, reused, waiting);
         results = new ResultRequests(state, transfers, waiting, this);
         uploads = new Uploads(state, transfers, this::uploaded);
+    }
+
+    public Installations installations() {
+        return installations;
     }
 
     /** Adds a batch to the graph, reuses what it can of it, and sets the rest going, most urgent first. */
@@ -115,7 +124,8 @@ public final class Lifecycle {
     private void setGoing(TaskInstance instance) {
         if (tasks.areParentsSettled(instance.task()) && !reused.isPossible(instance.task())) {
             gather(instance);
-        } else {
+        } else if (!halted && !reused.isPossible(instance.task())) {
+            installations.begin(instance);
             Arrays.stream(graph.reads(instance.task())).forEach(file -> prefetch(instance, file));
         }
     }
@@ -160,6 +170,16 @@ public final class Lifecycle {
                 .sorted(TaskInstance.MOST_URGENT_FIRST)
                 .toList()
                 .forEach(instance -> move(instance, instance.store()));
+    }
+
+    /** For when a site can no longer get some kind of node: moves the instances that it cannot serve any more. */
+    public void leaveIfUnserved(int site) {
+        restart(instance -> instance.site() == site && instance.state() != TaskState.RUNNING && !selector.isServed(instance, site));
+    }
+
+    /** Has the instances that wait on the node for their inputs start over. */
+    public void unstage(ClusterNode node) {
+        List.copyOf(staging.get(node)).forEach(instance -> move(instance, instance.store()));
     }
 
     /** Sends a task's outputs toward their readers, and sets going the children that waited only for it. */
@@ -216,7 +236,7 @@ public final class Lifecycle {
         if (!halted
                 && instance.state() == TaskState.BLOCKED
                 && !fetching.fetchesLate(instance.site())
-                && !cluster.activeAt(instance.site()).isEmpty()
+                
                 && !reused.isPossible(instance.task())
                 && catalog.isKnown(file)
                 && catalog.needsStaging(file)) {
@@ -230,7 +250,7 @@ public final class Lifecycle {
         results.deliver(file);
     }
 
-    /** Call it when a file has lost a replica, so that a result that had no other is made again. */
+    /** Call it when a file may have lost a replica, so that a result that had no other is made again. */
     public void replicaLost(int file) {
         transfers.review(file);
         if (!catalog.isKept(file)) {
@@ -238,41 +258,37 @@ public final class Lifecycle {
         }
     }
 
-    /** Chooses a node for an instance that holds no slots and is in no queue, and requests its inputs at that site. */
+    /** Chooses a site for an instance that holds no slots and is not queued for any, and requests its inputs there. */
     void gather(TaskInstance instance) {
+        dispatcher.remove(instance);
         instance.enter(TaskState.BLOCKED);
         if (halted || uploads.holdBack(instance.task())) {
             return;
         }
         int from = instance.site();
-        ClusterNode node = selector.nodeFor(instance);
-        if ((node == null || node.site() != from) && isSpareRepeat(instance)) {
+        StoreSpec store = selector.storeFor(instance);
+        if ((store == null || store.site() != from) && isSpareRepeat(instance)) {
             instance.enter(TaskState.DONE);
             instance.started = instance.succeeded;
             reviewOutputs(instance);
-        } else if (node == null) {
-            String id = graph.task(instance.task()).id();
-            fail(
-                    instance,
-                    Failure.ofTask(
-                            Failure.Kind.SYSTEM,
-                            "task " + id + " cannot run: every node that could take it is lost"
-                                    + cluster.lastLoss(from),
-                            id));
+        } else if (store == null) {
+            fail(instance, selector.whyNone(instance));
         } else {
-            instance.placeAt(node.spec().store());
-            if (!node.isActive()) {
-                waiting.add(instance);
-            } else if (awaitInputs(instance, TaskState.GATHERING)) {
-                instance.enter(TaskState.QUEUED);
-                instance.bind(selector.withMostInput(instance, node));
-                dispatcher.add(
-                        instance,
-                        fetching.isOnDemand()
-                                ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site())
-                                : 0);
+            instance.placeAt(store);
+            if (!installations.holdBack(instance)) {
+                queueWhenGathered(instance);
             }
             reviewIfLeft(instance, from);
+        }
+    }
+
+    private void queueWhenGathered(TaskInstance instance) {
+        if (awaitInputs(instance, TaskState.GATHERING)) {
+            instance.enter(TaskState.QUEUED);
+            instance.placeAt(selector.withMostInput(instance));
+            dispatcher.add(instance, fetching.isOnDemand() ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site()) : 0);
+        } else {
+            dispatcher.addGathering(instance);
         }
     }
 
@@ -305,11 +321,7 @@ public final class Lifecycle {
     /** Gives slots to queued instances. */
     public void dispatch() {
         dispatcher.dispatch().forEach(this::stage);
-        if (!halted && waiting.hasInstances()) {
-            waiting.handOut(this::move);
-            dispatcher.dispatch().forEach(this::stage);
-        }
-    }
+}
 
     /** Starts a queued instance on a node that takes no other work. */
     public void force(TaskInstance instance, ClusterNode node) {
@@ -319,9 +331,11 @@ public final class Lifecycle {
 
     private void stage(TaskInstance instance) {
         if (awaitInputs(instance, TaskState.STAGING)) {
-            attempts.start(instance);
-        }
-    }
+ staging.remove(instance.node(), instance);
+ attempts.start(instance);
+ } else {
+ staging.put(instance.node(), instance);
+ } }
 
     /** Enters a state of waiting for inputs, and says whether they are all there already. */
     private boolean awaitInputs(TaskInstance instance, TaskState state) {
@@ -355,8 +369,11 @@ public final class Lifecycle {
     /** Takes an instance out of whatever it is doing, and leaves it blocked. */
     private void withdraw(TaskInstance instance) {
         switch (instance.state()) {
-            case QUEUED -> dispatcher.remove(instance);
-            case STAGING -> dispatcher.release(instance.node(), instance.demand());
+            case GATHERING, QUEUED -> dispatcher.remove(instance);
+            case STAGING -> {
+                staging.remove(instance.node(), instance);
+                dispatcher.release(instance.node(), instance.demand());
+            }
             case RUNNING ->
                 steps.emit(new Action.Stop(instance.attempt, instance.node().spec()));
             default -> {}
@@ -433,6 +450,13 @@ public final class Lifecycle {
                 gather(instance);
             } else {
                 obtain(request);
+            }
+        }
+
+        @Override
+        public void deferred(ReplicaRequest request) {
+            if (isLive() && instance.state() == TaskState.GATHERING) {
+                waiting.add(request.site(), request);
             }
         }
 

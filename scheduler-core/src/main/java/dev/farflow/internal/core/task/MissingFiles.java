@@ -1,5 +1,7 @@
 package dev.farflow.internal.core.task;
 
+import java.util.OptionalInt;
+import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
@@ -19,11 +21,11 @@ final class MissingFiles {
     private final TaskTable tasks;
     private final TransferScheduler transfers;
     private final ReusedTasks reused;
-    private final NodeWaitQueue waiting;
+    private final WaitingRequests waiting;
     private final StepQueue steps;
     private final BitSet vanishedInputs = new BitSet();
 
-    MissingFiles(RunState state, TransferScheduler transfers, ReusedTasks reused, NodeWaitQueue waiting) {
+    MissingFiles(RunState state, TransferScheduler transfers, ReusedTasks reused, WaitingRequests waiting) {
         this.transfers = transfers;
         this.graph = state.graph();
         this.catalog = state.catalog();
@@ -37,8 +39,12 @@ final class MissingFiles {
     Optional<TaskInstance> resolve(ReplicaRequest request) {
         int file = request.file();
         int producer = graph.producer(file);
-        if (catalog.isAwaited(file) || (!graph.isInput(file) && reused.awaitsItsNode(producer))) {
-            waiting.add(request);
+        OptionalInt awaited = catalog.awaitedSite(file);
+        Optional<StoreSpec> untried = graph.isInput(file) ? Optional.empty() : reused.untriedStore(producer);
+        if (awaited.isPresent()) {
+            waiting.add(awaited.getAsInt(), request);
+        } else if (untried.isPresent()) {
+            waiting.addForNode(untried.get(), request);
         } else if (graph.isInput(file)) {
             failFor(file);
         } else if (tasks.isSettled(producer) && tasks.of(producer).stream().noneMatch(TaskInstance::isUnfinished)) {

@@ -1,85 +1,91 @@
 package dev.farflow.internal.core.task;
 
-import dev.farflow.internal.core.cluster.Cluster;
-import dev.farflow.internal.core.cluster.ClusterNode;
-import dev.farflow.internal.core.cluster.Host;
-import dev.farflow.internal.core.graph.TaskGraph;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
-import java.util.Comparator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-/** Chooses the node for a task that is ready. It keeps to the plan while the planned site has a node for the task. */
-record NodeSelector(
-        TaskGraph graph, Cluster cluster, ReplicaCatalog catalog, Dispatcher dispatcher, FetchPolicy fetching) {
-    /** An active node, or else an expected one. Null if no node that could take the instance is left. */
-    @Nullable
-    ClusterNode nodeFor(TaskInstance instance) {
-        if (!fetching.isOnDemand()) {
-            ClusterNode planned = cluster.workerNear(instance.store(), instance.demand());
-            planned = planned == null ? expectedAt(instance.site(), instance) : planned;
-            if (planned != null) {
-                return planned;
-            }
-        }
-        ClusterNode other = atSiteWithMostInput(instance);
-        for (int site = 0; other == null && site < cluster.topology().siteCount(); site++) {
-            other = expectedAt(site, instance);
-        }
-        return other;
+import java.util.TreeMap;
+import dev.farflow.internal.core.cluster.Cluster;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.core.cluster.Host;
+import java.util.Map;
+import dev.farflow.internal.core.cluster.StoreSpec;
+import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.graph.TaskGraph;
+import java.util.List;
+import dev.farflow.internal.core.outcome.Failure;
+/** Chooses the site for a task that is ready, and the store whose node it prefers. It keeps to the plan while it can. */
+public record NodeSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog catalog, Dispatcher dispatcher, FetchPolicy fetching, Durations durations) {
+    /** The store may have no node now. Null if no site has or can get a node that could take the instance. */
+    @Nullable StoreSpec storeFor(TaskInstance instance) {
+        return !fetching.isOnDemand() && isServed(instance, instance.site()) ? instance.store() : atSiteWithMostInput(instance);
     }
 
-    private @Nullable ClusterNode expectedAt(int site, TaskInstance instance) {
-        return cluster.expectedAt(site).stream()
-                .filter(node -> graph.mayRunAt(instance.task(), site) && node.fits(instance.demand()))
-                .min(Comparator.comparing(
-                        node -> node.store() != instance.store().id()))
-                .orElse(null);
+    boolean isServed(TaskInstance instance, int site) {
+        return cluster.serves(site, instance.demand(), durations.required(instance, site));
     }
 
-    /** Prefers a node whose store has room. The instance's own site wins a tie. */
-    private @Nullable ClusterNode atSiteWithMostInput(TaskInstance instance) {
+    Failure whyNone(TaskInstance instance) {
+        String id = graph.task(instance.task()).id();
+        int site = instance.site();
+        return Failure.ofTask(
+                Failure.Kind.SYSTEM,
+                "task " + id + " cannot run: " + (cluster.serves(site, instance.demand(), 0)
+                        ? "it needs more than the time limit of the jobs that fit it at site " + cluster.topology().name(site) + "; give them more time"
+                        : "every node that could take it is lost" + cluster.lastLoss(site)),
+                id);
+    }
+
+    /** Prefers a site with a node that takes work. The instance's own site wins a tie. */
+    private @Nullable StoreSpec atSiteWithMostInput(TaskInstance instance) {
         int siteCount = cluster.topology().siteCount();
-        ClusterNode best = null;
+        StoreSpec best = null;
         long most = Long.MIN_VALUE;
         for (int step = -1; step < siteCount; step++) {
-            ClusterNode node = step < 0
-                    ? cluster.workerNear(instance.store(), instance.demand())
-                    : cluster.worker((instance.number() + step) % siteCount, instance.number(), instance.demand());
-            if (node != null && graph.mayRunAt(instance.task(), node.site())) {
-                long bytes = dispatcher.takesWork(node) ? catalog.bytesAt(instance.task(), node.site()) : -1;
+            int site = step < 0 ? instance.site() : (instance.number() + step) % siteCount;
+            if (graph.mayRunAt(instance.task(), site) && isServed(instance, site)) {
+                ClusterNode own = step < 0 ? cluster.nodeOn(instance.store().id()) : null;
+                ClusterNode node = own != null && own.isActive() && own.fits(instance.demand()) ? own : cluster.worker(site, instance.number(), instance.demand());
+                boolean promising = node == null ? fetching.isOnDemand() : dispatcher.takesWork(node);
+                long bytes = promising ? catalog.bytesAt(instance.task(), site) : -1;
                 if (bytes > most) {
                     most = bytes;
-                    best = node;
+                    best = node == null ? anyStoreAt(site) : node.spec().store();
                 }
             }
         }
         return best;
     }
 
-    /** The node of the favourite's site that holds most of the task's input. The favourite wins a tie. */
-    ClusterNode withMostInput(TaskInstance instance, ClusterNode favourite) {
-        List<ClusterNode> there = cluster.activeAt(favourite.site());
-        if (there.size() == 1) {
-            return favourite;
+    private StoreSpec anyStoreAt(int site) {
+        return cluster.store(cluster.poolsAt(site).get(0).spec().stores().get(0));
+    }
+
+    /** The store of the site's node that holds most of the task's input. The instance's own wins a tie. */
+    StoreSpec withMostInput(TaskInstance instance) {
+        int site = instance.site();
+        List<ClusterNode> workers = cluster.workersAt(site);
+        if (workers.size() <= 1) {
+            return workers.isEmpty() ? instance.store() : workers.get(0).spec().store();
         }
-        long[] bytes = new long[cluster.storeCount()];
+        Map<Integer, Long> bytes = new TreeMap<>();
         for (int file : graph.reads(instance.task())) {
             long size = catalog.version(file).bytes();
-            catalog.holders(file).forEach(store -> bytes[store] += size);
+            catalog.holders(file).forEach(store -> bytes.merge(store, size, Long::sum));
             // A node on which the site's file system keeps an input loads it from its own disk.
             for (Host host : catalog.hosts(file)) {
                 cluster.activeOn(host).stream()
                         .filter(node -> !catalog.isIn(file, node.store()))
-                        .forEach(node -> bytes[node.store()] += size);
+                        .forEach(node -> bytes.merge(node.store(), size, Long::sum));
             }
         }
-        ClusterNode best = favourite;
-        for (ClusterNode node : there) {
-            if (bytes[node.store()] > bytes[best.store()] && node.fits(instance.demand())) {
-                best = node;
+        bytes.keySet().removeIf(store -> {
+            ClusterNode node = cluster.nodeOn(store);
+            return node == null || node.site() != site || !node.isActive() || !node.fits(instance.demand());
+        });
+        int best = instance.store().id();
+        for (Map.Entry<Integer, Long> held : bytes.entrySet()) {
+            if (held.getValue() > bytes.getOrDefault(best, 0L)) {
+                best = held.getKey();
             }
         }
-        return best;
+        return cluster.store(best);
     }
 }

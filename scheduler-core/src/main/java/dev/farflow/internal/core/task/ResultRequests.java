@@ -23,7 +23,7 @@ final class ResultRequests {
     private final TaskTable tasks;
     private final StepQueue steps;
     private final TransferScheduler transfers;
-    private final NodeWaitQueue waiting;
+    private final WaitingRequests waiting;
     private final Lifecycle lifecycle;
 
     /** By store for publishing, the files that were sent by it though they had another way. */
@@ -34,7 +34,7 @@ final class ResultRequests {
 
     private final BitSet deserted = new BitSet();
 
-    ResultRequests(RunState state, TransferScheduler transfers, NodeWaitQueue waiting, Lifecycle lifecycle) {
+    ResultRequests(RunState state, TransferScheduler transfers, WaitingRequests waiting, Lifecycle lifecycle) {
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
@@ -132,7 +132,7 @@ final class ResultRequests {
             int site = store.site();
             String cause = "site " + cluster.topology().name(site) + " has no node left" + cluster.lastLoss(site);
             if (cluster.isAwaited(site)) {
-                waiting.add(request);
+                waiting.add(site, request);
             } else if (isLive()
                     && !ways.isEmpty()
                     && !cluster.hasLiveNode(site)

@@ -114,15 +114,19 @@ public final class ReusedTasks {
         }
     }
 
-    /** Whether the task was reused, and the node that should still have its outputs is yet to join. */
-    boolean awaitsItsNode(int task) {
+    /** If the task was reused: the store in which it left its outputs, unless this run has been able to look into it. */
+    Optional<StoreSpec> untriedStore(int task) {
         LastSuccess last = candidates.get(task);
-        return last != null
-                && !tasks.first(task).started
-                && cluster.topology().findSite(last.site()).stream()
-                        .mapToObj(cluster::expectedAt)
-                        .flatMap(List::stream)
-                        .anyMatch(node -> node.name().equals(last.node()));
+        if (last == null || tasks.first(task).started) {
+            return Optional.empty();
+        }
+        return cluster.topology().findSite(last.site()).stream()
+                .mapToObj(cluster::poolsAt)
+                .flatMap(List::stream)
+                .flatMap(pool -> pool.spec().stores().stream().filter(pool::isUntried))
+                .map(cluster::store)
+                .filter(store -> !store.durable() && store.name().equals(last.node()))
+                .findFirst();
     }
 
     public Optional<LastSuccess> lastSuccess(int task) {

@@ -1,5 +1,8 @@
 package dev.farflow.internal.core.task;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import static java.util.Objects.requireNonNull;
 import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.farflow.internal.core.cluster.ClusterNode;
@@ -27,7 +30,10 @@ public final class RunningAttempts {
     private final Dispatcher dispatcher;
     private final StepQueue steps;
     private final Map<Long, Attempt> underWay = new LinkedHashMap<>();
-    private final Multiset<ClusterNode> busyNodes = LinkedHashMultiset.create();
+    private final SetMultimap<ClusterNode, Long> byNode = LinkedHashMultimap.create();
+    /** By site, when an attempt last succeeded there. */
+    private final double[] lastSuccess;
+
 
     public RunningAttempts(RunState state, Dispatcher dispatcher) {
         this.graph = state.graph();
@@ -35,6 +41,8 @@ public final class RunningAttempts {
         this.catalog = state.catalog();
         this.steps = state.steps();
         this.dispatcher = dispatcher;
+ lastSuccess = new double[state.cluster().topology().siteCount()];
+ Arrays.fill(lastSuccess, Double.NEGATIVE_INFINITY);
     }
 
     void start(TaskInstance instance) {
@@ -43,7 +51,9 @@ public final class RunningAttempts {
         int behind = node.capacity().sharedSlots(instance.demand());
         instance.attempt = steps.newId();
         underWay.put(instance.attempt, new Attempt(instance, node, !instance.started));
-        busyNodes.add(node);
+        byNode.put(node, instance.attempt);
+ node.started(steps.now());
+ instance.startedOnFreshNode = node.isFresh(steps.now());
         instance.started = true;
         instance.startedAt =
                 steps.now() + (behind == 0 ? 0 : node.capacity().pipeline().waitSeconds());
@@ -72,10 +82,11 @@ public final class RunningAttempts {
             return null;
         }
         TaskInstance instance = attempt.instance();
-        busyNodes.remove(attempt.node());
+        byNode.remove(attempt.node(), end.id());
         dispatcher.release(attempt.node(), instance.demand());
         if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
             attempt.node().capacity().pipeline().succeeded(end.seconds());
+ lastSuccess[attempt.node().site()] = steps.now();
         } else {
             attempt.node().capacity().pipeline().reset();
         }
@@ -94,14 +105,26 @@ public final class RunningAttempts {
                 (id, attempt) -> steps.emit(new Action.Stop(id, attempt.node().spec())));
     }
 
-    /** For a lost node. Whatever it reports of its attempts later is ignored. */
-    public void forgetOn(ClusterNode node) {
-        underWay.values().removeIf(attempt -> attempt.node().id() == node.id());
-        busyNodes.setCount(node, 0);
+    /** The instances that wait for an attempt on the node. */
+    public List<TaskInstance> on(ClusterNode node) {
+        return byNode.get(node).stream()
+                .map(id -> Map.entry(id, requireNonNull(underWay.get(id)).instance()))
+                .filter(attempt -> attempt.getValue().state() == TaskState.RUNNING && attempt.getValue().attempt == attempt.getKey())
+                .map(Map.Entry::getValue)
+                .toList();
     }
 
-    public boolean anyOn(ClusterNode node) {
-        return busyNodes.contains(node);
+    /** For a lost node. Whatever it reports of its attempts later is ignored. */
+    public void forgetOn(ClusterNode node) {
+        byNode.removeAll(node).forEach(underWay::remove);
+    }
+
+    public int countOn(ClusterNode node) {
+        return byNode.get(node).size();
+    }
+
+    public double lastSuccessAt(int site) {
+        return lastSuccess[site];
     }
 
     public List<TaskInstance> instances() {
@@ -117,7 +140,7 @@ public final class RunningAttempts {
         return Math.max(
                 0,
                 underWay.size()
-                        - busyNodes.elementSet().stream()
+                        - byNode.keySet().stream()
                                 .mapToInt(node -> node.capacity().tasksAhead())
                                 .sum());
     }

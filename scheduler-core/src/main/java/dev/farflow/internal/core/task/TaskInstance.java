@@ -39,13 +39,25 @@ public final class TaskInstance {
     private StoreSpec store;
     private @Nullable ClusterNode node;
 
-    // As the plan in force expects them. Neither may change while the instance is queued.
+    // As the plan in force expects them. Neither may change while the instance is gathering or queued.
     double rank;
     double seconds;
 
     /** While it is queued, the set of the other sites that may take it. */
     long offeredTo;
 
+    /** Its place in its site's queue, while it is gathering or queued. */
+    ReadyQueue.@Nullable Ticket ticket;
+
+    /** The size of its inputs once it has been ready at a site that needs to know, and until then negative. */
+    long inputBytes = -1;
+    /** At speed 1: what it should be allowed, after an attempt that a time limit cut off. */
+    double leastSeconds;
+    /** At speed 1: a time limit that it has proved too long for. */
+    double exceededLimit;
+
+    boolean startedOnFreshNode;
+    int lostNodes;
     int missingInputs;
     long attempt;
     int commandFailures;
@@ -123,7 +135,7 @@ public final class TaskInstance {
         return store.site();
     }
 
-    /** Where it is queued or runs, or last did. */
+    /** Where it has its slots, or last had. */
     public ClusterNode node() {
         return requireNonNull(node);
     }

@@ -9,13 +9,12 @@ import java.util.Set;
 
 /** Where a {@link TaskInstance} stands. Any step back, such as a retry or a move to another node, goes by BLOCKED. */
 public enum TaskState {
-    /** A parent has not succeeded yet, or the run has halted. */
+    /** A parent has not succeeded yet, its site is still installing its software, or the run has halted. */
     BLOCKED,
-    /** No node that can run it has joined yet. */
-    AWAITING_NODE,
-    /** Its inputs are on their way to the site. */
+    
+    /** Its inputs are on their way to the site, or will be once that has a node. */
     GATHERING,
-    /** It waits for slots. */
+    /** It waits for slots, on a node that may be yet to come. */
     QUEUED,
     /** It holds its slots, while its inputs are copied to the node. */
     STAGING,
@@ -28,8 +27,8 @@ public enum TaskState {
     CANCELLED;
 
     private static final Map<TaskState, Set<TaskState>> TRANSITIONS = new EnumMap<>(Map.of(
-            BLOCKED, EnumSet.of(BLOCKED, AWAITING_NODE, GATHERING, DONE, FAILED, CANCELLED),
-            AWAITING_NODE, EnumSet.of(BLOCKED),
+            BLOCKED, EnumSet.of(BLOCKED, GATHERING, DONE, FAILED, CANCELLED),
+            
             GATHERING, EnumSet.of(BLOCKED, QUEUED),
             QUEUED, EnumSet.of(BLOCKED, STAGING),
             STAGING, EnumSet.of(BLOCKED, STAGING, RUNNING),

@@ -95,7 +95,7 @@ public final class TaskTable {
     public void advise(int task, TaskAdvice advice) {
         entries.get(task).advice = advice;
         of(task).stream()
-                .filter(instance -> instance.state() != TaskState.QUEUED)
+                .filter(instance -> instance.ticket == null)
                 .forEach(this::expect);
     }
 
@@ -197,6 +197,10 @@ public final class TaskTable {
 
     public boolean isSettled(int task) {
         return entries.get(task).settled;
+    }
+
+    public int unsettledParents(int task) {
+        return entries.get(task).parentsLeft;
     }
 
     boolean areParentsSettled(int task) {

@@ -1,5 +1,7 @@
 package dev.farflow.internal.history.export;
 
+import dev.farflow.internal.workflow.Software;
+import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.farflow.internal.shell.ShellQuote;
@@ -85,9 +87,21 @@ public final class OwnFormat {
                 .putIf(policy.retries() != 0, "retries", policy.retries())
                 .putIf(policy.repeatable(), "repeatable", true)
                 .putIf(!estimate.isEmpty(), "estimate", estimate);
-        Optional.ofNullable(policy.site()).ifPresent(site -> entry.put("site", site));
+        entry.putIf(!policy.sites().isEmpty(), "site", policy.sites());
+        addSoftware(task.command().software(), entry);
         Optional.ofNullable(policy.timeout()).ifPresent(limit -> entry.put("timeout", limit.toMillis() + "ms"));
         return entry.put("run", script(task.command()));
+    }
+
+    private static void addSoftware(Software software, DocumentBuilder entry) {
+        UnaryOperator<String> escape = text -> text.replace("$", "$$");
+        Optional.ofNullable(software.container()).ifPresent(image -> entry.put("container", escape.apply(image.name())));
+        Optional.ofNullable(software.conda()).ifPresent(conda -> entry.put("conda", switch (conda.form()) {
+            case PACKAGES -> conda.text().lines().map(escape).toList();
+            case YAML_FILE, TEXT_FILE -> escape.apply(conda.file());
+            case NAME -> Map.of("name", conda.text());
+        }));
+        entry.putIf(!software.modules().isEmpty(), "modules", software.modules());
     }
 
     /** The values of parameters and {@code foreach} names become a first line of assignments. */

@@ -81,7 +81,7 @@ public final class Traces {
                         task.outputs(),
                         task.after(),
                         Demand.ONE_CORE,
-                        new Policy(null, 0, null, task.policy().repeatable()),
+                        new Policy(List.of(), 0, null, task.policy().repeatable()),
                         task.estimate(),
                         task.location()))
                 .toList();

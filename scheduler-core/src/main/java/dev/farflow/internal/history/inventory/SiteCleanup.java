@@ -66,7 +66,7 @@ public final class SiteCleanup implements AutoCloseable {
                         site.access() == null ? null : site.access().ssh(),
                         site.storage())
                 .toString();
-        for (Node node : site.remote() ? site.nodes() : List.<Node>of()) {
+        for (Node node : site.remote() ? site.allNodes() : List.<Node>of()) {
             listings.putIfAbsent(
                     List.of(where, String.valueOf(site.scratch()), node.name()),
                     new Listed(

@@ -1,0 +1,224 @@
+package dev.farflow.internal.core.provisioning;
+
+import dev.farflow.internal.plan.SiteSets;
+import java.util.LinkedHashMap;
+import org.jspecify.annotations.Nullable;
+import java.util.function.IntPredicate;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import java.util.LinkedHashSet;
+import dev.farflow.internal.core.task.TaskTable;
+import java.util.Arrays;
+import dev.farflow.internal.core.cluster.Cluster;
+import java.util.Set;
+import java.util.Map;
+import dev.farflow.internal.core.graph.TaskGraph;
+import dev.farflow.internal.core.replica.TransferScheduler;
+import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.graph.FileSpec;
+import dev.farflow.internal.core.cluster.NodeSpec;
+import java.util.Optional;
+import dev.farflow.internal.core.task.RunState;
+import java.util.List;
+import dev.farflow.internal.core.replica.ReplicaRequest;
+import java.util.HashMap;
+import dev.farflow.internal.core.task.RunningAttempts;
+import dev.farflow.internal.core.task.WaitingRequests;
+import dev.farflow.internal.core.task.Lifecycle;
+import java.util.HashSet;
+import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.event.StepQueue;
+import java.util.Comparator;
+import dev.farflow.internal.content.Version;
+/** Sees nodes out. A draining node starts nothing, hands on the files that would be lost with it, and is then released. */
+public final class Drains {
+    /** What a hand-over within a site is taken to manage, in order to begin it in time. */
+    private static final double HANDOVER_BYTES_PER_SECOND = 100e6;
+
+    private static final double MOST_HANDOVER_SHARE = 0.25;
+
+    private final class Handover {
+        final ClusterNode node;
+        final Set<Request> underWay = new LinkedHashSet<>();
+        /** Their copies failed. They are made again if they are needed, as after any loss. */
+        final Set<Integer> givenUp = new HashSet<>();
+
+        int attemptsAtLastLook = -1;
+
+        Handover(ClusterNode node) {
+            this.node = node;
+        }
+
+        /** Returns whether any file is on its way. */
+        boolean proceed(IntPredicate isNeeded) {
+            underWay.removeIf(request -> !request.isLive());
+            int running = attempts.countOn(node);
+            if (underWay.isEmpty() && (running == 0 || running != attemptsAtLastLook) && !node.spec().store().durable()) {
+                attemptsAtLastLook = running;
+                int[] files = Arrays.stream(catalog.filesIn(node.store())).filter(file -> !givenUp.contains(file) && isNeeded.test(file)).toArray();
+                ClusterNode heir = files.length == 0 ? null : heirOf(node);
+                for (int i = 0; heir != null && i < files.length; i++) {
+                    Request request = new Request(this, files[i], heir);
+                    if (!transfers.request(new ReplicaRequest(files[i], ReplicaRequest.Scope.STORE, heir.spec().store(), request))) {
+                        underWay.add(request);
+                    }
+                }
+            }
+            return !underWay.isEmpty();
+        }
+    }
+
+    private final TaskGraph graph;
+    private final Cluster cluster;
+    private final ReplicaCatalog catalog;
+    private final TaskTable tasks;
+    private final StepQueue steps;
+    private final TransferScheduler transfers;
+    private final Dispatcher dispatcher;
+    private final RunningAttempts attempts;
+    private final Lifecycle lifecycle;
+    private final WaitingRequests waiting;
+    private final Map<ClusterNode, Handover> handovers = new LinkedHashMap<>();
+    private final Map<ClusterNode, Handover> ofResults = new HashMap<>();
+
+    public Drains(RunState state, TransferScheduler transfers, Dispatcher dispatcher, RunningAttempts attempts, Lifecycle lifecycle, WaitingRequests waiting) {
+        this.graph = state.graph();
+        this.cluster = state.cluster();
+        this.catalog = state.catalog();
+        this.tasks = state.tasks();
+        this.steps = state.steps();
+        this.transfers = transfers;
+        this.dispatcher = dispatcher;
+        this.attempts = attempts;
+        this.lifecycle = lifecycle;
+        this.waiting = waiting;
+    }
+
+    public void begin(ClusterNode node) {
+        if (!node.isActive()) {
+            return;
+        }
+        cluster.drain(node);
+        dispatcher.refresh(node);
+        handovers.put(node, new Handover(node));
+        lifecycle.unstage(node);
+        if (node.pool() == null) {
+            lifecycle.leaveIfUnserved(node.site());
+        }
+        if (!cluster.hasWorker(node.site())) {
+            waiting.reviewAll();
+        }
+    }
+
+    /** Drains the nodes whose time is nearly up, and returns the elastic ones that have nothing more to do. */
+    public List<ClusterNode> tick() {
+        cluster.workers().filter(this::isNearlyOver).toList().forEach(this::begin);
+        handovers.keySet().removeIf(node -> !node.isLive());
+        return handovers.values().stream()
+                .filter(handover -> !handover.proceed(file -> wouldBeMissed(file, handover.node)))
+                .map(handover -> handover.node)
+                .filter(node -> node.isElastic() && attempts.countOn(node) == 0 && !transfers.involves(node))
+                .toList();
+    }
+
+    private boolean isNearlyOver(ClusterNode node) {
+        double left = node.secondsLeft(steps.now());
+        return left != NodeSpec.NEVER
+                && left <= (node.spec().store().durable() ? 0 : Math.min((double) catalog.bytesIn(node.store()) / HANDOVER_BYTES_PER_SECOND, MOST_HANDOVER_SHARE * node.timeLimit()));
+    }
+
+    /** For the end of a run, with which all jobs end: hands on the results that are to stay. Says whether there are any. */
+    public boolean saveResults() {
+        return cluster.pools()
+                        .filter(pool -> pool.spec().elastic())
+                        .flatMap(pool -> pool.live().stream())
+                        .map(node -> ofResults.computeIfAbsent(node, Handover::new))
+                        .filter(handover -> handover.proceed(file -> graph.file(file).goal() == FileSpec.Goal.KEEP
+                                && catalog.holders(file).noneMatch(this::outlastsJobs)))
+                        .count() > 0;
+    }
+
+    private boolean outlastsJobs(int store) {
+        ClusterNode node = cluster.nodeOn(store);
+        return cluster.store(store).durable() || (node != null && !node.isElastic());
+    }
+
+    /** A file that has crossed to this site for its readers here is not to cross again. */
+    private boolean wouldBeMissed(int file, ClusterNode leaving) {
+        FileSpec spec = graph.file(file);
+        boolean needed = tasks.unfinishedReaders(file) > 0 || spec.goal() == FileSpec.Goal.KEEP || spec.kind() == FileSpec.Kind.SIDE_LAYER || !catalog.hasReachedUser(file);
+        long safeAt = !needed ? 0 : catalog.holders(file)
+                .filter(store -> {
+                    ClusterNode node = cluster.nodeOn(store);
+                    return cluster.store(store).durable() || (node != null && node.isActive());
+                })
+                .mapToLong(store -> SiteSets.only(cluster.store(store).site()))
+                .reduce(0, (a, b) -> a | b);
+        return needed && catalog.needsStaging(file) && !SiteSets.contains(safeAt, leaving.site()) && (safeAt == 0 || isReadAt(file, leaving.site()));
+    }
+
+    private boolean isReadAt(int file, int site) {
+        return Arrays.stream(graph.readers(file)).mapToObj(reader -> tasks.at(reader, site)).anyMatch(reader -> reader != null && reader.isUnfinished());
+    }
+
+    /** A busy worker with much of its time left spares the login host. An idle one may be the next to leave. */
+    private @Nullable ClusterNode heirOf(ClusterNode leaving) {
+        double now = steps.now();
+        Optional<ClusterNode> worker = cluster.workersAt(leaving.site()).stream()
+                .filter(node -> leaving.isActive() ? !node.isElastic() : dispatcher.takesWork(node))
+                .max(Comparator.comparingDouble(node -> node.isElastic() && node.capacity().isIdle() ? 0 : node.secondsLeft(now)));
+        ClusterNode server = cluster.server(leaving.site());
+        return worker.filter(node -> server == null || (!node.capacity().isIdle() && node.secondsLeft(now) >= node.timeLimit() / 2)).orElse(server);
+    }
+
+    private final class Request implements ReplicaRequest.Requester {
+        private final Handover handover;
+        private final int file;
+        private final Version version;
+        private final ClusterNode heir;
+        private boolean over;
+
+        Request(Handover handover, int file, ClusterNode heir) {
+            this.handover = handover;
+            this.file = file;
+            this.version = catalog.version(file);
+            this.heir = heir;
+        }
+
+        @Override
+        public boolean isLive() {
+            over |= !heir.isActive() || !handover.node.isLive() || !catalog.isCurrent(file, version) || lifecycle.isHalted();
+            return !over;
+        }
+
+        @Override
+        public void satisfied() {
+            over = true;
+        }
+
+        @Override
+        public void unobtainable(ReplicaRequest request) {
+            refused(request);
+        }
+
+        @Override
+        public void refused(ReplicaRequest request) {
+            over = true;
+            handover.givenUp.add(file);
+        }
+
+        /** Keeps it from being fetched from another site just for this. */
+        @Override
+        public boolean willBeMadeThere(ReplicaRequest request) {
+            return true;
+        }
+
+        @Override
+        public boolean goesAnotherWay(ReplicaRequest request, String cause) {
+            if (handover.givenUp.isEmpty()) {
+                steps.tell("node " + handover.node.name() + " could not hand " + graph.path(file) + " on to " + heir.name() + ": " + cause);
+            }
+            refused(request);
+            return true;
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package dev.farflow.internal.software;
+
+import java.util.TreeMap;
+import java.util.ArrayList;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Optional;
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import dev.farflow.internal.protocol.Wire;
+import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.function.BooleanSupplier;
+import java.nio.file.Files;
+import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
+/** One attempt's software and devices, from just before its command until it is closed. */
+public final class TaskSoftware implements AutoCloseable {
+    /** A file or folder of the node that a container sees. */
+    public record Mount(Path source, Path target, boolean writable) {}
+
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)");
+    /** These describe the node's own programs, or are Bash's. */
+    private static final Pattern NOT_FOR_CONTAINERS = Pattern.compile(".*PATH|(JAVA_|PYTHON|R_|GEM_|CUDA_)?HOME|(OLD)?PWD|SHELL(OPTS)?|SHLVL|E?UID|PPID|IFS|_|(LD_|BASH|CONDA_|R_LIBS|PERL5).*");
+
+    private final NodeSoftware node;
+    private final Wire.Start start;
+    private final Wire.Software software;
+    private final List<String> gpus;
+    private final @Nullable Path condaPrefix;
+    private final @Nullable Container container;
+
+    /**
+     * Installs what this node cannot see of the site's software, and waits for the GPUs.
+     *
+     * @param imageFile where the node has the image, if that is one of the task's files
+     */
+    public TaskSoftware(NodeSoftware node, Wire.Start start, @Nullable Path imageFile, BooleanSupplier stopped) throws IOException {
+        this.node = node;
+        this.start = start;
+        software = start.getSoftware();
+        node.cache.install(software, false);
+        condaPrefix = software.getCondaProgram().isEmpty() ? null : node.cache.condaPrefix(software);
+        String image = imageFile != null ? imageFile.toString() : software.hasReference() ? node.cache.image(software) : null;
+        boolean isFolder = imageFile != null && Files.isDirectory(imageFile);
+        List<String> options = image == null ? List.of() : node.options.of(software.getRuntime(), image, isFolder);
+        gpus = node.gpus.take(start.getGpus(), stopped);
+        container = image == null ? null : new Container(software.getRuntime(), image, isFolder, options, gpus, "farflow-" + UUID.randomUUID());
+    }
+
+    public boolean hasContainer() {
+        return container != null;
+    }
+
+    /** Commands for the task's own shell, before its variables are set. Each ends with a semicolon. */
+    public String activation(Path scratch) throws IOException {
+        StringBuilder commands = new StringBuilder(container == null ? modules() : "");
+        if (container != null) {
+            Map<String, String> variables = new TreeMap<>(namedVariables());
+            // The user's own would bring in their Python and R packages.
+            variables.put("HOME", Files.createDirectories(scratch.resolve("home")).toString());
+            variables.forEach((name, value) -> commands.append("export " + quoteOnOneLine(name + "=" + value) + "; "));
+        }
+        if (condaPrefix != null) {
+            commands.append("export CONDA_PREFIX=" + quoteOnOneLine(condaPrefix.toString()) + " PYTHONNOUSERSITE=1; PATH=$CONDA_PREFIX/bin:$PATH; "
+                    + "for __farflow_file in \"$CONDA_PREFIX\"/etc/conda/activate.d/*.sh; do [[ ! -e $__farflow_file ]] || source \"$__farflow_file\"; done; ");
+        }
+        return commands.toString();
+    }
+
+    
+    private String modules() {
+        return software.getModulesList().stream().map(name -> "module load " + quoteOnOneLine(name) + " || exit; ").collect(Collectors.joining());
+    }
+
+    /** A container has none of the node's variables, but for those that its command names. */
+    private Map<String, String> namedVariables() {
+        Set<String> names = new HashSet<>(start.getInheritedMap().keySet());
+        names.add("TMPDIR");
+        VARIABLE.matcher(start.getScript()).results().forEach(reference -> names.add(reference.group(1)));
+        return Maps.filterKeys(node.environment, name -> names.contains(name) && !NOT_FOR_CONTAINERS.matcher(name).matches());
+    }
+
+    /** The task's exported variables, with its devices. A task that has none sees none, unless it sets that itself. */
+    public Map<String, String> environment(Map<String, String> own) {
+        if (!node.gpus.areAssigned() || (gpus.isEmpty() && own.containsKey(Gpus.VARIABLE))) {
+            return own;
+        }
+        Map<String, String> all = new HashMap<>(own);
+        all.put(Gpus.VARIABLE, String.join(",", container == null ? gpus : container.gpusInside()));
+        return all;
+    }
+
+    /**
+     * Bash that runs the script in the container. That sees the node's scratch folder, which has the script and the
+     * sandbox, and these further files.
+     */
+    public String launcher(Path script, Path workingFolder, Path log, List<Mount> inputs) throws IOException {
+        Path scratch = requireNonNull(script.getParent());
+        List<Mount> mounts = new ArrayList<>();
+        Optional.ofNullable(node.environment.get("TMPDIR")).map(Path::of).filter(Path::isAbsolute).filter(Files::isDirectory).ifPresent(folder -> mounts.add(new Mount(folder, folder, true)));
+        start.getAbsoluteInputsList().stream()
+                .map(input -> Path.of(input.getFile().getPath()))
+                .filter(path -> Files.exists(path) && !path.equals(Path.of(software.getImagePath())))
+                .forEach(path -> mounts.add(new Mount(path, path, false)));
+        if (condaPrefix != null) {
+            mounts.add(new Mount(condaPrefix, condaPrefix, false));
+        }
+        mounts.add(new Mount(scratch, scratch, true));
+        mounts.addAll(inputs);
+        // A mount hides those below it that were made before it.
+        mounts.sort(Comparator.comparing(mount -> mount.target().getNameCount()));
+        return "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1; " + modules() + requireNonNull(container).command(script, workingFolder, mounts.stream().distinct().toList()) + "\n";
+    }
+
+    /** For an attempt that was stopped. */
+    public void removeContainer() {
+        if (container != null) {
+            container.remove(node.environment);
+        }
+    }
+
+    @Override
+    public void close() {
+        node.gpus.giveBack(gpus);
+    }
+}
