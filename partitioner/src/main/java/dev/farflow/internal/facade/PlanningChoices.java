@@ -67,7 +67,7 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
             Problem problem = Problem.of(
                     source.reader()
                             .apply(source.options()
-                                    .withWarnings(warnings::add)
+                                    .withWarnings(warnings::add).withLargestNode(platform.largestNode())
                                     .withSites(data, platform.sites().stream().anyMatch(Site::remote))),
                     platform);
             return PlanForecast.of(problem, planner.apply(problem), List.copyOf(warnings));

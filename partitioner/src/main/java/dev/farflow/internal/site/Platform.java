@@ -1,5 +1,6 @@
 package dev.farflow.internal.site;
 
+import dev.farflow.internal.workflow.LargestNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.farflow.internal.storage.Address;
@@ -132,4 +133,12 @@ public record Platform(
     public List<Node> nodes() {
         return sites.stream().flatMap(site -> site.allNodes().stream()).toList();
     }
+
+/** A remote site that offers no GPU may well have none, whereas this machine's are used as the tool would use them. */
+ public LargestNode largestNode() {
+ List<Shape> shapes = sites.stream().flatMap(site -> site.shapes().stream()).toList();
+ return new LargestNode(
+ Math.max(1, shapes.stream().mapToInt(shape -> shape.size().cores()).max().orElse(1)),
+ sites.stream().anyMatch(Site::remote) || shapes.stream().anyMatch(shape -> shape.size().gpus() > 0));
+ }
 }

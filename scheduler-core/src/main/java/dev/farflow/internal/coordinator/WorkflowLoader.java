@@ -104,7 +104,7 @@ public record WorkflowLoader(
             Map<String, FileTree> data = files.data(rules.beforeListing());
             ReadOptions atSites = options.withSites(
                             data, platform.sites().stream().anyMatch(Site::remote))
-                    .withUris(files.uris());
+                    .withLargestNode(platform.largestNode()).withUris(files.uris());
             Workflow workflow = EarlierResults.readWithout(
                     state, folder, delivered -> reader.apply(atSites.withDelivered(delivered)));
             Platform ruled = rules.forWorkflow(workflow);

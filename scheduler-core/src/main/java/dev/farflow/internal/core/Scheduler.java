@@ -296,7 +296,7 @@ public final class Scheduler {
 
     /** Whether no further event can matter. An idle run is not finished while tasks may still be added. */
     public boolean isFinished() {
-        return isIdle() && (lifecycle.isHalted() || (state.graph().isClosed() && dispatcher.isEmpty()));
+        return isIdle() && (lifecycle.isHalted() || (state.graph().isClosed() && dispatcher.isEmpty() && !drains.awaitsHeirOfResults()));
     }
 
     public Progress progress() {

@@ -42,7 +42,7 @@ public final class ChurnBenchmark {
                         List.of("f" + n),
                         IdealRun.estimate(random.nextInt(10, 30), 1000L)))
                 .toList();
-        Path sites = Files.writeString(Files.createTempFile("sites", ".yaml"), "results: stay\nsites: {hpc: {ssh: hpc, storage: /shared, slots: %d, nodes: %d, slurm: {time: 10m}}}".formatted(SLOTS, nodes));
+        Path sites = Files.writeString(Files.createTempFile("sites", ".yaml"), "results: stay\nsites: {hpc: {ssh: hpc, storage: /shared, slots: %d, slurm: {nodes: %d, time: 10m}}}".formatted(SLOTS, nodes));
         Problem problem = Problem.of(new Workflow("churn", Path.of("/"), tasks, List.of(), path -> Optional.empty()), SitesFile.read(sites));
         Files.delete(sites);
         return new IdealRun(problem, Planner.plan(problem, IdealRun.AUTO), false, Task::estimate, queue);

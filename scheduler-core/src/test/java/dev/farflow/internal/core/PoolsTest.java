@@ -22,7 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** Elastic pools on a simulated clock, from real sites and workflow files. Tasks take as long as their estimates. */
 class PoolsTest {
-    private static final String FOUR_JOBS = "sites: {hpc: {ssh: hpc, slots: 2, nodes: 4, slurm: {time: 10m}}}\n";
+    private static final String FOUR_JOBS = "sites: {hpc: {ssh: hpc, slots: 2, slurm: {nodes: 4, time: 10m}}}\n";
 
     @TempDir
     Path folder;

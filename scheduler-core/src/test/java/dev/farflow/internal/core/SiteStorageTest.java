@@ -129,7 +129,7 @@ class SiteStorageTest {
 
         assertThat(run.grow("q", "c1", "P")).isEmpty();
 
-        assertThat(run.happen(new Event.NodeLost(B2, "cancelled")))
+        assertThat(run.happen(new Event.NodeRefused(B2, "cancelled", true)))
                 .singleElement()
                 .asString()
                 .startsWith("start p on ");

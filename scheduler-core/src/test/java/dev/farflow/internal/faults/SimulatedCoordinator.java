@@ -87,7 +87,7 @@ final class SimulatedCoordinator implements Driver.Effects {
             }
         }
         world.agents.keySet().stream()
-                .filter(store -> !world.agents.get(store).isDead())
+                .filter(store -> !world.agents.get(store).isDead() && !(scenario.poolOf(store).isPresent() && world.provider.queued().contains(store)))
                 .forEach(this::attach);
         for (int store : scenario.nodes.keySet()) {
  if (store < scenario.regularStores && directory.idOf(store).isEmpty() && scenario.stores.get(store).durable()) {

@@ -63,7 +63,7 @@ final class SimulatedRun {
  if (scenario.isElastic(store)) {
  continue;
  }
- if (store < scenario.regularStores && faults.strikes(FaultInjector.Kind.LATE_NODE, 3)) {
+ if (scenario.poolOf(store).isPresent() && faults.strikes(FaultInjector.Kind.LATE_NODE, 3)) {
  provider.request(store);
  } else if (store < scenario.regularStores || faults.calm) {
  provider.start(store);

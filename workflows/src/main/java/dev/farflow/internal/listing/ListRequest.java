@@ -1,5 +1,6 @@
 package dev.farflow.internal.listing;
 
+import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.BaseFolder;
 import dev.farflow.internal.workflow.Location;
 import java.nio.file.Path;
@@ -26,11 +27,11 @@ public record ListRequest(
         Consumer<String> warnings,
         Set<String> delivered,
         Path folder,
-        Map<String, String> environment) {
+        Map<String, String> environment, LargestNode largestNode) {
     private static final Pattern ASSIGNMENT = Pattern.compile("(\\w+)=(.*)", Pattern.DOTALL);
 
     public ListRequest(Path file, List<String> targets, Map<String, String> params, Consumer<String> warnings) {
-        this(file, targets, params, warnings, Set.of());
+        this(file, targets, params, warnings, Set.of(), LargestNode.thisMachine());
     }
 
     public ListRequest(
@@ -38,8 +39,7 @@ public record ListRequest(
             List<String> targets,
             Map<String, String> params,
             Consumer<String> warnings,
-            Set<String> delivered) {
-        this(file, targets, params, warnings, delivered, BaseFolder.of(file), Map.of());
+            Set<String> delivered, LargestNode largestNode) { this(file, targets, params, warnings, delivered, BaseFolder.of(file), Map.of(), largestNode);
     }
 
     /** The file's path relative to its {@link #folder}. */
@@ -59,7 +59,7 @@ public record ListRequest(
                 goals.add(target);
             }
         }
-        return new ListRequest(file, goals, values, warnings, delivered, folder, environment);
+        return new ListRequest(file, goals, values, warnings, delivered, folder, environment, largestNode);
     }
 
     public Location location() {

@@ -1,5 +1,7 @@
 package dev.farflow.internal.listing;
 
+import java.util.stream.Collectors;
+import dev.farflow.internal.document.Sequence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
@@ -79,7 +81,7 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
 
     private static ListedJob job(Mapping job) {
         Map<String, Object> settings = new LinkedHashMap<>();
-        field(job, "settings").mapping().entries().forEach(setting -> settings.put(setting.key(), setting.text()));
+        field(job, "settings").mapping().entries().forEach(setting -> settings.put(setting.key(), plain(setting)));
         return new ListedJob(
                 field(job, "id").text(),
                 field(job, "kind").text(),
@@ -96,7 +98,14 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
                         job.find("text").map(Value::text).orElse("")));
     }
 
-    private static boolean isSet(Mapping mapping, String key) {
+    private static Object plain(Value value) {
+ if (value instanceof Mapping mapping) {
+ return mapping.entries().stream().collect(Collectors.toMap(Value::key, ListingScript::plain));
+ }
+ return value instanceof Sequence ? value.items().stream().map(Value::text).toList() : value.text();
+ }
+
+ private static boolean isSet(Mapping mapping, String key) {
         return mapping.find(key).filter(flag -> flag.text().equals("true")).isPresent();
     }
 

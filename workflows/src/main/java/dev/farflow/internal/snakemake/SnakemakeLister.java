@@ -1,5 +1,6 @@
 package dev.farflow.internal.snakemake;
 
+import dev.farflow.internal.workflow.LargestNode;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Splitter;
@@ -19,12 +20,13 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Lists a Snakefile's jobs. Parameters become its {@code --config}, except for two that set its cores and its profile.
+ * Lists a Snakefile's jobs. Parameters become its {@code --config}, except for those that set its cores, its profile and its software.
  */
 public final class SnakemakeLister implements Lister {
     private static final String CORES = "snakemake.cores";
     private static final String PROFILE = "snakemake.profile";
-    private static final ListingScript SCRIPT = new ListingScript(
+    private static final String SOFTWARE = "snakemake.software";
+ private static final ListingScript SCRIPT = new ListingScript(
             "snakemake",
             SnakemakeLister.class,
             List.of(
@@ -37,7 +39,7 @@ public final class SnakemakeLister implements Lister {
                     "farflow_node.py",
                     "farflow_profile.py",
                     "farflow_reply.py",
-                    "farflow_settings.py",
+                    "farflow_settings.py", "farflow_software.py",
                     "farflow_union.py"));
 
     @Override
@@ -56,7 +58,11 @@ public final class SnakemakeLister implements Lister {
         Map<String, String> config = new TreeMap<>(request.params());
         String cores = config.getOrDefault(CORES, "");
         String profile = config.getOrDefault(PROFILE, "");
-        config.remove(PROFILE);
+        String software = config.getOrDefault(SOFTWARE, "");
+ config.remove(PROFILE);
+ if (config.remove(SOFTWARE) != null && !software.matches("none|((conda|container|modules)(,|$))+")) {
+ throw new BadInputException(SOFTWARE + " must be none, or some of conda,container,modules, not '" + software + "'");
+ }
         if (config.remove(CORES) != null && !cores.matches("[1-9][0-9]{0,5}")) {
             throw new BadInputException(CORES + " must be a whole number from 1 to 999999, not '" + cores + "'");
         }
@@ -64,8 +70,8 @@ public final class SnakemakeLister implements Lister {
         // With a fixed hash seed, a command that is built from a Python set is the same in every listing.
         return SCRIPT.run(request, Map.of("PYTHONHASHSEED", "0"), script -> {
             List<String> command = new ArrayList<>(python);
-            String localCores = String.valueOf(Runtime.getRuntime().availableProcessors());
-            command.addAll(List.of("-B", script.toString(), localCores, cores, profile));
+            LargestNode node = request.largestNode();
+ command.addAll(List.of("-B", script.toString(), String.valueOf(node.cores()), String.valueOf(node.gpus()), cores, profile, software));
             config.forEach((name, value) -> command.add(name + "=" + value));
             command.add("--");
             command.addAll(request.targets());

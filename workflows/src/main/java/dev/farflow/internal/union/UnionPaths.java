@@ -227,8 +227,7 @@ public final class UnionPaths implements AutoCloseable {
                 new LinkedHashMap<>(Maps.transformValues(request.params(), this::toUnion)),
                 warning -> warnings.accept(toReal(warning)),
                 delivered,
-                folder(),
-                environment);
+                folder(), environment, request.largestNode());
     }
 
     private boolean leadsToSiteFiles(String variable, String value, SiteOnlyFiles siteFiles) {

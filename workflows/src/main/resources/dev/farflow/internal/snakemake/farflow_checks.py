@@ -9,20 +9,17 @@ from typing import Any
 from farflow_code import SOURCE_CACHE
 from farflow_profile import Profile
 from farflow_reply import refuse
+from farflow_settings import GPUS
 from snakemake.io import is_flagged
 
-DEPLOYMENTS = {"use-conda": "conda_env", "use-singularity": "container_img", "use-envmodules": "env_modules"}
-# Global limits on these are ignored, since each node's own cores, memory and disk apply.
-PER_NODE = {"_cores", "_nodes", "mem_mb", "mem_mib", "disk_mb", "disk_mib"}
+# Global limits on these are ignored, since each node's own cores, memory, GPUs and disk apply.
+PER_NODE = {"_cores", "_nodes", "mem_mb", "mem_mib", "disk_mb", "disk_mib", "runtime", *GPUS}
 
 
 def check_jobs(jobs: list[Any], profile: Profile) -> None:
     users: Counter[str] = Counter()
     for job in jobs:
         check_job(job)
-        for key, directive in DEPLOYMENTS.items():
-            if profile.is_set(key) and getattr(job.rule, directive) and not job.is_norun:
-                profile.refuse(key, f"Farflow cannot apply to rule {job.rule.name}")
         users.update(job.rule.resources.keys() & job.rule.workflow.global_resources.keys() - PER_NODE)
     for name, count in users.items():
         if count > 1 and profile.is_set("resources"):

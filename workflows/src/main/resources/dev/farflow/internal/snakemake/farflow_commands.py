@@ -16,6 +16,8 @@ from farflow_settings import Attempt, Evaluator, Settings
 from farflow_union import FETCHED
 
 T = TypeVar("T")
+# Snakemake runs a Python script with sys.executable, which would be its own Python and not the environment's.
+OWN_PYTHON = "sys.executable = __import__('shutil').which('python') or sys.executable\n"
 
 
 @dataclass
@@ -69,13 +71,16 @@ class Commands:
         )
         return self.evaluator.settings(job, reads_resources)
 
-    def of(self, job: Any, attempts: list[Attempt]) -> Command:
+    def of(self, job: Any, attempts: list[Attempt], software: dict[str, Any]) -> Command:
         if job.is_norun:
             return Command("true", "", set(), [])
         commands = [attempt.command or "" for attempt in attempts]
         if job.is_shell and attempts and not job.benchmark and SOURCE_CACHE not in commands[0]:
             each = [bash.shell_command(text, attempt.resources) for text, attempt in zip(commands, attempts)]
             return Command(bash.by_attempt(without_repeats(each)), commands[0], set(), [])
+        if "container" in software:
+            refuse("needs snakemake on its node, which its container hides; write it as a plain shell: rule, give it"
+                   " conda:, or give --param snakemake.software=none", job.rule)
         sources = without_repeats([source_of(attempt) for attempt in attempts])
         values: dict[str, Any] = {"rule": job.rule.name, "attempts": sources if all(sources) else []}
         for name in ("input", "output", "wildcards", "log"):
@@ -84,13 +89,15 @@ class Commands:
         path = self.script_of(job, attempts)
         text = read(path) if path else commands[0] if job.is_shell and attempts else ""
         helpers = [path] if path and (path.startswith("../") or path in FETCHED) else []
+        own_python = OWN_PYTHON if software and job.is_script else ""
         config = path and expression((job.rule.module_globals or self.workflow.globals)["config"])
         if config and values["attempts"] and not job.benchmark:
             shell = (bash.shell_program(), node.shell._process_prefix, node.shell._process_suffix)
             call = f"run_script({values!r}, {path!r}, {config}, *{shell!r})"
-            return Command(bash.python_command(call), text, set(VARIABLE.findall(text)), helpers)
+            return Command(bash.python_command(own_python + call), text, set(VARIABLE.findall(text)), helpers)
         values["benchmark"] = (job.benchmark and "".join(job.benchmark), job.benchmark_repeats or 1)
-        return self.loading(f"run_rule({values!r}", self.usage(job.rule, not values["attempts"]), text, helpers)
+        call = f"{own_python}run_rule({values!r}"
+        return self.loading(call, self.usage(job.rule, not values["attempts"]), text, helpers)
 
     def handler(self, name: str) -> Command:
         usage = Usage(self.workflow, {"handler": getattr(self.workflow, "_" + name)})

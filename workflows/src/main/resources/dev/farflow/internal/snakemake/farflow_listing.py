@@ -4,6 +4,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import farflow_bash as bash
@@ -12,11 +13,13 @@ from farflow_code import VARIABLE, names_in
 from farflow_commands import Command, Commands
 from farflow_profile import Profile
 from farflow_reply import line_of, refuse
-from farflow_settings import Evaluator
+from farflow_settings import GPUS, Evaluator, Settings
+from farflow_software import Software
 from snakemake.io import is_flagged
 from snakemake.shell import shell
 
 MAX_SCRIPT_BYTES = 500_000_000
+APPLIED = {"_cores", "_nodes", "tmpdir", "mem", "mem_mb", "mem_mib", "runtime", *GPUS}
 PRINTING = {"print", "logger", "info", "warning", "error", "sys", "stdout", "stderr", "format", "len"}
 # A touch, or an echo of fixed words into a file.
 WRITES_A_FLAG = re.compile(r"\btouch\b|(?:^|[;&\n\"'])\s*(?:echo|printf|:|true)(?: [^$`|;&<>\n]*)?>")
@@ -28,17 +31,26 @@ def relative(file: str) -> str:
     return os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else path
 
 
+@dataclass
+class Sites:
+    """What of a rule's needs the sites are asked for. `cores` is the most that a job may reserve."""
+
+    cores: int
+    gpus: bool
+    software: Software
+
+
 class Listing:
     def __init__(
         self, dag: Any, profile: Profile, options: list[str], loaded: list[str], environment: dict[str, str],
-        reservable_cores: int,
+        sites: Sites,
     ) -> None:
         """`environment` is the environment from before the Snakefile was loaded."""
         self.dag = dag
         self.workflow = dag.workflow
         self.profile = profile
         self.environment = environment
-        self.reservable_cores = reservable_cores
+        self.sites = sites
         everything = sorted(dag.jobs, key=lambda job: (job.rule.name, [str(value) for value in job.wildcards]))
         check_jobs(everything, profile)
         self.jobs = [job for job in everything if job.output or job.log or not job.is_norun]
@@ -114,22 +126,30 @@ class Listing:
     def entry(self, job: Any) -> dict[str, Any]:
         self.note_unused(job)
         settings = self.commands.settings(job)
-        command = self.commands.of(job, settings.attempts)
+        software = self.sites.software.of(job)
+        command = self.commands.of(job, settings.attempts, software)
         records = self.own_records(job)
         values = [str(value).replace("\\", "\\\\").replace(",", "\\,").replace("]", "\\]") for value in job.wildcards]
-        reserved = {"cores": str(min(settings.cores, self.reservable_cores)), "retries": str(job.restart_times or 0)}
-        if settings.memory_mb:
-            reserved["memory"] = f"{settings.memory_mb}MB"
         return {
             **self.common(command, list(bash.around(job, command.bash, records)), list(map(self.path, job.input))),
             "id": job.rule.name + (f"[{','.join(values)}]" if values else ""),
             "kind": job.rule.name,
             "outputs": list(dict.fromkeys([*map(self.path, job.output), *records])),
-            "settings": reserved,
+            "settings": {**self.reserved(settings), **software, "retries": str(job.restart_times or 0)},
             "line": line_of(job.rule),
             "always": not job.output,
             "stamp": any(is_flagged(file, "touch") for file in job.output) or bool(WRITES_A_FLAG.search(command.text)),
         }
+
+    def reserved(self, settings: Settings) -> dict[str, Any]:
+        reserved: dict[str, Any] = {"cores": str(min(settings.cores, self.sites.cores))}
+        if settings.memory_mb:
+            reserved["memory"] = f"{settings.memory_mb}MB"
+        if settings.minutes:
+            reserved["estimate"] = {"time": f"{settings.minutes}m"}
+        if settings.gpus and self.sites.gpus:
+            reserved["resources"] = {"gpu": str(settings.gpus)}
+        return reserved
 
     def has_handler(self, name: str) -> bool:
         code = getattr(self.workflow, "_" + name).__code__
@@ -158,14 +178,11 @@ class Listing:
 
     def note_unused(self, job: Any) -> None:
         rule = job.rule
-        if rule.conda_env or rule.container_img or rule.env_modules:
-            self.note("conda, container and envmodules are ignored, as by snakemake without --use-conda and its like,"
-                      " so the nodes need the programs of", rule.name)
         if any(path.startswith(("/", "../")) for path in self.records(job)):
             self.note("a log or benchmark outside the folder is written on the node", rule.name)
         if self.workflow.is_local(rule) and not rule.norun:
             self.note("localrules may run at any site", rule.name)
         if isinstance(rule.resources["_cores"], int) and rule.resources["_cores"] > self.workflow.cores:
             self.note(f"threads are cut to {self.workflow.cores}, which --param snakemake.cores=N changes", rule.name)
-        for name in sorted(rule.resources.keys() - {"_cores", "_nodes", "tmpdir", "mem", "mem_mb", "mem_mib"}):
-            self.note("resources other than mem_mb are not reserved", name)
+        for name in sorted(rule.resources.keys() - APPLIED):
+            self.note("resources other than mem_mb, runtime and gpu are not reserved", name)

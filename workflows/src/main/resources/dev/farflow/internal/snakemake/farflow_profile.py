@@ -79,10 +79,10 @@ class Profile:
         refuse(f"the profile {self.files[key]} sets '{key}', which {reason}; remove the key, or give"
                " --param snakemake.profile=none")
 
-    def options(self, cores: str, local_cores: str, config: list[str]) -> list[str]:
+    def options(self, cores: str, node_cores: str, config: list[str]) -> list[str]:
         """Snakemake's options. As in snakemake, --config on the command line replaces all of the profile's config."""
         cores = cores or str(self.values.get("cores") or self.values.get("jobs") or "all")
-        options = ["--snakefile", SNAKEFILE, "--cores", local_cores if cores in ("all", "unlimited") else cores]
+        options = ["--snakefile", SNAKEFILE, "--cores", node_cores if cores in ("all", "unlimited") else cores]
         values = {key: value for key, value in self.values.items() if key in PASSED_ON and self.is_set(key)}
         if config:
             values["config"] = config

@@ -10,6 +10,9 @@ from typing import Any, Callable, Iterable
 import farflow_node as node
 from snakemake.common import TBDString
 
+# The names under which Snakefiles ask for GPUs.
+GPUS = ("gpu", "gpus", "nvidia_gpu")
+
 
 @dataclass
 class Attempt:
@@ -24,7 +27,15 @@ class Settings:
 
     cores: int = 1
     memory_mb: int | None = None
+    minutes: int | None = None
+    gpus: int = 0
     attempts: list[Attempt] = field(default_factory=list)
+
+
+def count_of(gpus: Any) -> int:
+    """Reads a number, or the last part of a text such as a100:2."""
+    last = str(gpus).rpartition(":")[2]
+    return int(last) if last.isdecimal() else 0
 
 
 class Evaluator:
@@ -109,6 +120,9 @@ class Evaluator:
         reserved.cores = max([1, *(resources._cores for resources in each if isinstance(resources._cores, int))])
         if isinstance(each[0].get("mem_mb"), int):
             reserved.memory_mb = each[0].mem_mb
+        if isinstance(each[0].get("runtime"), int):
+            reserved.minutes = each[0].runtime
+        reserved.gpus = max(count_of(resources.get(name)) for resources in each for name in GPUS)
         if self.looked and (
             reads_resources or callable(job.rule.resources["_cores"]) or isinstance(each[0].tmpdir, TBDString)
         ):

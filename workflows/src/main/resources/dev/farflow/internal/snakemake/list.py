@@ -1,6 +1,7 @@
 """Has snakemake build its DAG, and writes the jobs as JSON.
 
-Arguments: LOCAL_CORES CORES PROFILE [NAME=VALUE...] -- [TARGET...]. CORES and PROFILE may be empty.
+Arguments: NODE_CORES RESERVE_GPUS CORES PROFILE SOFTWARE [NAME=VALUE...] -- [TARGET...].
+CORES, PROFILE and SOFTWARE may be empty.
 """
 import os
 import sys
@@ -15,8 +16,9 @@ except SystemExit as unusable:
 
 import snakemake
 from farflow_code import is_own_file
-from farflow_listing import Listing
+from farflow_listing import Listing, Sites
 from farflow_profile import Profile, default_profile
+from farflow_software import Software
 from snakemake.dag import DAG
 from snakemake.persistence import Persistence
 from snakemake.workflow import Workflow
@@ -59,9 +61,9 @@ def loaded_files(workflow, opened):
     return sorted({os.path.relpath(path) for path in paths if os.path.isfile(path)})
 
 
-def main(local_cores, cores, chosen_profile, *words):
+def main(node_cores, reserve_gpus, cores, chosen_profile, software, *words):
     profile = Profile(chosen_profile)
-    options = profile.options(cores, local_cores, list(words[: words.index("--")]))
+    options = profile.options(cores, node_cores, list(words[: words.index("--")]))
     environment = dict(os.environ)
     tempfile.tempdir = SCRATCH
     keep_state_elsewhere()
@@ -81,7 +83,8 @@ def main(local_cores, cores, chosen_profile, *words):
 
     def finish(dag):
         files = loaded_files(dag.workflow, opened)
-        listing = Listing(dag, profile, options, files, environment, int(cores or local_cores))
+        sites = Sites(int(cores or node_cores), reserve_gpus == "true", Software(software, profile))
+        listing = Listing(dag, profile, options, files, environment, sites)
         if not chosen_profile and default_profile() and node.VERSION < (7, 29):
             listing.note(f"a profile is applied as from snakemake 7.29, though {snakemake.__version__} ignores it",
                          default_profile())

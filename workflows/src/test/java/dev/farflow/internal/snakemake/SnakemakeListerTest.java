@@ -1,5 +1,11 @@
 package dev.farflow.internal.snakemake;
 
+import java.util.List;
+import java.util.Map;
+import dev.farflow.internal.workflow.LargestNode;
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Task;
+import com.google.common.collect.Maps;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,7 +55,8 @@ class SnakemakeListerTest extends ScriptedListerTest {
         assertThat(job.settings()).containsEntry("memory", "50MB");
         assertThat(list.results()).containsExactly("logs/1.log", "logs/2.log", "out/1.txt", "out/2.txt");
         assertThat(list.satisfied()).containsExactly("say[2]");
-        assertThat(warnings).singleElement().asString().contains("envmodules", "say");
+        assertThat(job.settings()).containsEntry("modules", List.of("coreutils"));
+ assertThat(warnings).isEmpty();
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("Snakefile", "out");
     }
 
@@ -212,7 +219,6 @@ class SnakemakeListerTest extends ScriptedListerTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             cluster: sbatch      | sets 'cluster', which Farflow cannot apply
-            use-envmodules: true | sets 'use-envmodules', which Farflow cannot apply to rule say
             [unclosed            | is not a YAML mapping
             """)
     void aProfileIsRefusedByTheKeyThatCannotBeApplied(String profile, String cause) throws IOException {
@@ -222,7 +228,40 @@ class SnakemakeListerTest extends ScriptedListerTest {
     }
 
     @Test
-    void aNodeWithASnakemakeThatCannotBeDrivenSaysSo() throws Exception {
+ void aRulesNeedsFollowTheSitesAndNotThisMachine() throws IOException {
+ Path file = write("Snakefile", "rule train:\n    output: 'm'\n    threads: 96\n    resources: runtime=90, nvidia_gpu=2\n    shell: 'echo {threads}'");
+
+ Task task = WorkflowFile.read(file, ReadOptions.DEFAULT.withLargestNode(new LargestNode(64, true))).task(0);
+
+ assertThat(task.demand()).isEqualTo(new Demand(64, 0, Map.of("gpu", 2L)));
+ assertThat(task.estimate().seconds()).hasValue(5400);
+ assertThat(task.command().script()).contains("echo 64");
+ }
+
+ @ParameterizedTest
+ @CsvSource(delimiter = '|', textBlock = """
+            cores: 1              | {conda=envs/a$$1.yaml}
+            use-singularity: true | {container=docker://debian:12}
+            use-envmodules: true  | {modules=[gcc/12, mpi]}
+            use-conda: false      | {}
+            """)
+ void aRuleGetsTheSoftwareThatTheProfileChoosesOrElseItsCondaEnvironment(String profile, String software) throws IOException {
+ write("profiles/default/config.yaml", profile);
+ write("envs/a$1.yaml", "dependencies: [jq]");
+
+ JobList list = list("""
+                container: "docker://debian:12"
+                rule say:
+                    output: "said"
+                    conda: "envs/a$1.yaml"
+                    envmodules: "gcc/12", "mpi"
+                    shell: "jq -n 1 > said"
+                """);
+
+ assertThat(Maps.filterKeys(job(list, "say").settings(), key -> !List.of("cores", "retries").contains(key))).hasToString(software);
+ }
+
+ @Test void aNodeWithASnakemakeThatCannotBeDrivenSaysSo() throws Exception {
         ListedJob job = job(list("rule say:\n    run: print(1)"), "say");
         String stub = "mkdir lib; export PYTHONPATH=$PWD/lib; echo '%s' > lib/snakemake.py";
 

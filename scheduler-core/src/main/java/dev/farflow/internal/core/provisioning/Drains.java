@@ -1,5 +1,6 @@
 package dev.farflow.internal.core.provisioning;
 
+import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.plan.SiteSets;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,8 @@ public final class Drains {
         final Set<Integer> givenUp = new HashSet<>();
 
         int attemptsAtLastLook = -1;
+ /** It has files to hand on, and the node that can take them is being started. */
+ boolean awaitsHeir;
 
         Handover(ClusterNode node) {
             this.node = node;
@@ -56,6 +59,7 @@ public final class Drains {
                 attemptsAtLastLook = running;
                 int[] files = Arrays.stream(catalog.filesIn(node.store())).filter(file -> !givenUp.contains(file) && isNeeded.test(file)).toArray();
                 ClusterNode heir = files.length == 0 ? null : heirOf(node);
+ awaitsHeir = files.length > 0 && heir == null && cluster.poolsAt(node.site()).stream().anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
                 for (int i = 0; heir != null && i < files.length; i++) {
                     Request request = new Request(this, files[i], heir);
                     if (!transfers.request(new ReplicaRequest(files[i], ReplicaRequest.Scope.STORE, heir.spec().store(), request))) {
@@ -78,7 +82,7 @@ public final class Drains {
     private final Lifecycle lifecycle;
     private final WaitingRequests waiting;
     private final Map<ClusterNode, Handover> handovers = new LinkedHashMap<>();
-    private final Map<ClusterNode, Handover> ofResults = new HashMap<>();
+    private final Map<ClusterNode, Handover> ofResults = new LinkedHashMap<>();
 
     public Drains(RunState state, TransferScheduler transfers, Dispatcher dispatcher, RunningAttempts attempts, Lifecycle lifecycle, WaitingRequests waiting) {
         this.graph = state.graph();
@@ -114,7 +118,7 @@ public final class Drains {
         cluster.workers().filter(this::isNearlyOver).toList().forEach(this::begin);
         handovers.keySet().removeIf(node -> !node.isLive());
         return handovers.values().stream()
-                .filter(handover -> !handover.proceed(file -> wouldBeMissed(file, handover.node)))
+                .filter(handover -> !handover.proceed(file -> wouldBeMissed(file, handover.node)) && !handover.awaitsHeir)
                 .map(handover -> handover.node)
                 .filter(node -> node.isElastic() && attempts.countOn(node) == 0 && !transfers.involves(node))
                 .toList();
@@ -126,18 +130,36 @@ public final class Drains {
                 && left <= (node.spec().store().durable() ? 0 : Math.min((double) catalog.bytesIn(node.store()) / HANDOVER_BYTES_PER_SECOND, MOST_HANDOVER_SHARE * node.timeLimit()));
     }
 
-    /** For the end of a run, with which all jobs end: hands on the results that are to stay. Says whether there are any. */
-    public boolean saveResults() {
-        return cluster.pools()
-                        .filter(pool -> pool.spec().elastic())
-                        .flatMap(pool -> pool.live().stream())
-                        .map(node -> ofResults.computeIfAbsent(node, Handover::new))
-                        .filter(handover -> handover.proceed(file -> graph.file(file).goal() == FileSpec.Goal.KEEP
-                                && catalog.holders(file).noneMatch(this::outlastsJobs)))
-                        .count() > 0;
-    }
+    /**
+ * For the end of a run, with which all jobs end: hands on the results that are to stay, or fails the run. Says
+ * whether anything follows from that.
+ */
+ public boolean saveResults() {
+ ofResults.keySet().removeIf(node -> !node.isLive());
+ cluster.pools().filter(pool -> pool.spec().elastic()).flatMap(pool -> pool.live().stream()).forEach(node -> ofResults.computeIfAbsent(node, Handover::new));
+ if (ofResults.values().stream().filter(handover -> handover.proceed(this::isUnsavedResult)).count() > 0) {
+ return true;
+ }
+ if (awaitsHeirOfResults() || !steps.failures().isEmpty()) {
+ return false;
+ }
+ for (ClusterNode node : ofResults.keySet()) {
+ Arrays.stream(catalog.filesIn(node.store())).filter(this::isUnsavedResult).findFirst().ifPresent(file -> steps.fail(Failure.of(
+ Failure.Kind.TRANSFER,
+ "the result " + graph.path(file) + " lies only on node " + node.name() + ", whose job ends with the run, and the site's login host cannot take it; give the site a storage, or have the results come home")));
+ }
+ return !steps.failures().isEmpty();
+ }
 
-    private boolean outlastsJobs(int store) {
+ public boolean awaitsHeirOfResults() {
+ return ofResults.values().stream().anyMatch(handover -> handover.awaitsHeir);
+ }
+
+ private boolean isUnsavedResult(int file) {
+ return graph.file(file).goal() == FileSpec.Goal.KEEP && !graph.isInput(file) && !tasks.isCancelled(graph.producer(file)) && catalog.holders(file).noneMatch(this::outlastsJobs);
+ }
+
+ private boolean outlastsJobs(int store) {
         ClusterNode node = cluster.nodeOn(store);
         return cluster.store(store).durable() || (node != null && !node.isElastic());
     }
