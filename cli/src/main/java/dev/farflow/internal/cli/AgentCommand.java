@@ -27,8 +27,8 @@ final class AgentCommand implements Subcommand {
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         Rpc.AgentConfig config = read(invocation);
         int count = config.getNodesCount() - (config.getLoginNode() ? 1 : 0);
- if (node < 1 || node > count) {
- throw new BadInputException("--node must be from 1 to " + count + ", the site's number of nodes");
+        if (node < 1 || node > count) {
+            throw new BadInputException("--node must be from 1 to " + count + ", the site's number of nodes");
         }
         invocation.console().error("joining as " + config.getNodes(node - 1));
         AgentMain.serveAsNode(config, node);

@@ -61,8 +61,8 @@ final class MontageCommand implements Subcommand {
         BenchOutput.checkNotReplaced(invocation, out, images);
         BenchOutput.checkNotReplaced(invocation, out, header);
         BenchOutput.checkNotReplaced(invocation, out, planning.sites);
-        Platform platform = SiteProbe.fillIn(
-                planning.platform(invocation, () -> Platform.uniform(DEFAULT_SITES, DEFAULT_SLOTS)));
+        Platform platform =
+                SiteProbe.fillIn(planning.platform(invocation, () -> Platform.uniform(DEFAULT_SITES, DEFAULT_SLOTS)));
         Experiment experiment = new Experiment(
                 sky(invocation),
                 invocation.resolve(out),

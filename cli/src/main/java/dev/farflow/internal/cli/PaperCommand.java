@@ -1,6 +1,5 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.content.TreeEntry.Kind;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.montage.Sky;
 import dev.farflow.internal.output.Console;

@@ -1,10 +1,9 @@
 package dev.farflow.internal.output;
 
-import java.util.stream.Collectors;
-import dev.farflow.internal.site.Shape;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.farflow.internal.session.SiteCheck;
 import dev.farflow.internal.site.Link;
+import dev.farflow.internal.site.Shape;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.unit.Units;
 import java.io.IOException;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code sites check} found. */
@@ -29,7 +29,10 @@ public record SiteCheckSummary(SiteCheck check) {
                     + (report.host().isEmpty()
                             ? ""
                             : "; Java " + report.java() + " on " + report.host() + "; "
-                                    + site.shapes().stream().map(SiteCheckSummary::describe).collect(Collectors.joining(", ")) + "; "
+                                    + site.shapes().stream()
+                                            .map(SiteCheckSummary::describe)
+                                            .collect(Collectors.joining(", "))
+                                    + "; "
                                     + (report.freeBytes().isPresent()
                                             ? Units.formatBytes(
                                                             report.freeBytes().getAsLong()) + " free in scratch"
@@ -62,9 +65,12 @@ public record SiteCheckSummary(SiteCheck check) {
 
     private static String describe(Shape shape) {
         long gpus = shape.size().gpus();
-        return (shape.job() == null ? "" : "up to ") + Words.count(shape.nodes().size(), "node") + " of " + Words.count(shape.size().cores(), "slot")
+        return (shape.job() == null ? "" : "up to ") + Words.count(shape.nodes().size(), "node") + " of "
+                + Words.count(shape.size().cores(), "slot")
                 + (gpus == 0 ? "" : " and " + Words.count(gpus, "GPU"))
-                + (Double.isFinite(shape.timeLimitSeconds()) ? " for " + Units.formatSeconds(shape.timeLimitSeconds()) + " each" : "");
+                + (Double.isFinite(shape.timeLimitSeconds())
+                        ? " for " + Units.formatSeconds(shape.timeLimitSeconds()) + " each"
+                        : "");
     }
 
     /** The slower direction of each link, since an entry in a sites file covers both. */

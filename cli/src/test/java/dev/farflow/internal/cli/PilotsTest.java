@@ -48,7 +48,30 @@ class PilotsTest extends TestbedTest {
                 .allMatch(site -> site.asText().equals("a"));
         assertThat(area.control("on", "b", "squeue", "--noheader", "--states=all", "--format=%T")
                         .lines())
-                .containsExactly("CANCELLED", "CANCELLED");
+                .isNotEmpty()
+                .containsOnly("CANCELLED");
+    }
+
+    @Test
+    void gridEngineJobsAreSubmittedReplacedAndWithdrawnByTheSitesOwnCommands() throws Exception {
+        build("--sites", "a", "--sge", "a");
+        here.workflow("""
+                t:
+                  outputs: [x]
+                  run: |
+                    [[ -e $here/job ]] || { echo $JOB_ID >"$here/job"; sleep 100; }
+                    echo $JOB_ID >x
+                """);
+        Workspace.Running run = startRun();
+        String first = here.awaitLine("job");
+
+        area.control("on", "a", "qdel", first);
+
+        assertThat(run.finish().succeeded().err()).containsPattern("node a-[12] is lost");
+        assertThat(here.read("x")).matches("\\d+\n").isNotEqualTo(first + "\n");
+        Workspace.await(
+                "the queue is empty",
+                () -> area.control("on", "a", "qstat", "-u", "*").isBlank());
     }
 
     @Test

@@ -29,6 +29,44 @@ class RemoteLossTest extends TestbedTest {
         assertThat(here.read("sum")).isEqualTo("1\t2\t3\t4\n");
     }
 
+    private Workspace.Running startAChainAtTheOnlySite() throws Exception {
+        here.workflow("""
+                first: {outputs: [x], run: 'echo >>"$here/ran"; echo made >x'}
+                second: {inputs: [x], outputs: [y], run: 'echo >"$here/on"; until [[ -e $here/go ]]; do sleep 0.05; done; cp x y'}
+                """);
+        Workspace.Running run = startRun();
+        here.awaitLine("on");
+        return run;
+    }
+
+    @Test
+    void aSiteWhoseLeaseRanOutWhileTheCoordinatorSleptIsStartedAgainWithItsFiles() throws Exception {
+        build("--sites", "a", "--nodes", "a=2");
+        lease("5s");
+        Workspace.Running run = startAChainAtTheOnlySite();
+
+        run.signal("STOP");
+        Workspace.await("the agents have left", () -> !area.control("ps", "a").contains("java"));
+        here.write("go", "");
+        run.signal("CONT");
+
+        run.finish().succeeded();
+        assertThat(here.read("y")).isEqualTo("made\n");
+        assertThat(here.read("ran")).isEqualTo("\n");
+    }
+
+    @Test
+    void aKilledGatewayIsStartedAgain() throws Exception {
+        build("--sites", "a");
+        Workspace.Running run = startAChainAtTheOnlySite();
+
+        area.killAgent("a", "a");
+        here.write("go", "");
+
+        assertThat(run.finish().succeeded().err()).contains("it is started again");
+        assertThat(here.read("y")).isEqualTo("made\n");
+    }
+
     private void killTheCoordinatorDuringTwoTasks() throws Exception {
         here.workflow("""
                 slow:

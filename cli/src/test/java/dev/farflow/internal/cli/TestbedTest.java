@@ -39,6 +39,13 @@ abstract class TestbedTest extends WorkspaceTest {
         here.sites(here.read("sites.yaml").replace(from, to));
     }
 
+    /** Replaces the testbed's sites with these, in each of which {@code QUICK} stands for a setup that starts Java quickly. */
+    void sites(String sites) throws IOException {
+        here.sites("sshConfig: " + area.folder().resolve("ssh_config") + "\nsites:\n"
+                + sites.replace("QUICK", "export FARFLOW_JAVA_OPTS=" + QUICK_START)
+                        .indent(2));
+    }
+
     void lease(String time) throws IOException {
         amendSites("sshConfig:", "lease: " + time + "\nsshConfig:");
     }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A user's folder, and the means to run farflow in it. */
 final class Workspace {
@@ -140,6 +141,11 @@ final class Workspace {
             assertThat(System.nanoTime() - deadline).as("waiting until " + what).isNegative();
             Thread.sleep(20);
         }
+    }
+
+    static boolean hasProgram(String name) {
+        return Stream.of(System.getenv("PATH").split(":"))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
     }
 
     /** A process that has ended counts as gone even if nothing has reaped it. */

@@ -1,7 +1,7 @@
 package dev.farflow.internal.content;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -101,7 +101,8 @@ public final class Listing {
     }
 
     private boolean isRootFileSystem() {
-        return Files.isDirectory(root.resolve("proc"), NOFOLLOW_LINKS) && Files.exists(root.resolve("bin/sh"), NOFOLLOW_LINKS);
+        return Files.isDirectory(root.resolve("proc"), NOFOLLOW_LINKS)
+                && Files.exists(root.resolve("bin/sh"), NOFOLLOW_LINKS);
     }
 
     private boolean staysInside(Path link, Path target) {

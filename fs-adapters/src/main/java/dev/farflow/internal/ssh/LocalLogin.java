@@ -1,9 +1,9 @@
 package dev.farflow.internal.ssh;
 
-import java.util.stream.Stream;
-import java.util.List;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Bash on this machine, or wherever a command on this machine starts it. */
 final class LocalLogin implements Login {
@@ -25,7 +25,11 @@ final class LocalLogin implements Login {
 
     @Override
     public Process start(String script, Sharing sharing) throws IOException {
-        return Handshake.load(processes.adopt(config.launch(Stream.concat(prefix.stream(), Handshake.ARGUMENTS.stream()).toList())), script, name);
+        return Handshake.load(
+                processes.adopt(config.launch(Stream.concat(prefix.stream(), Handshake.ARGUMENTS.stream())
+                        .toList())),
+                script,
+                name);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.farflow.internal.ssh;
 
-import java.util.List;
 import dev.farflow.internal.shell.UserEnvironment;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Makes each kind of login. None connects before its first use. */
 public final class Logins {

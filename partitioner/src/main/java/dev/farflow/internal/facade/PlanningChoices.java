@@ -67,7 +67,8 @@ public record PlanningChoices(Platform platform, PlanOptions options) implements
             Problem problem = Problem.of(
                     source.reader()
                             .apply(source.options()
-                                    .withWarnings(warnings::add).withLargestNode(platform.largestNode())
+                                    .withWarnings(warnings::add)
+                                    .withLargestNode(platform.largestNode())
                                     .withSites(data, platform.sites().stream().anyMatch(Site::remote))),
                     platform);
             return PlanForecast.of(problem, planner.apply(problem), List.copyOf(warnings));

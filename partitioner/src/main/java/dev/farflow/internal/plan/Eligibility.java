@@ -1,24 +1,25 @@
 package dev.farflow.internal.plan;
 
-import dev.farflow.internal.unit.Units;
-import dev.farflow.internal.site.Shape;
-import java.util.List;
-import java.util.function.Predicate;
+import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.site.Node;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.Comparator;
-import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Shape;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Demand;
-import java.util.StringJoiner;
-import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.Software;
-import dev.farflow.internal.site.Site;
-import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.workflow.Task;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /** Finds the sites at which a task may run, or says why there is none. */
 final class Eligibility {
     private final Platform platform;
@@ -28,7 +29,9 @@ final class Eligibility {
 
     Eligibility(Platform platform) {
         this.platform = platform;
-        hasTimeLimits = platform.sites().stream().flatMap(site -> site.shapes().stream()).anyMatch(shape -> Double.isFinite(shape.timeLimitSeconds()));
+        hasTimeLimits = platform.sites().stream()
+                .flatMap(site -> site.shapes().stream())
+                .anyMatch(shape -> Double.isFinite(shape.timeLimitSeconds()));
     }
 
     long sitesFor(Task task) {
@@ -38,12 +41,19 @@ final class Eligibility {
             throw fitsNoNode(task, named);
         }
         long inTime = hasTimeLimits && task.estimate().seconds().isPresent()
-                ? SiteSets.filter(fitting, site -> task.estimate().seconds().orElseThrow() <= longestTask(platform.site(site), task))
+                ? SiteSets.filter(
+                        fitting,
+                        site -> task.estimate().seconds().orElseThrow() <= longestTask(platform.site(site), task))
                 : fitting;
         if (inTime == 0) {
             throw fitsNoJob(task, fitting);
         }
-        long providing = task.command().software().isEmpty() ? inTime : inTime & providingSites.computeIfAbsent(task.command().software(), software -> where(site -> lack(site, software).isEmpty()));
+        long providing = task.command().software().isEmpty()
+                ? inTime
+                : inTime
+                        & providingSites.computeIfAbsent(
+                                task.command().software(),
+                                software -> where(site -> lack(site, software).isEmpty()));
         if (providing == 0) {
             throw lacksSoftware(task, inTime);
         }
@@ -55,9 +65,12 @@ final class Eligibility {
     }
 
     private long namedSites(Task task) {
-        long sites = task.policy().sites().isEmpty() ? SiteSets.all(platform.sites().size()) : 0;
+        long sites =
+                task.policy().sites().isEmpty() ? SiteSets.all(platform.sites().size()) : 0;
         for (String name : task.policy().sites()) {
-            Site site = name.equals("home") && platform.findSite(name).isEmpty() ? platform.site(platform.home()) : platform.findSite(name).orElseThrow(() -> unknownSite(task, name));
+            Site site = name.equals("home") && platform.findSite(name).isEmpty()
+                    ? platform.site(platform.home())
+                    : platform.findSite(name).orElseThrow(() -> unknownSite(task, name));
             if (task.policy().sites().equals(List.of("home")) && !site.fits(Demand.ONE_CORE)) {
                 throw new BadInputException(
                         task.location(),
@@ -71,7 +84,12 @@ final class Eligibility {
 
     /** In seconds at speed 1: what the longest job that fits the task allows. */
     private static double longestTask(Site site, Task task) {
-        return site.speed() * site.shapes().stream().filter(shape -> task.demand().fitsIn(shape.size())).mapToDouble(Shape::timeLimitSeconds).max().orElse(0);
+        return site.speed()
+                * site.shapes().stream()
+                        .filter(shape -> task.demand().fitsIn(shape.size()))
+                        .mapToDouble(Shape::timeLimitSeconds)
+                        .max()
+                        .orElse(0);
     }
 
     private static Optional<String> lack(Site site, Software software) {
@@ -84,34 +102,53 @@ final class Eligibility {
 
     private BadInputException unknownSite(Task task, String pin) {
         List<String> names = platform.sites().stream().map(Site::name).toList();
-        return new BadInputException(task.location(), "task " + task.id() + " is pinned to the unknown site " + Spelling.quote(pin) + Spelling.suggest(pin, names));
+        return new BadInputException(
+                task.location(),
+                "task " + task.id() + " is pinned to the unknown site " + Spelling.quote(pin)
+                        + Spelling.suggest(pin, names));
     }
 
     private BadInputException fitsNoNode(Task task, long among) {
         Demand demand = task.demand();
-        Node largest = sitesIn(among).flatMap(site -> site.shapes().stream()).map(shape -> shape.nodes().get(0)).max(Comparator.comparingDouble(node -> coverage(node, demand))).orElseThrow();
+        Node largest = sitesIn(among)
+                .flatMap(site -> site.shapes().stream())
+                .map(shape -> shape.nodes().get(0))
+                .max(Comparator.comparingDouble(node -> coverage(node, demand)))
+                .orElseThrow();
         List<String> pins = task.policy().sites();
         return new BadInputException(
                 task.location(),
-                "task " + task.id() + (pins.isEmpty()
-                        ? " fits no node: it needs " + describe(demand) + ", and the largest, at site " + platform.site(largest.site()).name() + ", offers " + describeOffer(largest, demand) + "; ask for less, or give a site larger nodes"
-                        : " is pinned to site " + String.join(" or ", pins) + " and needs " + describe(demand) + ", but a node there offers " + describeOffer(largest, demand) + "; ask for less, or pin it to another site"));
+                "task " + task.id()
+                        + (pins.isEmpty()
+                                ? " fits no node: it needs " + describe(demand) + ", and the largest, at site "
+                                        + platform.site(largest.site()).name() + ", offers "
+                                        + describeOffer(largest, demand) + "; ask for less, or give a site larger nodes"
+                                : " is pinned to site " + String.join(" or ", pins) + " and needs " + describe(demand)
+                                        + ", but a node there offers " + describeOffer(largest, demand)
+                                        + "; ask for less, or pin it to another site"));
     }
 
     private BadInputException fitsNoJob(Task task, long among) {
-        Site best = sitesIn(among).max(Comparator.comparingDouble(site -> longestTask(site, task))).orElseThrow();
+        Site best = sitesIn(among)
+                .max(Comparator.comparingDouble(site -> longestTask(site, task)))
+                .orElseThrow();
         return new BadInputException(
                 task.location(),
-                "task " + task.id() + " fits no job: it is estimated to take " + Units.formatSeconds(task.estimate().seconds().orElseThrow() / best.speed()) + " at site " + best.name()
-                        + ", where the time limit of its jobs is " + Units.formatSeconds(longestTask(best, task) / best.speed()) + "; give the jobs more time, or correct the estimate");
+                "task " + task.id() + " fits no job: it is estimated to take "
+                        + Units.formatSeconds(task.estimate().seconds().orElseThrow() / best.speed()) + " at site "
+                        + best.name() + ", where the time limit of its jobs is "
+                        + Units.formatSeconds(longestTask(best, task) / best.speed())
+                        + "; give the jobs more time, or correct the estimate");
     }
 
     private BadInputException lacksSoftware(Task task, long among) {
         Site first = platform.site(SiteSets.first(among));
         return new BadInputException(
                 task.location(),
-                "task " + task.id() + " needs " + lack(first, task.command().software()).orElseThrow() + ", which site " + first.name() + " lacks"
-                        + (SiteSets.rest(among) == 0 ? "" : ", and no other site can run it either") + "; install it there, or put it on the PATH in the site's setup");
+                "task " + task.id() + " needs "
+                        + lack(first, task.command().software()).orElseThrow() + ", which site " + first.name()
+                        + " lacks" + (SiteSets.rest(among) == 0 ? "" : ", and no other site can run it either")
+                        + "; install it there, or put it on the PATH in the site's setup");
     }
 
     /** How close a node comes to fitting the demand: the fraction of each need that it meets, summed. */

@@ -39,7 +39,11 @@ public record Measurements(Map<TaskKind, Profile> profiles) {
 
         /** The profile of the most specific of the task's kinds that this run or an earlier one has measured. */
         public Optional<Profile> find(Task task) {
-            return TaskKind.of(task).stream().filter(fresh::containsKey).findFirst().map(this::profile).or(() -> earlier.find(task));
+            return TaskKind.of(task).stream()
+                    .filter(fresh::containsKey)
+                    .findFirst()
+                    .map(this::profile)
+                    .or(() -> earlier.find(task));
         }
 
         public Measurements all() {

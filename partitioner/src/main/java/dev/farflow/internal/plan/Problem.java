@@ -1,9 +1,9 @@
 package dev.farflow.internal.plan;
 
-import dev.farflow.internal.site.Shape;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Shape;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.FolderView;
@@ -87,7 +87,10 @@ public final class Problem {
     Problem part(Workflow rest) {
         List<Site> sites = platform.sites().stream()
                 // The part's tasks all have estimates, but only declared ones can rule a site out.
-                .map(site -> site.withConfinement(ConfinementRule.NONE).withShapes(site.shapes().stream().map(Shape::withoutTimeLimit).toList()))
+                .map(site -> site.withConfinement(ConfinementRule.NONE)
+                        .withShapes(site.shapes().stream()
+                                .map(Shape::withoutTimeLimit)
+                                .toList()))
                 .toList();
         Problem part = of(rest, new Platform(sites, platform.network(), platform.home(), false, false));
         for (int task = 0; task < rest.taskCount(); task++) {

@@ -76,7 +76,9 @@ public final class RemainingProblem {
         Double elapsed = snapshot.committed().get(number);
         double seconds = whole.seconds(number);
         return new Task(
-                task.id(), task.kind(), task.command(),
+                task.id(),
+                task.kind(),
+                task.command(),
                 task.inputs(),
                 task.helpers(),
                 task.outputs(),

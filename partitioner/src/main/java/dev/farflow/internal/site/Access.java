@@ -1,8 +1,9 @@
 package dev.farflow.internal.site;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a remote site is reached, and how its agents start.
  *
@@ -11,7 +12,14 @@ import java.nio.file.Path;
  * @param lease how long agents keep working without hearing from the coordinator
  * @param dedicated nobody else works on its hosts, so their slots need not give way
  */
-public record Access(@Nullable String ssh, boolean openSsh, Path sshConfig, Java java, Duration lease, Agents agents, boolean dedicated) {
+public record Access(
+        @Nullable String ssh,
+        boolean openSsh,
+        Path sshConfig,
+        Java java,
+        Duration lease,
+        Agents agents,
+        boolean dedicated) {
     /**
      * The Java on which the agents run.
      *

@@ -1,9 +1,7 @@
 package dev.farflow.internal.site;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.farflow.internal.document.Scalar;
 import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Scalar;
 import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.unit.Units;
@@ -13,22 +11,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the keys that say how a site is reached. */
 final class AccessReader {
-    
+
     private static final Duration DEFAULT_LEASE = Duration.ofMinutes(10);
     private static final Pattern SSH_HOST =
             Pattern.compile("(?:[^\\s-]\\S{0,254}@)?(?:\\w[\\w.-]{0,254}|\\[[\\w:.%]{2,64}])(?::(\\d{1,5}))?");
 
     private final Duration lease;
     private final Path sshConfig;
- private final Path folder;
+    private final Path folder;
 
     /** Reads the settings that apply to all sites from the top level of the file. */
     AccessReader(Mapping root, Path folder) {
         this.folder = folder;
- lease = root.find("lease").map(AccessReader::lease).orElse(DEFAULT_LEASE);
+        lease = root.find("lease").map(AccessReader::lease).orElse(DEFAULT_LEASE);
         sshConfig = root.find("sshConfig")
                 .map(value -> ThisMachine.path(value, folder))
                 .orElseGet(() -> ThisMachine.home().resolve(".ssh/config"));
@@ -38,12 +38,15 @@ final class AccessReader {
     Optional<Access> read(Mapping site) {
         Optional<String> ssh = site.findEvenIfNull("ssh").map(AccessReader::host);
         Optional<Value> client = site.find("sshClient");
-        if (client.isPresent() && !List.of("builtin", "openssh").contains(client.get().text())) {
+        if (client.isPresent()
+                && !List.of("builtin", "openssh").contains(client.get().text())) {
             throw client.get().mismatch("builtin or openssh");
         }
         Access.Java java = new Access.Java(
                 site.find("java").map(Value::text).orElse(null),
-                site.find("javaToShip").map(value -> ThisMachine.path(value, folder)).orElse(null));
+                site.find("javaToShip")
+                        .map(value -> ThisMachine.path(value, folder))
+                        .orElse(null));
         return launcher(site)
                 .map(launcher -> agents(launcher, ssh.isPresent()))
                 .or(() -> ssh.map(host -> withoutLauncher(site)))
@@ -59,11 +62,14 @@ final class AccessReader {
 
     /** The one entry that says how the site's agents are started, if it has one. */
     static Optional<Value> launcher(Mapping site) {
-        List<Value> given = Stream.of(site.findEvenIfNull("slurm"), site.find("launch"), site.findEvenIfNull("kubernetes"))
+        List<Value> given = Stream.of(
+                        site.findEvenIfNull("slurm"), site.find("launch"), site.findEvenIfNull("kubernetes"))
                 .flatMap(Optional::stream)
                 .toList();
         if (given.size() > 1) {
-            throw given.get(1).error("a site's agents are started by either " + given.get(0).key() + " or " + given.get(1).key() + ", not both");
+            throw given.get(1)
+                    .error("a site's agents are started by either "
+                            + given.get(0).key() + " or " + given.get(1).key() + ", not both");
         }
         return given.stream().findFirst();
     }
@@ -71,10 +77,14 @@ final class AccessReader {
     private static Access.Agents agents(Value launcher, boolean hasSsh) {
         return switch (launcher.key()) {
             case "slurm" -> new Access.InSlurmJobs();
-            case "launch" -> launcher instanceof Scalar && launcher.text().equals("manual") ? new Access.ByHand() : new Access.ByCommand();
+            case "launch" ->
+                launcher instanceof Scalar && launcher.text().equals("manual")
+                        ? new Access.ByHand()
+                        : new Access.ByCommand();
             default -> {
                 if (hasSsh) {
-                    throw launcher.error("a kubernetes site is reached with kubectl from this machine, so it takes no ssh");
+                    throw launcher.error(
+                            "a kubernetes site is reached with kubectl from this machine, so it takes no ssh");
                 }
                 yield new Access.InPods(ofCluster(launcher, "context"), ofCluster(launcher, "namespace"));
             }
@@ -89,7 +99,8 @@ final class AccessReader {
                 .distinct()
                 .toList();
         if (given.size() > 1) {
-            throw kubernetes.error("the shapes of one site share their " + key + "; make a site for each of " + String.join(" and ", given));
+            throw kubernetes.error("the shapes of one site share their " + key + "; make a site for each of "
+                    + String.join(" and ", given));
         }
         return given.isEmpty() ? null : given.get(0);
     }
@@ -129,6 +140,4 @@ final class AccessReader {
     private static boolean isPort(int number) {
         return number >= 1 && number <= 65_535;
     }
-
-    
 }

@@ -1,9 +1,10 @@
 package dev.farflow.internal.site;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** What a batch system needs to know of one shape's jobs, besides their size and time. */
 public sealed interface JobTemplate {
     /** The arguments are further options of {@code sbatch}. */
@@ -32,7 +33,11 @@ public sealed interface JobTemplate {
      * @param cancel withdraws one job; null likewise
      * @param detached {@code submit} may last as long as the agent, so it is not waited for and names no job
      */
-    record Commands(String submit, @Nullable String status, @Nullable String cancel, boolean detached) implements JobTemplate {}
+    record Commands(
+            String submit,
+            @Nullable String status,
+            @Nullable String cancel,
+            boolean detached) implements JobTemplate {}
 
     /**
      * A Kubernetes Pod.

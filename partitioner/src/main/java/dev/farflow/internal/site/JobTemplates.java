@@ -1,16 +1,17 @@
 package dev.farflow.internal.site;
 
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import dev.farflow.internal.document.Value;
-import org.jspecify.annotations.Nullable;
+import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Notation;
 import dev.farflow.internal.document.Scalar;
-import java.util.List;
+import dev.farflow.internal.document.Value;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import dev.farflow.internal.document.Mapping;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the keys of a shape that are particular to its batch system. */
 final class JobTemplates {
     private static final List<String> OF_ANY_SHAPE = List.of("nodes", "time", "slots", "memory", "resources");
@@ -28,7 +29,8 @@ final class JobTemplates {
     }
 
     private static Mapping allow(Mapping shape, String... keys) {
-        return shape.allowOnly(Stream.concat(Stream.of(keys), OF_ANY_SHAPE.stream()).toList());
+        return shape.allowOnly(
+                Stream.concat(Stream.of(keys), OF_ANY_SHAPE.stream()).toList());
     }
 
     private static @Nullable String text(Mapping shape, String key) {
@@ -39,7 +41,8 @@ final class JobTemplates {
         List<String> args = new ArrayList<>();
         for (Value arg : shape.find("args").map(Value::items).orElse(List.of())) {
             if (arg.text().matches("(?s)(--(wait|array|wrap|test-only)(=.*)?|-W|-a.*)")) {
-                throw arg.error("args cannot have " + arg.text() + ", since Farflow submits one job of its own for each node");
+                throw arg.error(
+                        "args cannot have " + arg.text() + ", since Farflow submits one job of its own for each node");
             }
             args.add(arg.text());
         }
@@ -53,7 +56,8 @@ final class JobTemplates {
 
     private static JobTemplate pod(Mapping shape) {
         Map<String, String> volumes = new LinkedHashMap<>();
-        for (Value volume : shape.find("volumes").map(value -> value.mapping().entries()).orElse(List.of())) {
+        for (Value volume :
+                shape.find("volumes").map(value -> value.mapping().entries()).orElse(List.of())) {
             if (!volume.text().startsWith("/")) {
                 throw volume.mismatch("the absolute path at which to mount that claim");
             }
@@ -67,7 +71,9 @@ final class JobTemplates {
 
     private static Map<String, Object> fields(Mapping mapping) {
         Map<String, Object> fields = new LinkedHashMap<>();
-        mapping.entries().stream().filter(entry -> !entry.isNull()).forEach(entry -> fields.put(entry.key(), typed(entry)));
+        mapping.entries().stream()
+                .filter(entry -> !entry.isNull())
+                .forEach(entry -> fields.put(entry.key(), typed(entry)));
         return fields;
     }
 
@@ -77,7 +83,8 @@ final class JobTemplates {
             return fields(mapping);
         } else if (!(value instanceof Scalar scalar)) {
             return value.items().stream().map(JobTemplates::typed).toList();
-        } else if (scalar.notation().style() != Notation.Style.PLAIN && scalar.notation().style() != Notation.Style.GENERATED) {
+        } else if (scalar.notation().style() != Notation.Style.PLAIN
+                && scalar.notation().style() != Notation.Style.GENERATED) {
             return value.text();
         } else if (value.text().matches("true|false")) {
             return value.flag();

@@ -1,11 +1,11 @@
 package dev.farflow.internal.site;
 
-import dev.farflow.internal.workflow.LargestNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.storage.HostNames;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.Location;
 import java.nio.file.Path;
 import java.util.List;
@@ -134,11 +134,18 @@ public record Platform(
         return sites.stream().flatMap(site -> site.allNodes().stream()).toList();
     }
 
-/** A remote site that offers no GPU may well have none, whereas this machine's are used as the tool would use them. */
- public LargestNode largestNode() {
- List<Shape> shapes = sites.stream().flatMap(site -> site.shapes().stream()).toList();
- return new LargestNode(
- Math.max(1, shapes.stream().mapToInt(shape -> shape.size().cores()).max().orElse(1)),
- sites.stream().anyMatch(Site::remote) || shapes.stream().anyMatch(shape -> shape.size().gpus() > 0));
- }
+    /** A remote site that offers no GPU may well have none, whereas this machine's are used as the tool would use them. */
+    public LargestNode largestNode() {
+        List<Shape> shapes =
+                sites.stream().flatMap(site -> site.shapes().stream()).toList();
+        return new LargestNode(
+                Math.max(
+                        1,
+                        shapes.stream()
+                                .mapToInt(shape -> shape.size().cores())
+                                .max()
+                                .orElse(1)),
+                sites.stream().anyMatch(Site::remote)
+                        || shapes.stream().anyMatch(shape -> shape.size().gpus() > 0));
+    }
 }

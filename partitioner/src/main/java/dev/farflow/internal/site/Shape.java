@@ -1,11 +1,12 @@
 package dev.farflow.internal.site;
 
 import com.google.common.math.LongMath;
+import dev.farflow.internal.workflow.Demand;
 import java.math.RoundingMode;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.workflow.Demand;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Nodes of one site that are alike. At a batch site each is one job, so their number is the most at once.
  *
@@ -14,7 +15,12 @@ import java.util.List;
  * @param defaultTime that default, if it is known
  * @param job how a node is asked for; null unless the nodes come from a batch system
  */
-public record Shape(List<Node> nodes, boolean slotsGiven, @Nullable Duration time, @Nullable Duration defaultTime, @Nullable JobTemplate job) {
+public record Shape(
+        List<Node> nodes,
+        boolean slotsGiven,
+        @Nullable Duration time,
+        @Nullable Duration defaultTime,
+        @Nullable JobTemplate job) {
     /** Nodes that are there for the whole run. */
     public Shape(List<Node> nodes) {
         this(nodes, true, null, null, null);
@@ -28,15 +34,26 @@ public record Shape(List<Node> nodes, boolean slotsGiven, @Nullable Duration tim
     /** Infinite if there is none, or it is not known. */
     public double timeLimitSeconds() {
         Duration limit = time == null ? defaultTime : time;
- return limit == null || limit.isZero() ? Double.POSITIVE_INFINITY : limit.toMillis() / 1000.0;
+        return limit == null || limit.isZero() ? Double.POSITIVE_INFINITY : limit.toMillis() / 1000.0;
     }
 
     public Shape withCapacity(int slots, long memoryBytes) {
         return new Shape(
                 nodes.stream()
-                        .map(node -> new Node(node.index(), node.site(), node.name(), slots, memoryBytes, node.resources(), node.remote(), node.storeBytes()))
+                        .map(node -> new Node(
+                                node.index(),
+                                node.site(),
+                                node.name(),
+                                slots,
+                                memoryBytes,
+                                node.resources(),
+                                node.remote(),
+                                node.storeBytes()))
                         .toList(),
-                slotsGiven, time, defaultTime, job);
+                slotsGiven,
+                time,
+                defaultTime,
+                job);
     }
 
     public Shape withDefaultTime(@Nullable Duration limit) {

@@ -1,21 +1,22 @@
 package dev.farflow.internal.site;
 
-import dev.farflow.internal.unit.Units;
-import java.util.regex.Pattern;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.time.Duration;
-import dev.farflow.internal.document.Sequence;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.format.Resources;
+import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Scalar;
+import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Spelling;
-import java.util.HashMap;
 import dev.farflow.internal.document.Value;
+import dev.farflow.internal.format.Resources;
+import dev.farflow.internal.unit.Units;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.farflow.internal.document.Mapping;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the sites' nodes, with their sizes and their batch jobs, and numbers them. */
 final class ShapeReader {
     private static final int MAX_NODES = 10_000;
@@ -40,24 +41,36 @@ final class ShapeReader {
     List<Shape> read(Mapping site, int siteNumber, boolean remote) {
         Value launcher = AccessReader.launcher(site).orElse(null);
         if (launcher == null || (launcher.key().equals("launch") && launcher instanceof Scalar)) {
-            JobTemplate job = launcher == null || launcher.text().equals("manual") ? null : new JobTemplate.Commands(launcher.text(), null, null, true);
-            return List.of(new Shape(nodes(site, site, siteNumber, ownNames(site), remote), site.find("slots").isPresent(), null, null, job));
+            JobTemplate job = launcher == null || launcher.text().equals("manual")
+                    ? null
+                    : new JobTemplate.Commands(launcher.text(), null, null, true);
+            return List.of(new Shape(
+                    nodes(site, site, siteNumber, ownNames(site), remote),
+                    site.find("slots").isPresent(),
+                    null,
+                    null,
+                    job));
         }
         site.find("nodes").ifPresent(nodes -> {
-            throw nodes.error((launcher.key().equals("slurm") ? "Slurm" : "The batch system") + " chooses this site's nodes; give their number as " + launcher.key() + ": {nodes: 4}");
+            throw nodes.error((launcher.key().equals("slurm") ? "Slurm" : "The batch system")
+                    + " chooses this site's nodes; give their number as " + launcher.key() + ": {nodes: 4}");
         });
         List<Shape> shapes = new ArrayList<>();
         long before = 0;
         for (Mapping shape : entries(launcher)) {
             JobTemplate job = JobTemplates.read(launcher.key(), shape);
-            long count = shape.find("nodes").map(value -> value.wholeNumber(1, MAX_NODES)).orElse(1L);
+            long count = shape.find("nodes")
+                    .map(value -> value.wholeNumber(1, MAX_NODES))
+                    .orElse(1L);
             if (before + count > MAX_NODES) {
                 throw shape.error("a site may have at most " + MAX_NODES + " nodes in all");
             }
             shapes.add(new Shape(
                     nodes(site, shape, siteNumber, numbered(site, before, count), true),
                     find("slots", shape, site).isPresent(),
-                    time(shape, job), null, job));
+                    time(shape, job),
+                    null,
+                    job));
             before += count;
         }
         return List.copyOf(shapes);
@@ -69,7 +82,8 @@ final class ShapeReader {
     }
 
     private static @Nullable Duration time(Mapping shape, JobTemplate job) {
-        Optional<Duration> own = shape.find("time").map(time -> SlurmTime.parse(time.text()).orElseGet(() -> AccessReader.duration(time)));
+        Optional<Duration> own = shape.find("time")
+                .map(time -> SlurmTime.parse(time.text()).orElseGet(() -> AccessReader.duration(time)));
         if (!(job instanceof JobTemplate.Slurm slurm)) {
             return own.orElse(null);
         }
@@ -77,7 +91,8 @@ final class ShapeReader {
         return slurm.option("--time", "-t")
                 .flatMap(SlurmTime::parse)
                 .or(() -> own)
-                .map(time -> Duration.ofMinutes(time.plusMinutes(1).minusMillis(1).toMinutes()))
+                .map(time ->
+                        Duration.ofMinutes(time.plusMinutes(1).minusMillis(1).toMinutes()))
                 .orElse(null);
     }
 
@@ -87,10 +102,16 @@ final class ShapeReader {
     }
 
     private List<Node> nodes(Mapping site, Mapping shape, int siteNumber, List<String> names, boolean remote) {
-        int slots = find("slots", shape, site).map(value -> (int) value.wholeNumber(0, MAX_SLOTS)).orElseGet(() -> remote ? 1 : ThisMachine.cores());
-        long memory = find("memory", shape, site).map(value -> value.as(Units::parseMemory)).orElseGet(() -> remote ? Long.MAX_VALUE : ThisMachine.memoryBytes());
-        Map<String, Long> resources = find("resources", shape, site).map(Resources::read).orElse(Map.of());
-        long store = site.find("store").map(value -> value.as(Units::parseBytes)).orElse(Node.NO_CAP);
+        int slots = find("slots", shape, site)
+                .map(value -> (int) value.wholeNumber(0, MAX_SLOTS))
+                .orElseGet(() -> remote ? 1 : ThisMachine.cores());
+        long memory = find("memory", shape, site)
+                .map(value -> value.as(Units::parseMemory))
+                .orElseGet(() -> remote ? Long.MAX_VALUE : ThisMachine.memoryBytes());
+        Map<String, Long> resources =
+                find("resources", shape, site).map(Resources::read).orElse(Map.of());
+        long store =
+                site.find("store").map(value -> value.as(Units::parseBytes)).orElse(Node.NO_CAP);
         List<Node> nodes = new ArrayList<>();
         for (String name : names) {
             nodes.add(new Node(siteOfNode.size(), siteNumber, name, slots, memory, resources, remote, store));
@@ -113,14 +134,19 @@ final class ShapeReader {
             return listedNames(own.get());
         }
         long count = own.map(value -> value.wholeNumber(1, MAX_NODES)).orElse(1L);
-        if (own.isPresent() && count > 1 && site.find("ssh").isPresent() && site.find("launch").isEmpty()) {
+        if (own.isPresent()
+                && count > 1
+                && site.find("ssh").isPresent()
+                && site.find("launch").isEmpty()) {
             throw own.get().error("the nodes behind an ssh host need names, as in nodes: [t01, t02]");
         }
         return numbered(site, 0, count);
     }
 
     private static List<String> numbered(Mapping site, long before, long count) {
-        return LongStream.rangeClosed(before + 1, before + count).mapToObj(number -> site.key() + "-" + number).toList();
+        return LongStream.rangeClosed(before + 1, before + count)
+                .mapToObj(number -> site.key() + "-" + number)
+                .toList();
     }
 
     private static List<String> listedNames(Value nodes) {
@@ -153,5 +179,4 @@ final class ShapeReader {
         }
         return name;
     }
-
 }

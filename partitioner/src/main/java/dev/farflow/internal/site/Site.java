@@ -1,13 +1,13 @@
 package dev.farflow.internal.site;
 
-import java.util.Map;
-import java.util.Optional;
-import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.Software;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +23,36 @@ import org.jspecify.annotations.Nullable;
  * @param confinement which files may not leave it
  * @param access null for a local site
  */
-public record Site(int index, String name, List<Node> nodes, List<Shape> shapes, double speed, @Nullable String setup, @Nullable String scratch, @Nullable String data, @Nullable String storage, ConfinementRule confinement, SiteSoftware software, @Nullable Access access, Location location) {
+public record Site(
+        int index,
+        String name,
+        List<Node> nodes,
+        List<Shape> shapes,
+        double speed,
+        @Nullable String setup,
+        @Nullable String scratch,
+        @Nullable String data,
+        @Nullable String storage,
+        ConfinementRule confinement,
+        SiteSoftware software,
+        @Nullable Access access,
+        Location location) {
     /** A local site with none of the optional settings. */
     public Site(int index, String name, List<Node> nodes, double speed, Location location) {
-        this(index, name, nodes, List.of(new Shape(nodes)), speed, null, null, null, null, ConfinementRule.NONE, SiteSoftware.DEFAULT, null, location);
+        this(
+                index,
+                name,
+                nodes,
+                List.of(new Shape(nodes)),
+                speed,
+                null,
+                null,
+                null,
+                null,
+                ConfinementRule.NONE,
+                SiteSoftware.DEFAULT,
+                null,
+                location);
     }
 
     static List<Node> nodesOf(List<Shape> shapes) {
@@ -34,19 +60,36 @@ public record Site(int index, String name, List<Node> nodes, List<Shape> shapes,
     }
 
     public Site withShapes(List<Shape> others) {
-        return new Site(index, name, nodesOf(others), others, speed, setup, scratch, data, storage, confinement, software, access, location);
+        return new Site(
+                index,
+                name,
+                nodesOf(others),
+                others,
+                speed,
+                setup,
+                scratch,
+                data,
+                storage,
+                confinement,
+                software,
+                access,
+                location);
     }
 
     public Site withCapacity(int slots, long memoryBytes) {
-        return withShapes(shapes.stream().map(shape -> shape.withCapacity(slots, memoryBytes)).toList());
+        return withShapes(shapes.stream()
+                .map(shape -> shape.withCapacity(slots, memoryBytes))
+                .toList());
     }
 
     public Site withConfinement(ConfinementRule rule) {
-        return new Site(index, name, nodes, shapes, speed, setup, scratch, data, storage, rule, software, access, location);
+        return new Site(
+                index, name, nodes, shapes, speed, setup, scratch, data, storage, rule, software, access, location);
     }
 
     public Site withSoftware(SiteSoftware other) {
-        return new Site(index, name, nodes, shapes, speed, setup, scratch, data, storage, confinement, other, access, location);
+        return new Site(
+                index, name, nodes, shapes, speed, setup, scratch, data, storage, confinement, other, access, location);
     }
 
     /** Whether its nodes come and go during a run, as from a batch queue. */
@@ -58,7 +101,8 @@ public record Site(int index, String name, List<Node> nodes, List<Shape> shapes,
     public Optional<Node> loginNode() {
         Node last = nodes.get(nodes.size() - 1);
         return hasQueuedNodes()
-                ? Optional.of(new Node(last.index() + 1, index, name + "-login", 0, 0, Map.of(), true, last.storeBytes()))
+                ? Optional.of(
+                        new Node(last.index() + 1, index, name + "-login", 0, 0, Map.of(), true, last.storeBytes()))
                 : Optional.empty();
     }
 
@@ -68,14 +112,20 @@ public record Site(int index, String name, List<Node> nodes, List<Shape> shapes,
     }
 
     public Shape shapeOf(Node node) {
-        return shapes.stream().filter(shape -> node.index() < shape.nodes().get(0).index() + shape.nodes().size()).findFirst().orElseThrow();
+        return shapes.stream()
+                .filter(shape -> node.index()
+                        < shape.nodes().get(0).index() + shape.nodes().size())
+                .findFirst()
+                .orElseThrow();
     }
 
     /** What of a task's software the site has to provide. Pods of the task's own image need no container. */
     public Software toProvide(Software wanted) {
         Software.Image image = wanted.container();
         boolean runsInIt = image != null
-                && shapes.stream().allMatch(shape -> shape.job() instanceof JobTemplate.Pod pod && image.name().equals("docker://" + pod.image()));
+                && shapes.stream()
+                        .allMatch(shape -> shape.job() instanceof JobTemplate.Pod pod
+                                && image.name().equals("docker://" + pod.image()));
         return runsInIt ? wanted.withoutContainer() : wanted;
     }
 
@@ -94,7 +144,9 @@ public record Site(int index, String name, List<Node> nodes, List<Shape> shapes,
     }
 
     public int slots() {
-        return shapes.stream().mapToInt(shape -> shape.nodes().size() * shape.nodes().get(0).slots()).sum();
+        return shapes.stream()
+                .mapToInt(shape -> shape.nodes().size() * shape.nodes().get(0).slots())
+                .sum();
     }
 
     /** Whether its nodes are reached through SSH or Slurm. */

@@ -1,23 +1,15 @@
 package dev.farflow.internal.site;
 
 import dev.farflow.internal.document.Mapping;
-import dev.farflow.internal.document.Sequence;
-import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
-import dev.farflow.internal.format.Resources;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.pattern.PathPattern;
 import dev.farflow.internal.storage.Address;
-import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Uris;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the entries under {@code sites}. */
@@ -35,14 +27,18 @@ final class SiteReader {
             "ssh",
             "sshClient",
             "slurm",
-            "launch", "kubernetes", "java", "javaToShip", "dedicated", "containers", "software",
+            "launch",
+            "kubernetes",
+            "java",
+            "javaToShip",
+            "dedicated",
+            "containers",
+            "software",
             "storage",
             "confine",
             "release");
-    
-    private static final double MAX_SPEED = 1e6;
 
-    
+    private static final double MAX_SPEED = 1e6;
 
     private static final Pattern STORAGE = Pattern.compile("(?s)/.*|[a-z][a-z0-9+.-]*://.+");
 
@@ -62,11 +58,15 @@ final class SiteReader {
         });
         Mapping site = entry.mappingOrEmpty().allowOnly(KEYS);
         Optional<Access> access = accessReader.read(site);
-        
+
         boolean remote = access.isPresent();
         String data = data(site, remote);
         List<Shape> shapes = shapeReader.read(site, index, remote);
- Site read = new Site(index, name, Site.nodesOf(shapes), shapes,
+        Site read = new Site(
+                index,
+                name,
+                Site.nodesOf(shapes),
+                shapes,
                 site.find("speed").map(SiteReader::speed).orElse(1.0),
                 site.find("setup").map(Value::text).orElse(null),
                 folder(site, "scratch", remote),
@@ -74,17 +74,23 @@ final class SiteReader {
                 site.find("storage").map(SiteReader::storage).orElse(null),
                 // Any other path is known only once the site has been asked.
                 confinement(site).withBase(data != null && STORAGE.matcher(data).matches() ? data : ""),
-                software(site, remote), access.orElse(null), site.location());
- read.loginNode().ifPresent(login -> shapeReader.add(site, login));
- return read;
+                software(site, remote),
+                access.orElse(null),
+                site.location());
+        read.loginNode().ifPresent(login -> shapeReader.add(site, login));
+        return read;
     }
 
     private SiteSoftware software(Mapping site, boolean remote) {
         Optional<Value> containers = site.find("containers");
-        if (containers.isPresent() && !SiteSoftware.RUNTIMES.contains(containers.get().text())) {
+        if (containers.isPresent()
+                && !SiteSoftware.RUNTIMES.contains(containers.get().text())) {
             throw containers.get().mismatch("one of " + String.join(", ", SiteSoftware.RUNTIMES));
         }
-        return new SiteSoftware(folder(site, "software", remote), containers.map(Value::text).orElse(null), SiteSoftware.DEFAULT.programs());
+        return new SiteSoftware(
+                folder(site, "software", remote),
+                containers.map(Value::text).orElse(null),
+                SiteSoftware.DEFAULT.programs());
     }
 
     private static double speed(Value value) {

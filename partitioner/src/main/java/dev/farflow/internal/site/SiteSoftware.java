@@ -1,11 +1,12 @@
 package dev.farflow.internal.site;
 
-import java.util.stream.Stream;
-import java.util.Optional;
 import dev.farflow.internal.workflow.Software;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a site provides the software that tasks name.
  *
@@ -13,14 +14,16 @@ import java.util.List;
  * @param containers the runtime that the sites file chooses; null for the first that is found
  * @param programs those of {@link #PROGRAMS} that it has. Until it has been asked, it is taken to have all
  */
-public record SiteSoftware(@Nullable String folder, @Nullable String containers, Set<String> programs) {
+public record SiteSoftware(
+        @Nullable String folder, @Nullable String containers, Set<String> programs) {
     /** In order of preference. */
     static final List<String> RUNTIMES = List.of("apptainer", "singularity", "podman", "docker");
 
     private static final List<String> CONDAS = List.of("micromamba", "mamba", "conda");
     private static final String MODULE = "module";
 
-    public static final List<String> PROGRAMS = Stream.of(RUNTIMES, CONDAS, List.of(MODULE)).flatMap(List::stream).toList();
+    public static final List<String> PROGRAMS =
+            Stream.of(RUNTIMES, CONDAS, List.of(MODULE)).flatMap(List::stream).toList();
     public static final SiteSoftware DEFAULT = new SiteSoftware(null, null, Set.copyOf(PROGRAMS));
 
     public SiteSoftware withPrograms(Set<String> found) {
@@ -54,6 +57,8 @@ public record SiteSoftware(@Nullable String folder, @Nullable String containers,
         } else if (software.conda() != null && conda().isEmpty()) {
             return Optional.of(String.join(" or ", CONDAS) + " for its conda environment");
         }
-        return software.modules().isEmpty() || programs.contains(MODULE) ? Optional.empty() : Optional.of("the module command for its modules");
+        return software.modules().isEmpty() || programs.contains(MODULE)
+                ? Optional.empty()
+                : Optional.of("the module command for its modules");
     }
 }

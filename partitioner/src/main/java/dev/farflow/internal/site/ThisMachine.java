@@ -21,8 +21,8 @@ public final class ThisMachine {
 
     /** The directory that {@code ~} stands for. Like a shell, and unlike Java, this prefers {@code HOME}. */
     public static Path home() {
- return Path.of(Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));
- }
+        return Path.of(Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));
+    }
 
     /** Resolves a path from the sites file against {@code folder}, and expands a leading {@code ~}. */
     static Path path(Value value, Path folder) {

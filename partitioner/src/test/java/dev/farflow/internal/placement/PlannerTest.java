@@ -62,7 +62,8 @@ class PlannerTest {
                 Node node = problem.platform().nodes().get(plan.nodes()[task]);
                 assertThat(node.site()).isEqualTo(plan.sites()[task]);
                 assertThat(declared.demand().fitsIn(node.size())).isTrue();
- assertThat(declared.policy().sites()).isSubsetOf(problem.platform().site(node.site()).name());
+                assertThat(declared.policy().sites())
+                        .isSubsetOf(problem.platform().site(node.site()).name());
             }
             Prediction prediction = Simulator.predict(problem, plan);
             assertThat(prediction.crossSiteBytes()).isEqualTo(bytesThatMustCross(problem, plan));

@@ -104,7 +104,7 @@ class SitesFileTest {
     void aSlurmTimeIsReadAsSbatchReadsIt(String typed, Duration meant) throws IOException {
         Site site = read("sites:\n  a:\n    slurm:\n      time: " + typed).site(0);
 
- assertThat(site.shapes().get(0).time()).isEqualTo(meant);
+        assertThat(site.shapes().get(0).time()).isEqualTo(meant);
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.farflow.internal.coordinator;
 
-import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.Action;
+import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.journal.Journal;
 import java.io.IOException;
 

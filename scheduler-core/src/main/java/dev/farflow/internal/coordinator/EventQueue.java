@@ -1,11 +1,9 @@
 package dev.farflow.internal.coordinator;
 
-import dev.farflow.internal.session.SiteWatcher;
-import dev.farflow.internal.session.NodeNews;
 import dev.farflow.internal.core.event.Event;
-import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.session.AgentPool;
+import dev.farflow.internal.session.NodeNews;
+import dev.farflow.internal.session.SiteWatcher;
 import dev.farflow.internal.state.DeposedException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -107,9 +105,9 @@ final class EventQueue implements SiteWatcher {
     }
 
     @Override
- public void changed(int node, NodeNews news) {
- events.add(() -> nodes.changed(node, news));
- }
+    public void changed(int node, NodeNews news) {
+        events.add(() -> nodes.changed(node, news));
+    }
 
     @Override
     public void deposed(String message) {

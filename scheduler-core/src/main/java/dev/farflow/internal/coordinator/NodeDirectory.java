@@ -1,21 +1,19 @@
 package dev.farflow.internal.coordinator;
 
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.HashSet;
-import java.util.function.IntFunction;
-import java.util.Optional;
-import static java.util.Objects.requireNonNull;
-
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Turns news of agents into the core's events. An agent is addressed by the number of its store, which lasts, but the core
@@ -77,7 +75,11 @@ public final class NodeDirectory {
             case BUSY_SLOTS -> ofNode(store, id -> new Event.NodeLoaded(id, report.getBusySlots()));
             case DISK_FULL -> List.of(new Event.DiskFull(store));
             case BROKEN -> lost(store, report.getBroken(), false);
-            case STORE_GONE -> Stream.concat(lost(store, "its store has vanished", false).stream(), Stream.of(new Event.StoreLost(store))).toList();
+            case STORE_GONE ->
+                Stream.concat(
+                                lost(store, "its store has vanished", false).stream(),
+                                Stream.of(new Event.StoreLost(store)))
+                        .toList();
             case DATA_DIFFERS, IDENTIFIED, NOTICE -> List.of();
             case KIND_NOT_SET -> throw new IllegalArgumentException("a report of an unknown kind");
         };

@@ -1,19 +1,20 @@
 package dev.farflow.internal.coordinator;
 
-import dev.farflow.internal.session.NodeNews;
-import dev.farflow.internal.protocol.Rpc;
-import dev.farflow.internal.session.RemoteSites;
-import dev.farflow.internal.core.cluster.NodeSpec;
-import dev.farflow.internal.site.Node;
 import com.google.common.collect.Maps;
-import java.util.ArrayList;
-import dev.farflow.internal.core.event.Event;
-import java.util.List;
-import java.util.function.DoubleSupplier;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.core.cluster.Host;
+import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.session.NodeNews;
+import dev.farflow.internal.session.RemoteSites;
+import dev.farflow.internal.site.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleSupplier;
+import java.util.stream.Collectors;
+
 /** The events by which the core learns of the sites file's stores, pools and nodes. An agent goes by the number of its store. */
 final class NodeEvents {
     private final PlatformModel platform;
@@ -29,14 +30,22 @@ final class NodeEvents {
     /** Adds the stores and the pools, and has the nodes join that are there. */
     List<Event> opening(StoreListings listings, RemoteSites remoteSites, List<Node> nodes) {
         List<Event> events = new ArrayList<>();
-        platform.stores().forEach(store -> events.add(new Event.StoreAdded(listings.isSeenFromLoginHost(store.id()) ? store.asDurable() : store)));
+        platform.stores()
+                .forEach(store -> events.add(
+                        new Event.StoreAdded(listings.isSeenFromLoginHost(store.id()) ? store.asDurable() : store)));
         platform.pools().forEach(pool -> events.add(new Event.PoolAdded(pool)));
-        nodes.stream().map(Node::site).distinct().forEach(site -> platform.storage(site).ifPresent(storage -> events.add(found(storage, listings.ofStorage(site)))));
+        nodes.stream()
+                .map(Node::site)
+                .distinct()
+                .forEach(site -> platform.storage(site)
+                        .ifPresent(storage -> events.add(found(storage, listings.ofStorage(site)))));
         for (Node node : nodes) {
             int store = node.index();
             Optional<NodeNews.Joined> joined = remoteSites.atStart(node);
             if (!node.remote()) {
-                events.add(new Event.NodeJoined(platform.node(directory.join(store), store, ""), listings.ofNode(store).getSizesMap()));
+                events.add(new Event.NodeJoined(
+                        platform.node(directory.join(store), store, ""),
+                        listings.ofNode(store).getSizesMap()));
             } else if (joined.isPresent()) {
                 events.add(joined(store, joined.get()));
             } else {
@@ -54,7 +63,11 @@ final class NodeEvents {
         return new Event.ReplicasFound(
                 store,
                 replicas.getSizesMap(),
-                Maps.transformValues(replicas.getHostsMap(), hosts -> hosts.getNamesList().stream().map(name -> new Host(site, name)).collect(Collectors.toSet())));
+                Maps.transformValues(
+                        replicas.getHostsMap(),
+                        hosts -> hosts.getNamesList().stream()
+                                .map(name -> new Host(site, name))
+                                .collect(Collectors.toSet())));
     }
 
     /** Lets a node that was given up join again, under a new id. */
@@ -77,8 +90,11 @@ final class NodeEvents {
 
     private Event joined(int store, NodeNews.Joined news) {
         Rpc.Hello hello = news.hello();
-        NodeSpec node = platform.node(directory.join(store), store, hello.getHost()).expiringAt(inRun(news.expiresAt()));
-        return new Event.NodeJoined(hello.getSharedStore() ? node.withDurableStore() : node, hello.getReplicas().getSizesMap());
+        NodeSpec node =
+                platform.node(directory.join(store), store, hello.getHost()).expiringAt(inRun(news.expiresAt()));
+        return new Event.NodeJoined(
+                hello.getSharedStore() ? node.withDurableStore() : node,
+                hello.getReplicas().getSizesMap());
     }
 
     /** Turns a moment of the news into a second of the run. */

@@ -1,8 +1,5 @@
 package dev.farflow.internal.coordinator;
 
-import dev.farflow.internal.site.JobTemplate;
-import java.util.function.Consumer;
-import dev.farflow.internal.workflow.Software;
 import com.google.common.primitives.Ints;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
@@ -11,14 +8,17 @@ import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.session.AgentPool;
 import dev.farflow.internal.session.SiteDigests;
+import dev.farflow.internal.site.JobTemplate;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Logs;
+import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Turns the core's orders, which name tasks and files by number, into the messages that agents take. */
 final class OrderSender {
@@ -79,7 +79,9 @@ final class OrderSender {
     void install(Action.Install install, Consumer<String> onEnd) {
         Site site = scan.problem.platform().site(install.site());
         Software software = site.toProvide(install.software());
-        if (software.isEmpty() || (site.shapes().get(0).job() instanceof JobTemplate.Pod && site.software().folder() == null)) {
+        if (software.isEmpty()
+                || (site.shapes().get(0).job() instanceof JobTemplate.Pod
+                        && site.software().folder() == null)) {
             onEnd.accept("");
         } else {
             agents.install(site, software(site, software), onEnd);
@@ -99,7 +101,15 @@ final class OrderSender {
             }
         }
         if (conda != null) {
-            message.setCondaProgram(site.software().conda().orElseThrow()).setCondaForm(Wire.Software.CondaForm.valueOf(conda.form().name())).setConda(conda.text());
+            message.setCondaProgram(site.software().conda().orElseThrow())
+                    .setCondaForm(
+                            switch (conda.form()) {
+                                case PACKAGES -> Wire.Software.CondaForm.PACKAGES;
+                                case YAML_FILE -> Wire.Software.CondaForm.YAML_FILE;
+                                case TEXT_FILE -> Wire.Software.CondaForm.TEXT_FILE;
+                                case NAME -> Wire.Software.CondaForm.NAME;
+                            })
+                    .setConda(conda.text());
         }
         return message.build();
     }
@@ -115,7 +125,7 @@ final class OrderSender {
                 .addAllInputs(task.inputs().stream().map(Workflow::stagedPath).toList())
                 .addAllOutputs(task.outputs())
                 .setCores(task.demand().cores())
- .setGpus(Ints.saturatedCast(task.demand().gpus()))
+                .setGpus(Ints.saturatedCast(task.demand().gpus()))
                 .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
                 .setIsolated(start.isolated())
                 .setConfinedBy(
@@ -129,7 +139,7 @@ final class OrderSender {
         }
         if (start.node().remote()) {
             order.setTask(task.id()).setFingerprint(Claims.fingerprint(scan.graph, start.task(), start.reads()));
-            }
+        }
         Site site = scan.problem.platform().site(start.node().site());
         Software software = task.command().software();
         if (!software.isEmpty()) {

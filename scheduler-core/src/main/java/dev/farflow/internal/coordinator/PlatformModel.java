@@ -1,7 +1,5 @@
 package dev.farflow.internal.coordinator;
 
-import dev.farflow.internal.core.cluster.PoolSpec;
-import dev.farflow.internal.site.Shape;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashBasedTable;
@@ -9,12 +7,14 @@ import com.google.common.collect.Table;
 import com.google.common.math.LongMath;
 import dev.farflow.internal.core.cluster.Host;
 import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.cluster.Topology;
 import dev.farflow.internal.plan.Results;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Publication;
+import dev.farflow.internal.site.Shape;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.SiteStorage;
 import dev.farflow.internal.storage.Address;
@@ -111,14 +111,21 @@ public final class PlatformModel {
             if (site.hasQueuedNodes()) {
                 site.shapes().forEach(shape -> pools.add(pool(shape, shape.job() != null)));
             }
-            List<Node> hosts = site.hasQueuedNodes() ? site.loginNode().stream().toList() : site.access() == null ? List.of() : site.nodes();
+            List<Node> hosts = site.hasQueuedNodes()
+                    ? site.loginNode().stream().toList()
+                    : site.access() == null ? List.of() : site.nodes();
             hosts.forEach(node -> pools.add(pool(new Shape(List.of(node)), false)));
         }
         return pools;
     }
 
     private static PoolSpec pool(Shape shape, boolean elastic) {
-        return new PoolSpec(shape.nodes().get(0).site(), shape.nodes().stream().map(Node::index).toList(), shape.size(), shape.timeLimitSeconds(), elastic);
+        return new PoolSpec(
+                shape.nodes().get(0).site(),
+                shape.nodes().stream().map(Node::index).toList(),
+                shape.size(),
+                shape.timeLimitSeconds(),
+                elastic);
     }
 
     /** In order of their numbers. */

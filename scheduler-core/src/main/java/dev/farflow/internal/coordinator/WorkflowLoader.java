@@ -1,6 +1,5 @@
 package dev.farflow.internal.coordinator;
 
-import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.folder.ViewedWorkflow;
 import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.ReadOptions;
@@ -12,6 +11,7 @@ import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.provider.SiteException;
+import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.session.SiteFiles;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
@@ -104,7 +104,8 @@ public record WorkflowLoader(
             Map<String, FileTree> data = files.data(rules.beforeListing());
             ReadOptions atSites = options.withSites(
                             data, platform.sites().stream().anyMatch(Site::remote))
-                    .withLargestNode(platform.largestNode()).withUris(files.uris());
+                    .withLargestNode(platform.largestNode())
+                    .withUris(files.uris());
             Workflow workflow = EarlierResults.readWithout(
                     state, folder, delivered -> reader.apply(atSites.withDelivered(delivered)));
             Platform ruled = rules.forWorkflow(workflow);

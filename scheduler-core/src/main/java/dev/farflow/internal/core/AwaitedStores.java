@@ -1,17 +1,18 @@
 package dev.farflow.internal.core;
 
-import com.google.common.primitives.Doubles;
-import java.util.TreeMap;
-import dev.farflow.internal.core.task.RunState;
-import java.util.HashSet;
-import java.util.Arrays;
-import java.util.Set;
-import java.util.Map;
-import dev.farflow.internal.core.cluster.ClusterNode;
-import java.util.List;
-import dev.farflow.internal.core.task.Durations;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Doubles;
+import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.graph.FileSpec;
+import dev.farflow.internal.core.task.Durations;
+import dev.farflow.internal.core.task.RunState;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
 /**
  * The stores of lost nodes that are being started again on the same host, where their files should still be. Those are
  * waited for about as long as making them again would take, and for as long as no other node could make them.
@@ -33,9 +34,12 @@ final class AwaitedStores {
     }
 
     void add(ClusterNode lost) {
-        int[] made = Arrays.stream(state.catalog().filesIn(lost.store())).filter(file -> !state.graph().isInput(file)).toArray();
+        int[] made = Arrays.stream(state.catalog().filesIn(lost.store()))
+                .filter(file -> !state.graph().isInput(file))
+                .toArray();
         double work = Arrays.stream(made)
-                .filter(file -> state.tasks().unfinishedReaders(file) > 0 || state.graph().isResult(file))
+                .filter(file -> state.tasks().unfinishedReaders(file) > 0
+                        || state.graph().isResult(file))
                 .map(state.graph()::producer)
                 .distinct()
                 .mapToDouble(task -> durations.expected(state.tasks().first(task), lost.site()))

@@ -1,32 +1,33 @@
 package dev.farflow.internal.core;
 
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.core.cluster.Topology;
 import com.google.common.primitives.Ints;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
-import dev.farflow.internal.core.task.AttemptResults;
-import dev.farflow.internal.core.provisioning.NodeRequests;
 import dev.farflow.internal.core.cluster.Cluster;
-import java.util.Arrays;
-import java.util.Map;
-import dev.farflow.internal.core.event.Event;
-import dev.farflow.internal.core.graph.TaskGraph;
-import dev.farflow.internal.core.cluster.Pool;
-import dev.farflow.internal.core.task.Dispatcher;
-import dev.farflow.internal.core.replica.TransferScheduler;
-import dev.farflow.internal.core.event.Action;
-import dev.farflow.internal.core.task.TaskInstance;
-import dev.farflow.internal.core.cluster.NodeSpec;
-import dev.farflow.internal.core.task.RunState;
-import java.util.List;
-import java.util.HashMap;
-import dev.farflow.internal.core.task.RunningAttempts;
-import dev.farflow.internal.core.task.WaitingRequests;
-import dev.farflow.internal.core.task.Lifecycle;
 import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.cluster.Topology;
+import dev.farflow.internal.core.event.Action;
+import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.StepQueue;
+import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
+import dev.farflow.internal.core.provisioning.NodeRequests;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.core.replica.TransferScheduler;
+import dev.farflow.internal.core.task.AttemptResults;
+import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.task.Lifecycle;
+import dev.farflow.internal.core.task.RunState;
+import dev.farflow.internal.core.task.RunningAttempts;
+import dev.farflow.internal.core.task.TaskInstance;
+import dev.farflow.internal.core.task.WaitingRequests;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Follows nodes as they join, fall silent, are lost and are released. A change costs time in proportion to the node's
  * own work and files. Only when a site gains or loses a whole kind of node does it look at every task or request.
@@ -37,10 +38,16 @@ final class Membership {
     private static final double LONGEST_TICK_SECONDS = 1;
 
     private static final double RECALL_SECONDS = 10;
- private static final int MOST_REQUEUED = 10_000;
+    private static final int MOST_REQUEUED = 10_000;
 
     /** The parts of the core that have work on nodes. */
-    record Work(Lifecycle lifecycle, TransferScheduler transfers, Dispatcher dispatcher, RunningAttempts attempts, AttemptResults results, WaitingRequests waiting) {}
+    record Work(
+            Lifecycle lifecycle,
+            TransferScheduler transfers,
+            Dispatcher dispatcher,
+            RunningAttempts attempts,
+            AttemptResults results,
+            WaitingRequests waiting) {}
 
     private final TaskGraph graph;
     private final Cluster cluster;
@@ -78,7 +85,8 @@ final class Membership {
         ClusterNode replaced = cluster.nodeOn(store);
         List<Boolean> before = presence(site);
         // What is known of a durable store still holds, and a listing may be older than that.
-        boolean known = cluster.store(store).durable() && spec.store().durable() && replaced == null && !isUntried(store);
+        boolean known =
+                cluster.store(store).durable() && spec.store().durable() && replaced == null && !isUntried(store);
         if (replaced != null) {
             leave(replaced);
         }
@@ -115,9 +123,12 @@ final class Membership {
 
     /** Work that was queued before the node had a name may find its input on this very host. */
     private void preferHost(NodeSpec node) {
-        work.dispatcher().queued(node.site()).groups()
+        work.dispatcher()
+                .queued(node.site())
+                .groups()
                 .flatMap(group -> group.mostUrgentFirst().limit(MOST_REQUEUED))
-                .filter(instance -> Arrays.stream(graph.reads(instance.task())).anyMatch(file -> catalog.liesOn(file, node)))
+                .filter(instance ->
+                        Arrays.stream(graph.reads(instance.task())).anyMatch(file -> catalog.liesOn(file, node)))
                 .toList()
                 .forEach(instance -> work.lifecycle().move(instance, instance.store()));
     }
@@ -137,7 +148,10 @@ final class Membership {
     void tick(double now) {
         double passed = Math.min(now - steps.now(), LONGEST_TICK_SECONDS);
         awake += passed;
-        for (int id : lastHeard.entrySet().stream().takeWhile(heard -> awake - heard.getValue() > SILENCE_SECONDS).map(Map.Entry::getKey).toList()) {
+        for (int id : lastHeard.entrySet().stream()
+                .takeWhile(heard -> awake - heard.getValue() > SILENCE_SECONDS)
+                .map(Map.Entry::getKey)
+                .toList()) {
             lose(new Event.NodeLost(id, "no heartbeat for " + (int) SILENCE_SECONDS + " s"));
             if (cluster.node(id).spec().remote()) {
                 recallable.put(cluster.node(id).store(), new Recall(id, 0));
@@ -153,7 +167,8 @@ final class Membership {
             return;
         }
         Pool pool = node.pool();
-        steps.tell("node " + node.name() + " is lost: " + loss.cause() + (pool == null || pool.spec().elastic() ? "" : "; it is started again"));
+        steps.tell("node " + node.name() + " is lost: " + loss.cause()
+                + (pool == null || pool.spec().elastic() ? "" : "; it is started again"));
         cluster.noteLoss(node.spec().store(), loss.cause());
         remove(node, loss);
         requests.lost(node);
@@ -193,7 +208,9 @@ final class Membership {
     }
 
     private void evacuate(ClusterNode node, Event.NodeLost loss) {
-        work.attempts().on(node).stream().sorted(TaskInstance.MOST_URGENT_FIRST).forEach(instance -> work.results().interrupted(instance, loss));
+        work.attempts().on(node).stream()
+                .sorted(TaskInstance.MOST_URGENT_FIRST)
+                .forEach(instance -> work.results().interrupted(instance, loss));
         work.lifecycle().unstage(node);
         work.attempts().forgetOn(node);
         work.transfers().abandon(node);
@@ -210,7 +227,8 @@ final class Membership {
         if (pool != null && requests.isExhausted(pool)) {
             int site = pool.spec().site();
             cluster.close(pool);
-            steps.tell("site " + cluster.topology().name(site) + " gets no more nodes like " + cluster.store(pool.spec().stores().get(0)).name() + ", since they keep failing");
+            steps.tell("site " + cluster.topology().name(site) + " gets no more nodes like "
+                    + cluster.store(pool.spec().stores().get(0)).name() + ", since they keep failing");
             haltIfHomeIsGone(site);
             pool.spec().stores().stream().filter(awaited::remove).forEach(this::loseStore);
             work.lifecycle().leaveIfUnserved(site);
@@ -228,8 +246,13 @@ final class Membership {
 
     private void haltIfHomeIsGone(int site) {
         Topology topology = cluster.topology();
-        if (site == topology.home() && topology.resultsComeHome() && !cluster.hasLiveNode(site) && !cluster.isAwaited(site)) {
-            steps.fail(Failure.of(Failure.Kind.SYSTEM, "the home site has no node left, so no result can be delivered" + cluster.lastLoss(site)));
+        if (site == topology.home()
+                && topology.resultsComeHome()
+                && !cluster.hasLiveNode(site)
+                && !cluster.isAwaited(site)) {
+            steps.fail(Failure.of(
+                    Failure.Kind.SYSTEM,
+                    "the home site has no node left, so no result can be delivered" + cluster.lastLoss(site)));
             work.lifecycle().halt();
             work.transfers().withdrawAll();
         }

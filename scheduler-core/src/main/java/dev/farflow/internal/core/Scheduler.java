@@ -1,14 +1,7 @@
 package dev.farflow.internal.core;
 
-import dev.farflow.internal.core.provisioning.Autoscaler;
-import dev.farflow.internal.core.placement.QueueRelief;
-import dev.farflow.internal.core.task.NodeSelector;
-import dev.farflow.internal.core.task.WaitingRequests;
-import dev.farflow.internal.core.cluster.ClusterNode;
-import dev.farflow.internal.core.task.Durations;
-import dev.farflow.internal.core.provisioning.Drains;
-import dev.farflow.internal.core.provisioning.NodeRequests;
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.cluster.Topology;
 import dev.farflow.internal.core.event.Action;
@@ -16,21 +9,31 @@ import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
+import dev.farflow.internal.core.placement.QueueRelief;
 import dev.farflow.internal.core.placement.Replanning;
 import dev.farflow.internal.core.placement.WorkStealing;
+import dev.farflow.internal.core.provisioning.Autoscaler;
+import dev.farflow.internal.core.provisioning.Backups;
+import dev.farflow.internal.core.provisioning.Drains;
+import dev.farflow.internal.core.provisioning.NodeRequests;
 import dev.farflow.internal.core.replica.TrafficCounter;
 import dev.farflow.internal.core.replica.TransferQueue;
 import dev.farflow.internal.core.replica.TransferScheduler;
 import dev.farflow.internal.core.task.AttemptResults;
 import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.task.Durations;
 import dev.farflow.internal.core.task.FetchPolicy;
 import dev.farflow.internal.core.task.Lifecycle;
+import dev.farflow.internal.core.task.NodeSelector;
 import dev.farflow.internal.core.task.ReusedTasks;
 import dev.farflow.internal.core.task.RunState;
 import dev.farflow.internal.core.task.RunningAttempts;
 import dev.farflow.internal.core.task.TaskInstance;
+import dev.farflow.internal.core.task.TaskState;
+import dev.farflow.internal.core.task.WaitingRequests;
 import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Profile;
+import dev.farflow.internal.protocol.Wire;
 import java.util.List;
 import java.util.Optional;
 
@@ -74,6 +77,7 @@ public final class Scheduler {
     private final NodeRequests requests;
     private final AwaitedStores awaitedStores;
     private final Drains drains;
+    private final Backups backups;
     private final Autoscaler autoscaler;
     private final QueueRelief relief;
     private double nextScaling;
@@ -96,15 +100,21 @@ public final class Scheduler {
         attempts = new RunningAttempts(state, dispatcher);
         waiting = new WaitingRequests(state.catalog(), transfers);
         reused = new ReusedTasks(state);
-        NodeSelector selector = new NodeSelector(state.graph(), state.cluster(), state.catalog(), dispatcher, fetching, durations);
+        NodeSelector selector =
+                new NodeSelector(state.graph(), state.cluster(), state.catalog(), dispatcher, fetching, durations);
         lifecycle = new Lifecycle(state, transfers, dispatcher, attempts, waiting, reused, selector);
         results = new AttemptResults(state, lifecycle, transfers, traffic, durations);
         eviction = new StoreEviction(state, transfers, dispatcher, attempts);
         fullStores = new FullStores(state, eviction, lifecycle, dispatcher, fetching);
         requests = new NodeRequests(state, attempts);
         awaitedStores = new AwaitedStores(state, durations);
-        membership = new Membership(state, new Membership.Work(lifecycle, transfers, dispatcher, attempts, results, waiting), requests, awaitedStores);
+        membership = new Membership(
+                state,
+                new Membership.Work(lifecycle, transfers, dispatcher, attempts, results, waiting),
+                requests,
+                awaitedStores);
         drains = new Drains(state, transfers, dispatcher, attempts, lifecycle, waiting);
+        backups = new Backups(state, transfers, lifecycle);
         autoscaler = new Autoscaler(state, dispatcher, transfers, attempts, durations, requests, drains);
         relief = new QueueRelief(state, lifecycle, dispatcher, durations);
         replanning = new Replanning(state, lifecycle, transferQueue, measurements);
@@ -124,8 +134,8 @@ public final class Scheduler {
         } else if (event instanceof Event.OfNode change) {
             changeNode(change);
         } else if (event instanceof Event.Installed installed) {
- lifecycle.installations().ended(installed);
- } else if (event instanceof Event.TimerFired timer) {
+            lifecycle.installations().ended(installed);
+        } else if (event instanceof Event.TimerFired timer) {
             steps.fire(timer.id());
         } else if (event instanceof Event.Tick tick) {
             tick(tick.elapsedSeconds());
@@ -230,7 +240,11 @@ public final class Scheduler {
             return;
         }
         boolean wasSettled = state.tasks().isSettled(instance.task());
+        ClusterNode node = instance.node();
         results.judge(instance, end);
+        if (instance.state() == TaskState.DONE && end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
+            backups.made(instance.task(), node, end.seconds());
+        }
         if (!wasSettled && state.tasks().isSettled(instance.task())) {
             stealing.ended(instance, end.seconds());
             if (!state.graph().task(instance.task()).hasFullEstimate()) {
@@ -284,19 +298,31 @@ public final class Scheduler {
                 && !steps.awaitsCommit()
                 && !replanning.isHolding()
                 && (lifecycle.isHalted()
-                        || (!steps.hasTimers() && waiting.isEmpty() && !lifecycle.installations().holdsAny() && !awaitedStores.holdResults() && !awaitsNodes()));
+                        || (!steps.hasTimers()
+                                && waiting.isEmpty()
+                                && !lifecycle.installations().holdsAny()
+                                && !awaitedStores.holdResults()
+                                && !awaitsNodes()));
     }
 
     /** Whether a site with queued work has room for a node that could take it. */
     private boolean awaitsNodes() {
-        return state.cluster().pools().anyMatch(pool -> pool.isOpen()
-                && (pool.live().size() < pool.spec().stores().size() || pool.live().stream().anyMatch(node -> !node.isActive()))
-                && dispatcher.queued(pool.spec().site()).groups().anyMatch(group -> pool.serves(group.first().demand(), 0)));
+        return state.cluster()
+                .pools()
+                .anyMatch(pool -> pool.isOpen()
+                        && (pool.live().size() < pool.spec().stores().size()
+                                || pool.live().stream().anyMatch(node -> !node.isActive()))
+                        && dispatcher
+                                .queued(pool.spec().site())
+                                .groups()
+                                .anyMatch(group -> pool.serves(group.first().demand(), 0)));
     }
 
     /** Whether no further event can matter. An idle run is not finished while tasks may still be added. */
     public boolean isFinished() {
-        return isIdle() && (lifecycle.isHalted() || (state.graph().isClosed() && dispatcher.isEmpty() && !drains.awaitsHeirOfResults()));
+        return isIdle()
+                && (lifecycle.isHalted()
+                        || (state.graph().isClosed() && dispatcher.isEmpty() && !drains.awaitsHeirOfResults()));
     }
 
     public Progress progress() {

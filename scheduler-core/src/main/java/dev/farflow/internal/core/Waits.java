@@ -1,12 +1,11 @@
 package dev.farflow.internal.core;
 
-import java.util.Optional;
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.Pool;
-import dev.farflow.internal.core.task.Installations;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.task.Installations;
 import dev.farflow.internal.core.task.RunState;
 import dev.farflow.internal.core.task.TaskInstance;
 import dev.farflow.internal.core.task.TaskState;
@@ -14,6 +13,7 @@ import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Demand;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
@@ -38,7 +38,10 @@ public final class Waits {
                             case FAILED -> "failed";
                             default -> "waiting";
                         },
-                        installations.isInstalling(instance) && state.tasks().unsettledParents(instance.task()) == 0 ? "for site " + state.cluster().topology().name(instance.site()) + " to install its software" : reason(instance, state, dispatcher)))
+                        installations.isInstalling(instance) && state.tasks().unsettledParents(instance.task()) == 0
+                                ? "for site " + state.cluster().topology().name(instance.site())
+                                        + " to install its software"
+                                : reason(instance, state, dispatcher)))
                 .toList();
     }
 
@@ -53,12 +56,16 @@ public final class Waits {
                                         .filter(parent -> !state.tasks().isSettled(parent)),
                                 parent -> graph.task(parent).id(),
                                 "its parents' outputs to be uploaded, or the run to end");
-            case GATHERING -> !state.cluster().hasWorker(instance.site()) ? forANode(instance, state) : "for " + some(
-                                Arrays.stream(graph.reads(instance.task()))
-                                        .filter(file -> !state.catalog().isAtSite(file, instance.site())),
-                                graph::path,
-                                "its inputs")
-                        + " to reach the site of " + node;
+            case GATHERING ->
+                !state.cluster().hasWorker(instance.site())
+                        ? forANode(instance, state)
+                        : "for "
+                                + some(
+                                        Arrays.stream(graph.reads(instance.task()))
+                                                .filter(file -> !state.catalog().isAtSite(file, instance.site())),
+                                        graph::path,
+                                        "its inputs")
+                                + " to reach the site of " + node;
             case QUEUED -> whyQueued(instance, state, dispatcher);
             case STAGING -> "for its inputs to reach " + node;
             case BACKING_OFF -> "to try again after a fault of " + node;
@@ -74,16 +81,22 @@ public final class Waits {
         } else if (!cluster.hasWorker(instance.site())) {
             return forANode(instance, state);
         }
-        return "for " + describe(instance.demand()) + " at site " + cluster.topology().name(instance.site())
-                + awaitedPool(instance, cluster).map(pool -> ", or for another node there" + because(pool)).orElse("");
+        return "for " + describe(instance.demand()) + " at site "
+                + cluster.topology().name(instance.site())
+                + awaitedPool(instance, cluster)
+                        .map(pool -> ", or for another node there" + because(pool))
+                        .orElse("");
     }
 
     private static String forANode(TaskInstance instance, RunState state) {
-        return "for a node at site " + state.cluster().topology().name(instance.site()) + awaitedPool(instance, state.cluster()).map(Waits::because).orElse("");
+        return "for a node at site " + state.cluster().topology().name(instance.site())
+                + awaitedPool(instance, state.cluster()).map(Waits::because).orElse("");
     }
 
     private static Optional<Pool> awaitedPool(TaskInstance instance, Cluster cluster) {
-        return cluster.poolsAt(instance.site()).stream().filter(pool -> pool.isWaiting() && pool.serves(instance.demand(), 0)).findFirst();
+        return cluster.poolsAt(instance.site()).stream()
+                .filter(pool -> pool.isWaiting() && pool.serves(instance.demand(), 0))
+                .findFirst();
     }
 
     private static String because(Pool pool) {

@@ -1,9 +1,8 @@
 package dev.farflow.internal.journal;
 
-import com.google.common.collect.Sets;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.reuse.Fingerprint;
 import dev.farflow.internal.view.Layer;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the journal says about the tasks of one workflow, from which a run decides what to reuse. */
@@ -109,7 +109,9 @@ public final class History {
             return "its list of inputs or outputs changed";
         }
         Set<String> differing = Sets.symmetricDifference(Set.copyOf(variables), Set.copyOf(before.variables()));
-        return (differing.stream().allMatch(line -> line.startsWith(Fingerprint.SOFTWARE)) ? "its software changed" : "its parameters changed")
+        return (differing.stream().allMatch(line -> line.startsWith(Fingerprint.SOFTWARE))
+                        ? "its software changed"
+                        : "its parameters changed")
                 + variables.stream()
                         .filter(line -> !before.variables().contains(line))
                         .findFirst()

@@ -1,23 +1,24 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.site.Site;
-import java.util.function.Consumer;
-import java.util.UUID;
-import dev.farflow.internal.shell.ShellQuote;
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.rpc.ProcessNames;
 import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.shell.ShellQuote;
 import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.ssh.Login;
 import dev.farflow.internal.ssh.Logins;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,14 +40,20 @@ public final class AgentLauncher implements AutoCloseable {
     private record Started(boolean found, String host, int port, List<String> addresses) {}
 
     /** How to start one process. The ordinal is null for the gateway. */
-    private record Launch(String folder, String token, @Nullable Integer ordinal, Rpc.AgentConfig.Builder agent, String cancelScript, boolean replace) {}
+    private record Launch(
+            String folder,
+            String token,
+            @Nullable Integer ordinal,
+            Rpc.AgentConfig.Builder agent,
+            String cancelScript,
+            boolean replace) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(AgentLauncher.class);
 
     final LaunchConfig config;
     final Login login;
     private final AgentJars jars;
- private final JavaRuntime runtime;
+    private final JavaRuntime runtime;
 
     /** It does not connect until it is used. */
     public AgentLauncher(LaunchConfig config) throws IOException {
@@ -95,8 +102,10 @@ public final class AgentLauncher implements AutoCloseable {
      * @param again this coordinator has had a gateway there before, which it can no longer talk to even if it lives
      */
     public Gateway startGateway(String cancelScript, boolean again) throws IOException {
-        Rpc.AgentConfig.Builder agent = config.agentConfig().setServesBundle(login instanceof GatewayPod && !config.visit());
-        Started started = start(login, new Launch(config.runFolder(), config.token(), null, agent, cancelScript, again), false);
+        Rpc.AgentConfig.Builder agent =
+                config.agentConfig().setServesBundle(login instanceof GatewayPod && !config.visit());
+        Started started =
+                start(login, new Launch(config.runFolder(), config.token(), null, agent, cancelScript, again), false);
         Set<String> addresses = new LinkedHashSet<>(started.addresses());
         login.hostName()
                 .ifPresent(host -> addresses.add(
@@ -117,7 +126,8 @@ public final class AgentLauncher implements AutoCloseable {
     void startNode(Login nodeLogin, int ordinal, Gateway gateway, boolean replace) throws IOException {
         // An agent knows only its first gateway's port, so one that has outlived its gateway is replaced.
         String token = config.token() + "@" + gateway.host() + ":" + gateway.port();
-        Launch launch = new Launch(nodeFolder(ordinal), token, ordinal, config.agentConfig().setGateway(gateway.hop()), "", replace);
+        Launch launch = new Launch(
+                nodeFolder(ordinal), token, ordinal, config.agentConfig().setGateway(gateway.hop()), "", replace);
         try {
             start(nodeLogin, launch, false);
         } catch (SupersededException e) {
@@ -132,7 +142,10 @@ public final class AgentLauncher implements AutoCloseable {
     }
 
     boolean isNodeAlive(Login nodeLogin, int ordinal) throws IOException {
-        return !inspecting(nodeFolder(ordinal)).add("is_here && echo alive; true").runOn(nodeLogin).isBlank();
+        return !inspecting(nodeFolder(ordinal))
+                .add("is_here && echo alive; true")
+                .runOn(nodeLogin)
+                .isBlank();
     }
 
     private Started start(Login host, Launch launch, boolean orphaned) throws IOException {
@@ -157,7 +170,9 @@ public final class AgentLauncher implements AutoCloseable {
         Integer ordinal = launch.ordinal();
         // A process that was given up on another login host must not clean up after its successor.
         String life = UUID.randomUUID().toString();
-        Rpc.AgentConfig agent = launch.agent().setExitScript(exitScript(folder, "life", life, launch.cancelScript())).build();
+        Rpc.AgentConfig agent = launch.agent()
+                .setExitScript(exitScript(folder, "life", life, launch.cancelScript()))
+                .build();
         List<String> words = Splitter.on(' ')
                 .splitToList(inspecting(folder)
                         .add(orphaned ? "" : "exit_if_taken")
@@ -167,8 +182,8 @@ public final class AgentLauncher implements AutoCloseable {
                         .set("node", ordinal)
                         .set("kept_log", keptLog(folder))
                         .set("launcher", launchScript(folder + "/ticket"))
-                        
                         .include("log.sh")
+                        .include("logout.sh")
                         .include("start.sh")
                         .runOn(host, agent.toByteString().newInput())
                         .strip());
@@ -190,8 +205,8 @@ public final class AgentLauncher implements AutoCloseable {
     RemoteScript launchScript(String ticket) {
         return RemoteScript.afterSetup(config.site())
                 .set("java", config.access().java().command())
- .set("shipped_java", runtime.folder())
- .set("no_java", JavaRuntime.MISSING)
+                .set("shipped_java", runtime.folder())
+                .set("no_java", JavaRuntime.MISSING)
                 .set("classpath", jars.classpath())
                 .set("ticket", ticket)
                 .include("agent.sh");
@@ -219,7 +234,8 @@ public final class AgentLauncher implements AutoCloseable {
     /** Keeps what the setup leaves, so that the commands of a whole run need not repeat it, and then runs some Bash. */
     void saveEnvironment(String then) throws IOException {
         config.fenced(RemoteScript.afterSetup(config.site()))
-                .add("(umask 077; { export -p; declare -f; } >\"$folder/environment.new\") && mv \"$folder\"/environment{.new,} || exit")
+                .add(
+                        "(umask 077; { export -p; declare -f; } >\"$folder/environment.new\") && mv \"$folder\"/environment{.new,} || exit")
                 .add(then)
                 .add("true")
                 .runOn(login);

@@ -1,29 +1,31 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.site.JobTemplate;
-import java.time.Duration;
-import java.util.Map;
-import org.slf4j.Logger;
-import dev.farflow.internal.ssh.Login;
-import com.google.common.primitives.Longs;
-import dev.farflow.internal.site.Access;
-import org.slf4j.LoggerFactory;
-import java.io.InterruptedIOException;
-import org.jspecify.annotations.Nullable;
-import com.google.common.hash.Hashing;
-import java.util.Objects;
-import java.util.Optional;
-import dev.farflow.internal.ssh.Sharing;
-import dev.farflow.internal.site.Site;
-import java.io.IOException;
-import dev.farflow.internal.ssh.LoginRefusedException;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.UUID;
-import dev.farflow.internal.ssh.Logins;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
+import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.JobTemplate;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.ssh.Login;
+import dev.farflow.internal.ssh.LoginRefusedException;
+import dev.farflow.internal.ssh.Logins;
+import dev.farflow.internal.ssh.Sharing;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The Pod that stands for a Kubernetes site's login host. It is made at the first use, or found if an earlier coordinator
  * with the same keys left it, and reached with {@code kubectl exec}, so nothing connects to this machine.
@@ -56,7 +58,8 @@ final class GatewayPod implements Login {
 
     /** A run's outlasts {@link #close}, for a successor to take over. */
     static GatewayPod of(LaunchConfig config) {
-        return new GatewayPod(config.site(), config.name(), config.token(), config.epoch().getNumber(), config.visit());
+        return new GatewayPod(
+                config.site(), config.name(), config.token(), config.epoch().getNumber(), config.visit());
     }
 
     static GatewayPod temporary(Site site) {
@@ -83,14 +86,22 @@ final class GatewayPod implements Login {
         } catch (IOException e) {
             KubeJob now = find(KubeJob.list(kubectl, specs.gateways()));
             if (now == null || now.state() != NodeProvider.Job.State.RUNNING) {
-                throw new LoginRefusedException("its gateway has ended: " + (now == null ? "its Job " + job().name() + " is gone" : now.detail()), e);
+                throw new LoginRefusedException(
+                        "its gateway has ended: "
+                                + (now == null ? "its Job " + job().name() + " is gone" : now.detail()),
+                        e);
             }
-            throw String.valueOf(e.getMessage()).contains("orbidden") ? new LoginRefusedException(String.valueOf(e.getMessage()), e) : e;
+            throw String.valueOf(e.getMessage()).contains("orbidden")
+                    ? new LoginRefusedException(String.valueOf(e.getMessage()), e)
+                    : e;
         }
     }
 
     private @Nullable KubeJob find(List<KubeJob> jobs) {
-        return jobs.stream().filter(found -> found.job().name().equals(job().name())).findFirst().orElse(null);
+        return jobs.stream()
+                .filter(found -> found.job().name().equals(job().name()))
+                .findFirst()
+                .orElse(null);
     }
 
     private synchronized Login connect() throws IOException {
@@ -119,9 +130,12 @@ final class GatewayPod implements Login {
             if (now != null && now.state() == NodeProvider.Job.State.RUNNING) {
                 kubectl.patchJob(job().name(), "{\"spec\": {\"activeDeadlineSeconds\": null}}");
                 return now.pod();
-            } else if (now == null || now.state() != NodeProvider.Job.State.PENDING || now.detail().contains("is forbidden: violates") || now.detail().contains("must specify") || waited.elapsed().compareTo(PATIENCE) > 0) {
+            } else if (now == null
+                    || now.state() != NodeProvider.Job.State.PENDING
+                    || waited.elapsed().compareTo(PATIENCE) > 0) {
                 delete();
-                throw new IOException("its gateway did not start: " + (now == null ? "its Job was deleted" : now.detail()));
+                throw new IOException(
+                        "its gateway did not start: " + (now == null ? "its Job was deleted" : now.detail()));
             } else if (pause == LONGEST_POLL_MILLIS && !now.detail().equals(told)) {
                 told = now.detail();
                 onWait.accept("site " + site.name() + " waits for its gateway: " + told);
@@ -136,12 +150,15 @@ final class GatewayPod implements Login {
         Optional<KubeObject> usable = earlier.stream()
                 .filter(found -> found.state() == NodeProvider.Job.State.RUNNING)
                 .map(KubeJob::job)
-                .filter(found -> found.text("metadata", "annotations", PodSpecs.TOKEN_ANNOTATION).equals(token))
+                .filter(found -> found.text("metadata", "annotations", PodSpecs.TOKEN_ANNOTATION)
+                        .equals(token))
                 .findFirst();
         kubectl.deleteJobs(earlier.stream()
                 .map(KubeJob::job)
                 .filter(found -> !usable.equals(Optional.of(found)))
-                .filter(found -> Objects.requireNonNullElse(Longs.tryParse(found.text("metadata", "annotations", PodSpecs.EPOCH_ANNOTATION)), 0L) < epoch)
+                .filter(found -> Objects.requireNonNullElse(
+                                Longs.tryParse(found.text("metadata", "annotations", PodSpecs.EPOCH_ANNOTATION)), 0L)
+                        < epoch)
                 .map(KubeObject::name)
                 .toList());
         if (usable.isPresent()) {
@@ -149,7 +166,13 @@ final class GatewayPod implements Login {
         }
         KubeObject created = kubectl.create(specs.gateway(
                 (JobTemplate.Pod) requireNonNull(site.shapes().get(0).job()),
-                Map.of(PodSpecs.TOKEN_ANNOTATION, token, PodSpecs.EPOCH_ANNOTATION, String.valueOf(epoch), "farflow.dev/site", site.name())));
+                Map.of(
+                        PodSpecs.TOKEN_ANNOTATION,
+                        token,
+                        PodSpecs.EPOCH_ANNOTATION,
+                        String.valueOf(epoch),
+                        "farflow.dev/site",
+                        site.name())));
         LOG.info("site {}: made the Job {}, which owns all else of the run there", site.name(), created.name());
         return created;
     }

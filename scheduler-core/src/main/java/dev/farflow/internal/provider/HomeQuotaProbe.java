@@ -1,7 +1,5 @@
 package dev.farflow.internal.provider;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Splitter;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.ssh.Login;
@@ -19,9 +17,9 @@ import java.util.Optional;
  * Warns when a remote site's stores would lie in a home directory with little room, and suggests a better folder. It
  * asks only the login host, whose home directory the nodes share, so it needs no batch job.
  */
-public final class HomeQuotaProbe {
+final class HomeQuotaProbe {
     private static final long ENOUGH_BYTES = 50_000_000_000L;
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final String DEFAULT_SCRATCH = "~/" + AgentJars.CACHE + "/stores";
 
     /**
@@ -42,14 +40,6 @@ public final class HomeQuotaProbe {
     }
 
     private HomeQuotaProbe() {}
-
-    public static List<String> warnings(Site site) {
-        try (Login login = AgentLauncher.loginTo(site)) {
-            return warnings(site, login, PATIENCE);
-        } catch (IOException e) {
-            return List.of("could not find how much room the stores have: " + e.getMessage());
-        }
-    }
 
     static List<String> warnings(Site site, Login login, Duration patience) throws IOException {
         Optional<String> mounted = Optional.ofNullable(site.storage())

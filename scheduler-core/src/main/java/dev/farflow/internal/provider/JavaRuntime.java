@@ -1,32 +1,36 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.site.ThisMachine;
-import org.slf4j.LoggerFactory;
-import java.io.IOException;
-import java.nio.file.Files;
-import dev.farflow.internal.ssh.Logins;
-import org.slf4j.Logger;
-import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.ssh.Login;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.ThisMachine;
+import dev.farflow.internal.ssh.Login;
+import dev.farflow.internal.ssh.Logins;
+import dev.farflow.internal.unit.Units;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Objects;
-import java.io.InputStream;
-import java.io.File;
-import dev.farflow.internal.unit.Units;
-import com.google.common.io.MoreFiles;
-import java.nio.file.StandardCopyOption;
-import dev.farflow.internal.site.Access;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Properties;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A Java runtime for sites that have none that fits. It is cut from an installation on this machine, and sent once. */
 final class JavaRuntime {
     /** What {@code agent.sh} prints where it finds no Java. */
     static final String MISSING = "it has no Java 17 or later";
 
-    private static final String MODULES = "java.base,java.logging,java.naming,java.sql,java.xml,java.management,jdk.management,jdk.unsupported,jdk.crypto.ec,jdk.net,jdk.security.auth,java.security.jgss,java.security.sasl,java.net.http";
-    private static final String ADVICE = "; load Java 17 or later in the site's setup, or name one for the site's system on this machine with javaToShip:";
+    private static final String MODULES =
+            "java.base,java.logging,java.naming,java.sql,java.xml,java.management,jdk.management,jdk.unsupported,jdk.crypto.ec,jdk.net,jdk.security.auth,java.security.jgss,java.security.sasl,java.net.http";
+    private static final String ADVICE =
+            "; load Java 17 or later in the site's setup, or name one for the site's system on this machine with javaToShip:";
     private static final Logger LOG = LoggerFactory.getLogger(JavaRuntime.class);
 
     private final Path home;
@@ -35,7 +39,13 @@ final class JavaRuntime {
     JavaRuntime(Access.Java java) {
         home = Objects.requireNonNullElse(java.toShip(), Path.of(System.getProperty("java.home")));
         File classes = home.resolve("lib/modules").toFile();
-        name = Hashing.sha256().hashString(List.of(home, classes.length(), classes.lastModified(), MODULES).toString(), UTF_8).toString().substring(0, 16);
+        name = Hashing.sha256()
+                .hashString(
+                        List.of(home, classes.length(), classes.lastModified(), MODULES)
+                                .toString(),
+                        UTF_8)
+                .toString()
+                .substring(0, 16);
     }
 
     /** Relative to the home directory. */
@@ -45,7 +55,12 @@ final class JavaRuntime {
 
     /** Sends it, unless the host has it already. */
     void install(Login login) throws IOException {
-        List<String> answer = new RemoteScript().set("target", folder()).add("cd; uname -m; [[ ! -e $target/bin/java ]] || echo there").runOn(login).lines().toList();
+        List<String> answer = new RemoteScript()
+                .set("target", folder())
+                .add("cd; uname -m; [[ ! -e $target/bin/java ]] || echo there")
+                .runOn(login)
+                .lines()
+                .toList();
         if (answer.contains("there")) {
             return;
         }
@@ -61,7 +76,8 @@ final class JavaRuntime {
                         .runOn(login, bytes);
             }
         } catch (IOException e) {
-            throw new IOException(MISSING + ", and the one in " + home + " could not be put there: " + Trees.describe(e) + ADVICE, e);
+            throw new IOException(
+                    MISSING + ", and the one in " + home + " could not be put there: " + Trees.describe(e) + ADVICE, e);
         }
     }
 
@@ -70,7 +86,9 @@ final class JavaRuntime {
         try (InputStream in = Files.newInputStream(home.resolve("release"))) {
             release.load(in);
         }
-        String system = (release.getProperty("OS_NAME", "Linux") + " on " + release.getProperty("OS_ARCH", machine)).replace("\"", "").replace("amd64", "x86_64");
+        String system = (release.getProperty("OS_NAME", "Linux") + " on " + release.getProperty("OS_ARCH", machine))
+                .replace("\"", "")
+                .replace("amd64", "x86_64");
         if (!system.equals("Linux on " + machine)) {
             throw new IOException("it is for " + system + ", and the site has Linux on " + machine);
         }

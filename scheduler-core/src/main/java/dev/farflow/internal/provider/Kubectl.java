@@ -1,29 +1,33 @@
 package dev.farflow.internal.provider;
 
-import java.io.InterruptedIOException;
-import java.util.regex.Pattern;
-import java.io.IOException;
-import java.io.ByteArrayInputStream;
-import java.util.Map;
-import com.google.common.collect.ObjectArrays;
-import java.util.ArrayList;
-import dev.farflow.internal.ssh.Login;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.farflow.internal.ssh.LoginRefusedException;
-import java.util.Collection;
-import dev.farflow.internal.shell.ShellQuote;
-import dev.farflow.internal.ssh.Logins;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import dev.farflow.internal.site.Access;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import com.google.gson.JsonParser;
-import com.google.gson.GsonBuilder;
+
+import com.google.common.collect.ObjectArrays;
 import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonParser;
+import dev.farflow.internal.shell.ShellQuote;
+import dev.farflow.internal.site.Access;
+import dev.farflow.internal.ssh.Login;
+import dev.farflow.internal.ssh.LoginRefusedException;
+import dev.farflow.internal.ssh.Logins;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** The user's {@code kubectl}, which brings their kubeconfig and its login plugins. */
 final class Kubectl {
-    private static final String TIMEOUT = "--request-timeout=30s";
+    /** Not --request-timeout, with which kubectl overlooks the credentials of a Pod that it runs in. It leaves time to log in. */
+    private static final int TIMEOUT_SECONDS = 120;
+
     private static final Gson GSON = new GsonBuilder().disableHtmlEscaping().create();
     /** What the user has to put right, in their kubeconfig, their Role or the sites file. */
     private static final Pattern PERMANENT = Pattern.compile(
@@ -38,12 +42,18 @@ final class Kubectl {
 
     /** Put before a command, this runs it in the Pod. */
     List<String> exec(String pod, String container) {
-        return Stream.concat(command.stream(), Stream.of("exec", "--stdin", pod, "--container=" + container, "--")).toList();
+        return Stream.concat(command.stream(), Stream.of("exec", "--stdin", pod, "--container=" + container, "--"))
+                .toList();
     }
 
     /** The object travels on standard input, since it may hold a key. */
     KubeObject create(Map<String, Object> object, String... options) throws IOException {
-        return new KubeObject(JsonParser.parseString(run(GSON.toJson(object), ObjectArrays.concat(new String[] {"create", "--filename=-", "--output=json", "--validate=false"}, options, String.class))));
+        return new KubeObject(JsonParser.parseString(run(
+                GSON.toJson(object),
+                ObjectArrays.concat(
+                        new String[] {"create", "--filename=-", "--output=json", "--validate=false"},
+                        options,
+                        String.class))));
     }
 
     List<KubeObject> list(String kinds, String selector) throws IOException {
@@ -52,7 +62,17 @@ final class Kubectl {
 
     void deleteJobs(Collection<String> names) throws IOException {
         if (!names.isEmpty()) {
-            run("", Stream.concat(Stream.of("delete", "jobs", "--wait=false", "--ignore-not-found", "--cascade=background"), names.stream()).toArray(String[]::new));
+            run(
+                    "",
+                    Stream.concat(
+                                    Stream.of(
+                                            "delete",
+                                            "jobs",
+                                            "--wait=false",
+                                            "--ignore-not-found",
+                                            "--cascade=background"),
+                                    names.stream())
+                            .toArray(String[]::new));
         }
     }
 
@@ -62,18 +82,27 @@ final class Kubectl {
 
     /** @throws LoginRefusedException if trying again cannot help */
     private String run(String input, String... arguments) throws IOException {
-        String words = Stream.of(command.stream(), Stream.of(TIMEOUT), Stream.of(arguments)).flatMap(part -> part).map(ShellQuote::quote).collect(Collectors.joining(" "));
+        String words = Stream.concat(command.stream(), Stream.of(arguments))
+                .map(ShellQuote::quote)
+                .collect(Collectors.joining(" "));
         try (Login here = Logins.local()) {
             return new RemoteScript()
-                    .add("command -v kubectl >/dev/null || { echo 'cannot find kubectl; install it on this machine' >&2; exit 1; }")
-                    .add("exec " + words)
+                    .add(
+                            "command -v kubectl >/dev/null || { echo 'cannot find kubectl; install it on this machine' >&2; exit 1; }")
+                    .add("exec timeout --foreground --verbose " + TIMEOUT_SECONDS + " " + words)
                     .runOn(here, new ByteArrayInputStream(input.getBytes(UTF_8)));
         } catch (InterruptedIOException e) {
             throw e;
         } catch (IOException e) {
             // Its log lines repeat the error that it prints last.
-            String message = "kubectl: " + String.valueOf(e.getMessage()).replaceFirst("^exit status \\d+: ", "").replaceAll("(?m)^[EW]\\d{4} .*\\n", "").strip();
-            throw PERMANENT.matcher(message).find() ? new LoginRefusedException(message, e) : new IOException(message, e);
+            String message = "kubectl: "
+                    + String.valueOf(e.getMessage())
+                            .replaceFirst("^exit status \\d+: ", "")
+                            .replaceAll("(?m)^[EW]\\d{4} .*\\n", "")
+                            .strip();
+            throw PERMANENT.matcher(message).find()
+                    ? new LoginRefusedException(message, e)
+                    : new IOException(message, e);
         }
     }
 }

@@ -1,18 +1,20 @@
 package dev.farflow.internal.provider;
 
-import java.io.InterruptedIOException;
-import java.io.IOException;
-import java.util.Map;
-import dev.farflow.internal.site.Node;
-import dev.farflow.internal.coordinator.Submission;
-import com.google.common.net.HostAndPort;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.farflow.internal.ssh.LoginRefusedException;
-import com.google.common.collect.Lists;
-import dev.farflow.internal.site.Shape;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Lists;
+import com.google.common.net.HostAndPort;
+import dev.farflow.internal.coordinator.Submission;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Shape;
+import dev.farflow.internal.ssh.LoginRefusedException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
 /** One Job for each node. Its Pod gets its keys from a Secret, and the agent from the gateway's Pod. */
 final class KubernetesProvider implements NodeProvider {
     private final AgentLauncher launcher;
@@ -31,19 +33,32 @@ final class KubernetesProvider implements NodeProvider {
     public void prepare(AgentLauncher.Gateway gateway) throws IOException {
         gatewayAddress = HostAndPort.fromString(gateway.hop().getAddresses(0)).getHost();
         if (!gateway.resumed()) {
-            pod.kubectl.deleteJobs(Lists.transform(workers(), worker -> worker.job().name()));
+            pod.kubectl.deleteJobs(
+                    Lists.transform(workers(), worker -> worker.job().name()));
         }
         // The script has the site's setup, which may hold secrets too.
-        secret = pod.kubectl.create(pod.specs.secret(pod.job(), Map.of(
-                        "ticket", launcher.config.agentConfig().setGateway(gateway.hop()).build().toByteArray(),
-                        "pilot", launcher.launchScript(PodSpecs.KEYS + "/ticket").toString().getBytes(UTF_8))))
+        secret = pod.kubectl
+                .create(pod.specs.secret(
+                        pod.job(),
+                        Map.of(
+                                "ticket",
+                                        launcher.config
+                                                .agentConfig()
+                                                .setGateway(gateway.hop())
+                                                .build()
+                                                .toByteArray(),
+                                "pilot",
+                                        launcher.launchScript(PodSpecs.KEYS + "/ticket")
+                                                .toString()
+                                                .getBytes(UTF_8))))
                 .name();
         pack(false);
     }
 
     /** Workers that are pending know the digest of the bundle, so it is made anew only if they could not use it anyway. */
     private void pack(boolean anew) throws IOException {
-        bundle = launcher.config.fenced(new RemoteScript())
+        bundle = launcher.config
+                .fenced(new RemoteScript())
                 .set("anew", anew ? "yes" : "")
                 .add("""
                         set -e; cd ~/"$folder"
@@ -62,7 +77,10 @@ final class KubernetesProvider implements NodeProvider {
 
     private Map<String, Object> manifest(Node node) {
         int ordinal = launcher.config.ordinalOf(node);
-        List<String> arguments = Stream.of(List.of(gatewayAddress), bundle, List.of(PodSpecs.KEYS + "/pilot", String.valueOf(ordinal))).flatMap(List::stream).toList();
+        List<String> arguments = Stream.of(
+                        List.of(gatewayAddress), bundle, List.of(PodSpecs.KEYS + "/pilot", String.valueOf(ordinal)))
+                .flatMap(List::stream)
+                .toList();
         return pod.specs.worker(pod.job(), secret, launcher.config.site().shapeOf(node), ordinal, arguments);
     }
 
@@ -71,13 +89,21 @@ final class KubernetesProvider implements NodeProvider {
         Map<Node, Submission> answers = new LinkedHashMap<>();
         for (Node node : nodes) {
             try {
-                answers.put(node, new Submission.Accepted(pod.kubectl.create(manifest(node)).name(), ""));
+                answers.put(
+                        node,
+                        new Submission.Accepted(
+                                pod.kubectl.create(manifest(node)).name(), ""));
             } catch (InterruptedIOException e) {
                 throw e;
             } catch (IOException e) {
                 String cause = String.valueOf(e.getMessage());
-                boolean denied = cause.contains("denied") || (cause.contains("orbidden") && !cause.contains("exceeded quota"));
-                answers.put(node, denied || e instanceof LoginRefusedException ? new Submission.Refused(cause, e instanceof LoginRefusedException) : new Submission.Later(cause));
+                boolean denied =
+                        cause.contains("denied") || (cause.contains("orbidden") && !cause.contains("exceeded quota"));
+                answers.put(
+                        node,
+                        denied || e instanceof LoginRefusedException
+                                ? new Submission.Refused(cause, e instanceof LoginRefusedException)
+                                : new Submission.Later(cause));
                 break;
             }
         }
@@ -96,9 +122,11 @@ final class KubernetesProvider implements NodeProvider {
     @Override
     public List<Job> poll(Map<Node, String> known) throws IOException {
         Map<String, Job> jobs = new LinkedHashMap<>();
-        known.forEach((node, name) -> jobs.put(name, new Job(node, name, Job.State.ENDED, "its Job " + name + " was deleted")));
+        known.forEach((node, name) ->
+                jobs.put(name, new Job(node, name, Job.State.ENDED, "its Job " + name + " was deleted")));
         for (KubeJob worker : workers()) {
-            Node node = launcher.config.nodeAt(Integer.parseInt(worker.job().text("metadata", "labels", PodSpecs.NODE_LABEL)));
+            Node node = launcher.config.nodeAt(
+                    Integer.parseInt(worker.job().text("metadata", "labels", PodSpecs.NODE_LABEL)));
             Job job = new Job(node, worker.job().name(), worker.state(), worker.detail());
             if (jobs.containsKey(job.id()) || !job.hasEnded()) {
                 jobs.put(job.id(), job);

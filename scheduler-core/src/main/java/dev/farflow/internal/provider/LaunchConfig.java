@@ -1,12 +1,11 @@
 package dev.farflow.internal.provider;
 
-import java.util.Optional;
-import com.google.common.primitives.Ints;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.pattern.PathPattern;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.site.Access;
@@ -18,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * What one coordinator starts one site's gateway and nodes with.
@@ -40,7 +40,9 @@ public record LaunchConfig(Site site, Rpc.Credentials credentials, Rpc.Epoch epo
         for (Site site : sites) {
             hasher.putUnencodedChars(Arrays.asList(
                             site.name(),
-                            site.shapes(), site.software().folder(), site.setup(),
+                            site.shapes(),
+                            site.software().folder(),
+                            site.setup(),
                             site.scratch(),
                             site.data(),
                             site.storage(),
@@ -116,9 +118,13 @@ public record LaunchConfig(Site site, Rpc.Credentials credentials, Rpc.Epoch epo
                 .setFolder(owner + "/" + site.name())
                 .setFirstNode(site.nodes().get(0).index())
                 .addAllNodes(Lists.transform(site.allNodes(), Node::name))
-                .addAllGpus(Lists.transform(site.allNodes(), node -> Ints.saturatedCast(node.size().gpus())))
+                .addAllGpus(Lists.transform(
+                        site.allNodes(), node -> Ints.saturatedCast(node.size().gpus())))
                 .setLoginNode(site.loginNode().isPresent())
-                .setSharedSlots(site.hasQueuedNodes() || access().dedicated() ? 0 : site.nodes().get(0).slots())
+                .setSharedSlots(
+                        site.hasQueuedNodes() || access().dedicated()
+                                ? 0
+                                : site.nodes().get(0).slots())
                 .setSoftware(Objects.toString(site.software().folder(), ""))
                 .setSingleHost(isSingleHost())
                 .setVisit(visit);

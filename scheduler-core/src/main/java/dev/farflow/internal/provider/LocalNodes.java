@@ -1,12 +1,8 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.site.ThisMachine;
-import dev.farflow.internal.workflow.Workflow;
-import java.util.HashMap;
-import com.google.common.primitives.Ints;
-import dev.farflow.internal.software.SoftwareCache;
-import dev.farflow.internal.software.Gpus;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.runtime.PrivateFolder;
@@ -15,6 +11,9 @@ import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.site.ThisMachine;
+import dev.farflow.internal.software.Gpus;
+import dev.farflow.internal.software.SoftwareCache;
 import dev.farflow.internal.state.SiteStorage;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.storage.Address;
@@ -24,8 +23,10 @@ import dev.farflow.internal.transfer.EmulatedLink;
 import dev.farflow.internal.transfer.Peers;
 import dev.farflow.internal.transfer.PieceStream;
 import dev.farflow.internal.transfer.SourceException;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,7 +44,7 @@ public final class LocalNodes implements AutoCloseable {
     private final Peers remotePeers;
     private final Map<Integer, Agent> agents = new ConcurrentHashMap<>();
     private final Map<Integer, SoftwareCache> software = new ConcurrentHashMap<>();
- private final Map<Network.Pair, EmulatedLink> links = new ConcurrentHashMap<>();
+    private final Map<Network.Pair, EmulatedLink> links = new ConcurrentHashMap<>();
 
     public LocalNodes(Platform platform, StateFolder state, Peers remotePeers) {
         this.platform = platform;
@@ -55,14 +56,25 @@ public final class LocalNodes implements AutoCloseable {
     /** Runs each local site's setup in the workflow's folder, and starts its agents. */
     public void start(Workflow workflow, IntFunction<Agent.Listener> listeners) throws IOException {
         // They are all this machine, so those that see the same devices share them.
-        int gpuCount = Ints.saturatedCast(nodes.stream().filter(node -> !node.remote()).mapToLong(node -> node.size().gpus()).sum());
+        int gpuCount = Ints.saturatedCast(nodes.stream()
+                .filter(node -> !node.remote())
+                .mapToLong(node -> node.size().gpus())
+                .sum());
         Map<Optional<String>, Gpus> gpus = new HashMap<>();
         for (Site site : platform.sites()) {
             if (!site.remote()) {
                 Map<String, String> environment = TaskEnvironment.of(site, workflow);
-                SoftwareCache cache = new SoftwareCache(site.software().folder() == null ? ThisMachine.home().resolve(SoftwareCache.DEFAULT_FOLDER) : Path.of(site.software().folder()), environment);
+                SoftwareCache cache = new SoftwareCache(
+                        site.software().folder() == null
+                                ? ThisMachine.home().resolve(SoftwareCache.DEFAULT_FOLDER)
+                                : Path.of(site.software().folder()),
+                        environment);
                 software.put(site.index(), cache);
-                Gpus devices = site.nodes().get(0).size().gpus() == 0 ? Gpus.NONE : gpus.computeIfAbsent(Optional.ofNullable(environment.get(Gpus.VARIABLE)), visible -> new Gpus(environment, gpuCount));
+                Gpus devices = site.nodes().get(0).size().gpus() == 0
+                        ? Gpus.NONE
+                        : gpus.computeIfAbsent(
+                                Optional.ofNullable(environment.get(Gpus.VARIABLE)),
+                                visible -> new Gpus(environment, gpuCount));
                 claimFolders(site);
                 for (Node node : site.nodes()) {
                     Agent.Settings settings = new Agent.Settings(
@@ -70,7 +82,9 @@ public final class LocalNodes implements AutoCloseable {
                             state.logs(),
                             environment,
                             state.backing(site, node),
-                            policy(site), cache, devices);
+                            policy(site),
+                            cache,
+                            devices);
                     agents.put(node.index(), new Agent(settings, peersOf(node), listeners.apply(node.index())));
                 }
             }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import dev.farflow.internal.sandbox.BashEnvironment;
-import dev.farflow.internal.site.Site;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,8 +17,7 @@ final class LoginModules {
      * profile is read only if it may be needed or {@code MODULEPATH} is set.
      */
     static Map<String, String> addTo(Map<String, String> environment, boolean mayBeNeeded) throws IOException {
-        if (environment.containsKey("BASH_FUNC_module%%")
-                || (!mayBeNeeded && !environment.containsKey("MODULEPATH"))) {
+        if (environment.containsKey("BASH_FUNC_module%%") || (!mayBeNeeded && !environment.containsKey("MODULEPATH"))) {
             return environment;
         }
         RemoteScript script =

@@ -1,15 +1,16 @@
 package dev.farflow.internal.provider;
 
-import java.io.IOException;
-import java.util.Map;
-import dev.farflow.internal.site.Node;
-import java.util.List;
 import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.Node;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
 /** Starts and ends the nodes of a remote site, during one life of its gateway. One thread at a time calls it. */
 public interface NodeProvider {
     /** What has become of a request for a node. */
     sealed interface Submission {
-        /** @param waitsFor what the user is to be told while the node has not come; empty for nothing */
+        /** Until the node comes, the user is told what it waits for, unless that is empty. */
         record Accepted(String job, String waitsFor) implements Submission {}
 
         /** The batch system is busy, or the user is at a limit, so it is worth asking again for as long as it takes. */

@@ -1,17 +1,19 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.site.JobTemplate;
-import java.util.Map;
-import dev.farflow.internal.workflow.Demand;
-import com.google.common.collect.Maps;
-import java.util.Base64;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.List;
-import java.util.TreeMap;
-import dev.farflow.internal.site.Shape;
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.farflow.internal.site.JobTemplate;
+import dev.farflow.internal.site.Shape;
+import dev.farflow.internal.workflow.Demand;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
 /** The manifests of one run's objects at a Kubernetes site. All carry the run's label, and the gateway's Job owns the rest. */
 record PodSpecs(String run) {
     static final String CONTAINER = "farflow";
@@ -33,6 +35,10 @@ record PodSpecs(String run) {
 
     private static final int GATEWAY_KEPT_SECONDS = 10;
 
+    /** An autoscaler would otherwise evict a busy Pod to empty its node. */
+    private static final Map<String, String> NOT_TO_BE_MOVED =
+            Map.of("karpenter.sh/do-not-disrupt", "true", "cluster-autoscaler.kubernetes.io/safe-to-evict", "false");
+
     String gateways() {
         return RUN_LABEL + "=" + run + ",!" + NODE_LABEL;
     }
@@ -42,7 +48,8 @@ record PodSpecs(String run) {
     }
 
     Map<String, Object> gateway(JobTemplate.Pod template, Map<String, String> annotations) {
-        Map<String, Object> resources = Map.of("requests", Map.of("cpu", "100m", "memory", "512Mi"), "limits", Map.of("memory", "1536Mi"));
+        Map<String, Object> resources = Map.of(
+                "requests", Map.of("cpu", "100m", "memory", "512Mi"), "limits", Map.of("cpu", 1, "memory", "1536Mi"));
         Map<String, String> labels = labels(Map.of());
         return job(
                 Map.of("generateName", "farflow-" + run + "-", "labels", labels, "annotations", annotations),
@@ -53,17 +60,22 @@ record PodSpecs(String run) {
 
     Map<String, Object> secret(KubeObject gateway, Map<String, byte[]> files) {
         return Map.of(
-                "apiVersion", "v1",
-                "kind", "Secret",
-                "immutable", true,
-                "metadata", owned(gateway, "keys", labels(Map.of())),
-                "data", Maps.transformValues(files, Base64.getEncoder()::encodeToString));
+                "apiVersion",
+                "v1",
+                "kind",
+                "Secret",
+                "immutable",
+                true,
+                "metadata",
+                owned(gateway, "keys", labels(Map.of())),
+                "data",
+                Maps.transformValues(files, Base64.getEncoder()::encodeToString));
     }
 
     /** The arguments are those of {@code worker-pod.sh}. */
     Map<String, Object> worker(KubeObject gateway, String secret, Shape shape, int ordinal, List<String> arguments) {
         JobTemplate.Pod template = (JobTemplate.Pod) requireNonNull(shape.job());
-        Map<String, Object> limits = new TreeMap<>();
+        Map<String, Object> limits = new TreeMap<>(Map.of("cpu", shape.size().cores()));
         if (shape.hasMemory()) {
             limits.put("memory", shape.memoryMebibytes() + "Mi");
         }
@@ -73,42 +85,86 @@ record PodSpecs(String run) {
                 limits.put(name.equals(Demand.GPU) ? "nvidia.com/gpu" : name, amount);
             }
         });
-        Map<String, Object> resources = Map.of("requests", merge(limits, Map.of("cpu", shape.size().cores())), "limits", limits);
-        List<String> words = Stream.concat(Stream.of(RemoteScript.resource("worker-pod.sh"), "farflow"), arguments.stream()).toList();
+        Map<String, Object> resources = Map.of("requests", limits, "limits", limits);
+        List<String> words = Stream.concat(
+                        Stream.of(RemoteScript.resource("worker-pod.sh"), "farflow"), arguments.stream())
+                .toList();
         Map<String, Object> spec = merge(
                 pod(template, words, resources),
                 Map.of(
                         "volumes", List.of(Map.of("name", "farflow-keys", "secret", Map.of("secretName", secret))),
-                        "containers", List.of(Map.of("volumeMounts", List.of(Map.of("name", "farflow-keys", "mountPath", KEYS, "readOnly", true))))));
+                        "containers",
+                                List.of(Map.of(
+                                        "volumeMounts",
+                                        List.of(Map.of(
+                                                "name", "farflow-keys", "mountPath", KEYS, "readOnly", true))))));
         if (Double.isFinite(shape.timeLimitSeconds())) {
             // The Job's own deadline would count the time that the Pod is pending.
             spec.put("activeDeadlineSeconds", (long) Math.ceil(shape.timeLimitSeconds()));
         }
         Map<String, String> labels = labels(Map.of(NODE_LABEL, String.valueOf(ordinal), GATEWAY_LABEL, gateway.name()));
-        return job(owned(gateway, String.valueOf(ordinal), labels), Map.of("ttlSecondsAfterFinished", WORKER_KEPT_SECONDS), labels, merge(spec, template.spec()));
+        return job(
+                owned(gateway, String.valueOf(ordinal), labels),
+                Map.of("ttlSecondsAfterFinished", WORKER_KEPT_SECONDS),
+                labels,
+                merge(spec, template.spec()));
     }
 
     private Map<String, String> labels(Map<String, String> own) {
-        return ImmutableMap.<String, String>builder().put("app.kubernetes.io/managed-by", "farflow").put(RUN_LABEL, run).putAll(own).buildOrThrow();
+        return ImmutableMap.<String, String>builder()
+                .put("app.kubernetes.io/managed-by", "farflow")
+                .put(RUN_LABEL, run)
+                .putAll(own)
+                .buildOrThrow();
     }
 
     private static Map<String, Object> owned(KubeObject gateway, String part, Map<String, String> labels) {
         return Map.of(
-                "generateName", gateway.name() + "-" + part + "-",
-                "labels", labels,
-                "ownerReferences", List.of(Map.of("apiVersion", "batch/v1", "kind", "Job", "name", gateway.name(), "uid", gateway.text("metadata", "uid"))));
+                "generateName",
+                gateway.name() + "-" + part + "-",
+                "labels",
+                labels,
+                "ownerReferences",
+                List.of(Map.of(
+                        "apiVersion",
+                        "batch/v1",
+                        "kind",
+                        "Job",
+                        "name",
+                        gateway.name(),
+                        "uid",
+                        gateway.text("metadata", "uid"))));
     }
 
     /** Farflow replaces a Pod itself, so Kubernetes is not to. */
-    private static Map<String, Object> job(Map<String, Object> metadata, Map<String, Object> spec, Map<String, String> labels, Map<String, Object> pod) {
+    private static Map<String, Object> job(
+            Map<String, Object> metadata,
+            Map<String, Object> spec,
+            Map<String, String> labels,
+            Map<String, Object> pod) {
         return Map.of(
-                "apiVersion", "batch/v1",
-                "kind", "Job",
-                "metadata", metadata,
-                "spec", merge(spec, Map.of("backoffLimit", 0, "template", Map.of("metadata", Map.of("labels", labels), "spec", pod))));
+                "apiVersion",
+                "batch/v1",
+                "kind",
+                "Job",
+                "metadata",
+                metadata,
+                "spec",
+                merge(
+                        spec,
+                        Map.of(
+                                "backoffLimit",
+                                0,
+                                "template",
+                                Map.of(
+                                        "metadata",
+                                        Map.of("labels", labels, "annotations", NOT_TO_BE_MOVED),
+                                        "spec",
+                                        pod))));
     }
 
-    private static Map<String, Object> pod(JobTemplate.Pod template, List<String> script, Map<String, Object> resources) {
+    private static Map<String, Object> pod(
+            JobTemplate.Pod template, List<String> script, Map<String, Object> resources) {
         List<Object> volumes = new ArrayList<>(List.of(Map.of("name", "farflow-home", "emptyDir", Map.of())));
         List<Object> mounts = new ArrayList<>(List.of(Map.of("name", "farflow-home", "mountPath", HOME)));
         template.volumes().forEach((claim, path) -> {
@@ -117,14 +173,22 @@ record PodSpecs(String run) {
             mounts.add(Map.of("name", name, "mountPath", path));
         });
         // Kubernetes would replace $(NAME) and $$ in a command.
-        List<String> command = Stream.concat(Stream.of("bash", "-c"), script.stream().map(word -> word.replace("$", "$$"))).toList();
+        List<String> command = Stream.concat(
+                        Stream.of("bash", "-c"), script.stream().map(word -> word.replace("$", "$$")))
+                .toList();
         return Map.of(
-                "restartPolicy", "Never",
-                "automountServiceAccountToken", false,
-                "enableServiceLinks", false,
-                "terminationGracePeriodSeconds", 10,
-                "volumes", volumes,
-                "containers", List.of(Map.of(
+                "restartPolicy",
+                "Never",
+                "automountServiceAccountToken",
+                false,
+                "enableServiceLinks",
+                false,
+                "terminationGracePeriodSeconds",
+                10,
+                "volumes",
+                volumes,
+                "containers",
+                List.of(Map.of(
                         "name", CONTAINER,
                         "image", template.image(),
                         "command", command,
@@ -144,8 +208,14 @@ record PodSpecs(String run) {
                 return merge(one, other);
             } else if (!(old instanceof List<?> one && added instanceof List<?> other)) {
                 return added;
-            } else if (key.equals("containers") && !other.isEmpty() && one.get(0) instanceof Map<?, ?> own && other.get(0) instanceof Map<?, ?> more) {
-                return Stream.concat(Stream.of(merge(merge(own, more), Map.of("name", CONTAINER))), other.stream().skip(1)).toList();
+            } else if (key.equals("containers")
+                    && !other.isEmpty()
+                    && one.get(0) instanceof Map<?, ?> own
+                    && other.get(0) instanceof Map<?, ?> more) {
+                return Stream.concat(
+                                Stream.of(merge(merge(own, more), Map.of("name", CONTAINER))),
+                                other.stream().skip(1))
+                        .toList();
             } else {
                 return Stream.concat(one.stream(), other.stream()).toList();
             }

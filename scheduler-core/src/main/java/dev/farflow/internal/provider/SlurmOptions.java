@@ -1,19 +1,22 @@
 package dev.farflow.internal.provider;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.shell.ShellQuote;
 import dev.farflow.internal.site.JobTemplate;
-import java.util.regex.Pattern;
+import dev.farflow.internal.site.Shape;
 import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
 import java.util.List;
-import dev.farflow.internal.shell.ShellQuote;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import dev.farflow.internal.site.Shape;
-import static java.util.Objects.requireNonNull;
+
 /** The options with which Slurm's commands are called for one shape. */
 record SlurmOptions(Shape shape) {
     private static final Pattern ASKS_FOR_MEMORY = Pattern.compile("(?s)--mem(-per-[cg]pu)?(=.*)?");
-    private static final Pattern ASKS_FOR_GPUS = Pattern.compile("(?s)--gpus.*|-G.*|--gres=.*gpu.*|(gres[:/])?gpu(:.*)?");
+    private static final Pattern ASKS_FOR_GPUS =
+            Pattern.compile("(?s)--gpus.*|-G.*|--gres=.*gpu.*|(gres[:/])?gpu(:.*)?");
 
     JobTemplate.Slurm job() {
         return (JobTemplate.Slurm) requireNonNull(shape.job());
@@ -30,13 +33,17 @@ record SlurmOptions(Shape shape) {
 
     /** For the commands that have to find the jobs again, as quoted words. */
     String cluster() {
-        return job().option("--clusters", "-M").or(() -> job().option("--cluster", "")).map(clusters -> ShellQuote.quote("--clusters=" + clusters)).orElse("");
+        return job().option("--clusters", "-M")
+                .or(() -> job().option("--cluster", ""))
+                .map(clusters -> ShellQuote.quote("--clusters=" + clusters))
+                .orElse("");
     }
 
     /** As quoted words. The user's come late, so that they win, and what they ask for in their own way is left to them. */
     String sbatch() {
         Demand size = shape.size();
-        List<String> options = new ArrayList<>(List.of("--nodes=1", "--ntasks=1", "--no-requeue", "--cpus-per-task=" + Math.max(1, size.cores())));
+        List<String> options = new ArrayList<>(
+                List.of("--nodes=1", "--ntasks=1", "--no-requeue", "--cpus-per-task=" + Math.max(1, size.cores())));
         Optional.ofNullable(job().partition()).ifPresent(partition -> options.add("--partition=" + partition));
         Optional.ofNullable(job().account()).ifPresent(account -> options.add("--account=" + account));
         Optional.ofNullable(shape.time()).ifPresent(time -> options.add("--time=" + time.toMinutes()));
@@ -45,7 +52,8 @@ record SlurmOptions(Shape shape) {
         }
         options.addAll(job().args());
         if (size.gpus() > 0 && job().args().stream().noneMatch(ASKS_FOR_GPUS.asMatchPredicate())) {
-            options.add("--gres=" + job().option("--gres", "").map(others -> others + ",").orElse("") + "gpu:" + size.gpus());
+            options.add("--gres="
+                    + job().option("--gres", "").map(others -> others + ",").orElse("") + "gpu:" + size.gpus());
         }
         return options.stream().map(ShellQuote::quote).collect(Collectors.joining(" "));
     }

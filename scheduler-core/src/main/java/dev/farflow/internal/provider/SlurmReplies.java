@@ -1,22 +1,25 @@
 package dev.farflow.internal.provider;
 
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.Map;
+
 /** What Slurm's messages, reasons and states mean for a node. */
 final class SlurmReplies {
     /** A limit on the number of jobs, or a controller or partition that is away for a while. */
     private static final Pattern PASSING = Pattern.compile(
             "(?i)Submit(Jobs?)?(Per\\w+)?Limit|Grp\\w*Submit|MaxSubmit|MaxJobs|MaxJobCount|too many|temporarily|try again|timed out"
                     + "|Unable to contact|connect(ion)? (failure|refused|reset)|Zero Bytes|Communication|standby mode|Problem talking to database"
-                    + "|partition not available|node not available|nodes are busy|submissions? (is |are )?disabled|Unexpected (message|missing socket)");
+                    + "|partition not available|node not available|nodes are busy|submissions? (is |are )?disabled|Unexpected (message|missing socket)"
+                    + "|Message (send|receive) failure|Partition in DOWN state");
 
-    /** The job asks for more than any job may, or than any node has. */
+    /** The job asks for more than any job may, or than any node has. Some versions show InvalidAccount for sound jobs. */
     private static final Pattern NEVER = Pattern.compile(
-            "Partition(TimeLimit|NodeLimit|Config)|BadConstraints|DependencyNeverSatisfied|Invalid(Account|QOS)|(Account|QOS)NotAllowed"
-                    + "|MaxMemPerLimit|(QOS|Assoc)Max\\w*Per(Job|Node)(Limit)?|QOSMin\\w+");
+            "Partition(TimeLimit|Config)|BadConstraints|DependencyNeverSatisfied|InvalidQOS|(Account|QOS)NotAllowed"
+                    + "|MaxMemPerLimit|(QOS|Assoc)Max\\w*Per(Job|Node)(Limit)?|QOSMin\\w+|.*permitted to use this partition.*");
 
-    private static final Set<String> WAITING = Set.of("PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD");
+    private static final Set<String> WAITING =
+            Set.of("PENDING", "EXPEDITING", "CONFIGURING", "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD");
     private static final Map<String, String> ENDINGS = Map.ofEntries(
             Map.entry("TIMEOUT", "reached its time limit"),
             Map.entry("PREEMPTED", "was pre-empted"),
@@ -40,7 +43,9 @@ final class SlurmReplies {
     /** With several partitions, the reason is that of only one of them. */
     static NodeProvider.Job.State state(String state, String reason, boolean onePartition) {
         if (WAITING.contains(state)) {
-            return onePartition && NEVER.matcher(reason).matches() ? NodeProvider.Job.State.IMPOSSIBLE : NodeProvider.Job.State.PENDING;
+            return onePartition && NEVER.matcher(reason).matches()
+                    ? NodeProvider.Job.State.IMPOSSIBLE
+                    : NodeProvider.Job.State.PENDING;
         } else if (state.equals("OUT_OF_MEMORY")) {
             return NodeProvider.Job.State.OUT_OF_MEMORY;
         }

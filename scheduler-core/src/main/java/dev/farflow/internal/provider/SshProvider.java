@@ -1,21 +1,23 @@
 package dev.farflow.internal.provider;
 
-import dev.farflow.internal.rpc.SupersededException;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.Set;
-import dev.farflow.internal.site.Node;
-import dev.farflow.internal.coordinator.Submission;
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.coordinator.Submission;
+import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.site.Node;
 import dev.farflow.internal.ssh.Login;
+import dev.farflow.internal.ssh.LoginRefusedException;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import dev.farflow.internal.ssh.LoginRefusedException;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** Logs in to each named node through the login host, and starts its agent. */
 final class SshProvider implements NodeProvider {
     /** By default sshd refuses more than ten logins that are under way at once. */

@@ -1,7 +1,5 @@
 package dev.farflow.internal.provider;
 
-import java.util.stream.IntStream;
-import dev.farflow.internal.workflow.Workflow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -9,9 +7,10 @@ import dev.farflow.internal.sandbox.BashEnvironment;
 import dev.farflow.internal.sandbox.Shells;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The environment that a local site's tasks inherit. */
 final class TaskEnvironment {
@@ -19,8 +18,10 @@ final class TaskEnvironment {
 
     /** This process's environment after the site's {@code setup} has run in the workflow's folder, with {@code module} if a task loads any. */
     static Map<String, String> of(Site site, Workflow workflow) throws IOException {
-        boolean loadsModules = IntStream.range(0, workflow.taskCount()).anyMatch(task -> !workflow.task(task).command().software().modules().isEmpty());
- Map<String, String> own = LoginModules.addTo(Shells.usersEnvironment(), loadsModules || site.setup() != null);
+        boolean loadsModules = IntStream.range(0, workflow.taskCount())
+                .anyMatch(task ->
+                        !workflow.task(task).command().software().modules().isEmpty());
+        Map<String, String> own = LoginModules.addTo(Shells.usersEnvironment(), loadsModules || site.setup() != null);
         if (site.setup() == null) {
             return own;
         }

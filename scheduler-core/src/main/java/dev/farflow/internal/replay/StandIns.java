@@ -1,10 +1,10 @@
 package dev.farflow.internal.replay;
 
-import dev.farflow.internal.site.SiteSoftware;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.site.SiteSoftware;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Estimate;
 import dev.farflow.internal.workflow.InputFile;
@@ -107,12 +107,16 @@ final class StandIns {
                 .map(site -> new Site(
                         site.index(),
                         site.name(),
-                        site.nodes(), site.shapes(), site.speed(),
+                        site.nodes(),
+                        site.shapes(),
+                        site.speed(),
                         site.speed() == 1 ? null : "export " + PACE + "=" + Math.round(1000 / site.speed()),
                         null,
                         null,
                         null,
-                        ConfinementRule.NONE, SiteSoftware.DEFAULT, null,
+                        ConfinementRule.NONE,
+                        SiteSoftware.DEFAULT,
+                        null,
                         site.location()))
                 .toList();
         return new Platform(sites, real.network(), real.home(), real.inputsEverywhere(), real.resultsComeHome());

@@ -1,15 +1,14 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.site.Site;
-import dev.farflow.internal.rpc.Threads;
-import java.util.function.Consumer;
-import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.agent.Agent;
+import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.provider.LocalNodes;
+import dev.farflow.internal.rpc.Threads;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
@@ -18,10 +17,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The agents of a run, one for each node: those of local sites in this process, and the others at their sites. */
 public final class AgentPool implements AutoCloseable {
-    
 
     /**
      * Longer than the wait for a silent node, so that a dead source is reported as a lost node, not as a failed
@@ -41,7 +40,7 @@ public final class AgentPool implements AutoCloseable {
     private final RemoteSites remoteSites;
 
     /** The listener hears from local agents too. */
- public AgentPool(Platform platform, StateFolder state, SiteWatcher listener) {
+    public AgentPool(Platform platform, StateFolder state, SiteWatcher listener) {
         this.platform = platform;
         this.nodes = platform.nodes();
         this.state = state;

@@ -1,19 +1,20 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.site.Site;
-import org.slf4j.LoggerFactory;
-import java.io.IOException;
-import dev.farflow.internal.provider.NodeProvider;
-import dev.farflow.internal.rpc.SupersededException;
-import java.util.Map;
-import java.util.HashMap;
-import dev.farflow.internal.site.Node;
-import org.slf4j.Logger;
 import com.google.common.collect.Maps;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.provider.NodeProvider;
+import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.DoubleSupplier;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.DoubleSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Carries out what a {@link NodeTable} asks of one gateway's provider: it cancels, polls and submits, each gently. */
 final class JobSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(JobSupervisor.class);
@@ -87,7 +88,8 @@ final class JobSupervisor {
             nextCancel = 0;
             table.cancelled(jobs);
             // The limit on the user's jobs may be what held the next one back.
-            retries.replaceAll((shape, retry) -> new Retry(Math.min(retry.at(), clock.getAsDouble() + FIRST_RETRY_SECONDS), retry.pause()));
+            retries.replaceAll((shape, retry) ->
+                    new Retry(Math.min(retry.at(), clock.getAsDouble() + FIRST_RETRY_SECONDS), retry.pause()));
         }
     }
 
@@ -108,7 +110,8 @@ final class JobSupervisor {
 
     private void poll(Map<Node, String> jobs) throws IOException {
         lastPoll = clock.getAsDouble();
-        pollPause = Math.min(2 * pollPause, table.pending().isEmpty() ? LONGEST_POLL_SECONDS : LONGEST_POLL_WHILE_PENDING);
+        pollPause =
+                Math.min(2 * pollPause, table.pending().isEmpty() ? LONGEST_POLL_SECONDS : LONGEST_POLL_WHILE_PENDING);
         nextPoll = lastPoll + pollPause;
         List<NodeProvider.Job> listed = provider.poll(jobs);
         unsure = false;
@@ -145,14 +148,18 @@ final class JobSupervisor {
                 poll(table.jobs());
             }
             List<Node> nodes = table.toSubmit(all);
-            answers = nodes.isEmpty() ? Map.of() : provider.submit(nodes.subList(0, Math.min(nodes.size(), MOST_AT_ONCE)));
+            answers = nodes.isEmpty()
+                    ? Map.of()
+                    : provider.submit(nodes.subList(0, Math.min(nodes.size(), MOST_AT_ONCE)));
         } catch (SupersededException e) {
             throw e;
         } catch (IOException e) {
             answers = Maps.toMap(table.toSubmit(all), node -> new NodeProvider.Submission.Later(Trees.describe(e)));
         }
         answers.forEach((node, answer) -> table.submitted(node, answer, provider.canWithdraw(node)));
-        Optional<NodeProvider.Submission> failure = answers.values().stream().filter(answer -> !(answer instanceof NodeProvider.Submission.Accepted)).findFirst();
+        Optional<NodeProvider.Submission> failure = answers.values().stream()
+                .filter(answer -> !(answer instanceof NodeProvider.Submission.Accepted))
+                .findFirst();
         double now = clock.getAsDouble();
         if (failure.isPresent() && provider.hasQueue()) {
             // Those that were not tried would fare no better.

@@ -1,6 +1,5 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.rpc.Threads;
 import dev.farflow.internal.site.Platform;
 import java.time.Duration;
@@ -15,12 +14,12 @@ final class LeaseRenewer implements AutoCloseable {
 
     private final List<RemoteSite> sites;
     private final boolean localSlots;
-    
+
     private final Future<?> loop;
 
     LeaseRenewer(Platform platform, Collection<RemoteSite> sites) {
         this.sites = List.copyOf(sites);
-        
+
         localSlots = platform.sites().stream().anyMatch(site -> !site.remote() && site.slots() > 0);
         loop = Threads.POOL.submit(this::renew);
     }
@@ -38,8 +37,9 @@ final class LeaseRenewer implements AutoCloseable {
      * this reports heartbeats for them until they are back or their sessions end.
      */
     private void coverOwnOutage() {
-        List<RemoteSite> open =
-                sites.stream().filter(site -> site.sessions().gateway().isOpen()).toList();
+        List<RemoteSite> open = sites.stream()
+                .filter(site -> site.sessions().gateway().isOpen())
+                .toList();
         if ((open.size() > 1 || !localSlots)
                 && open.stream()
                         .allMatch(site -> site.sessions().gateway().silence().toSeconds() > SILENT_AFTER_SECONDS)) {

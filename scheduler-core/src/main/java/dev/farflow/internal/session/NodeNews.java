@@ -1,6 +1,7 @@
 package dev.farflow.internal.session;
 
 import dev.farflow.internal.protocol.Rpc;
+
 /** What has become of a remote node. Moments are seconds by {@link #now}, since the news may wait before it is read. */
 public sealed interface NodeNews {
     static double now() {
@@ -16,7 +17,7 @@ public sealed interface NodeNews {
 
     record Lost(String cause, boolean outOfMemory) implements NodeNews {}
 
-    /** @param startsAt the batch system's estimate, or NaN */
+    /** The start is the batch system's estimate, or NaN. */
     record Pending(String reason, double startsAt) implements NodeNews {}
 
     /** It was asked for, and will not come. */

@@ -1,24 +1,26 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.provider.NodeProvider;
-import java.util.Map;
-import java.util.Set;
-import dev.farflow.internal.site.Node;
-import org.slf4j.Logger;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import dev.farflow.internal.site.Access;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.function.DoubleSupplier;
-import dev.farflow.internal.site.Site;
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.provider.NodeProvider;
+import dev.farflow.internal.site.Access;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import dev.farflow.internal.protocol.Wire;
-import static java.util.Objects.requireNonNull;
+import java.util.function.DoubleSupplier;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * What the core wants of each node of one site, and the job and the agent that each has. It passes news on to the
  * watcher, and says what is to be done, but does nothing that blocks. Safe for many threads.
@@ -35,25 +37,39 @@ final class NodeTable implements SiteSessions.Listener {
     /** For an agent that has been started on a named host. */
     private static final double CONNECT_SECONDS = 60;
 
+    /** A Pod's status says why its agent got a signal only a moment later. */
+    private static final double EXPLAIN_SECONDS = 10;
+
     private static final class Entry {
         final Node node;
         boolean wanted;
-        @Nullable String job;
+
+        @Nullable
+        String job;
+
         double submittedAt;
         /** The job is to be cancelled, and no other submitted until then. */
         boolean doomed;
         /** That of the agent that has joined, until it has ended. */
-        @Nullable AgentSession session;
+        @Nullable
+        AgentSession session;
+
         NodeNews.@Nullable Joined joined;
         /** When the agent was told to shut down; NaN if it has not been. */
         double dismissedAt = Double.NaN;
+
         double freeAt;
         /** The job's time limit as the batch system has it; NaN until it has said. */
         double limit = Double.NaN;
+
+        /** Until then the job is not cancelled, since a listing may yet say why it has ended. */
+        double explainBy;
+
         boolean inDoubt;
         String reason = "";
         /** The last job that was given up, which a listing may still show. */
-        @Nullable String formerJob;
+        @Nullable
+        String formerJob;
 
         Entry(Node node) {
             this.node = node;
@@ -90,7 +106,9 @@ final class NodeTable implements SiteSessions.Listener {
     /** Returns the nodes that have joined so far. Of all that happens from now on, the watcher is told. */
     synchronized Map<Node, NodeNews.Joined> begin() {
         begun = true;
-        return entries.values().stream().filter(entry -> entry.joined != null).collect(Collectors.toMap(entry -> entry.node, entry -> requireNonNull(entry.joined)));
+        return entries.values().stream()
+                .filter(entry -> entry.joined != null)
+                .collect(Collectors.toMap(entry -> entry.node, entry -> requireNonNull(entry.joined)));
     }
 
     /** The run has ended or been deposed, so what becomes of its nodes is no news. */
@@ -104,7 +122,10 @@ final class NodeTable implements SiteSessions.Listener {
 
     /** The nodes that have a job, but no agent yet. */
     synchronized Set<Node> pending() {
-        return entries.values().stream().filter(entry -> entry.job != null && entry.session == null && !entry.doomed).map(entry -> entry.node).collect(Collectors.toSet());
+        return entries.values().stream()
+                .filter(entry -> entry.job != null && entry.session == null && !entry.doomed)
+                .map(entry -> entry.node)
+                .collect(Collectors.toSet());
     }
 
     synchronized void request(Node node) {
@@ -142,7 +163,9 @@ final class NodeTable implements SiteSessions.Listener {
             dismiss(entry, session);
             return;
         }
-        double limit = site.loginNode().filter(node::equals).isPresent() ? Double.POSITIVE_INFINITY : Double.isNaN(entry.limit) ? site.shapeOf(node).timeLimitSeconds() : entry.limit;
+        double limit = site.loginNode().filter(node::equals).isPresent()
+                ? Double.POSITIVE_INFINITY
+                : Double.isNaN(entry.limit) ? site.shapeOf(node).timeLimitSeconds() : entry.limit;
         entry.joined = new NodeNews.Joined(hello, clock.getAsDouble() + limit - hello.getJobSeconds(), false);
         entry.wanted = false;
         if (begun) {
@@ -158,7 +181,10 @@ final class NodeTable implements SiteSessions.Listener {
         NodeNews.Joined first = entry.joined;
         if (session.equals(entry.session) && first != null && Double.isNaN(entry.dismissedAt)) {
             entry.wanted = false;
-            tell(entry, new NodeNews.Joined(first.hello().toBuilder().setReplicas(replicas).build(), first.expiresAt(), true));
+            tell(
+                    entry,
+                    new NodeNews.Joined(
+                            first.hello().toBuilder().setReplicas(replicas).build(), first.expiresAt(), true));
         }
     }
 
@@ -168,6 +194,10 @@ final class NodeTable implements SiteSessions.Listener {
         if (session.equals(entry.session) && entry.joined != null) {
             watcher.reported(node.index(), report);
             if ((report.hasBroken() || report.hasStoreGone()) && !over) {
+                entry.explainBy = requireNonNull(site.access()).agents() instanceof Access.InPods
+                                && Double.isNaN(entry.dismissedAt)
+                        ? clock.getAsDouble() + EXPLAIN_SECONDS
+                        : entry.explainBy;
                 dismiss(entry, session);
             }
         }
@@ -183,12 +213,15 @@ final class NodeTable implements SiteSessions.Listener {
     public synchronized void ended(Node node, AgentSession session, String cause) {
         Entry entry = of(node);
         if (session.equals(entry.session)) {
+            boolean endsByItself = session.hasConfirmedShutdown() && !entry.doomed && !isUnexplained(entry);
             detach(entry, new NodeNews.Lost(cause, false));
-            if (session.hasConfirmedShutdown() && !entry.doomed) {
+            if (endsByItself) {
                 forgetJob(entry);
                 entry.freeAt = clock.getAsDouble() + EXIT_SECONDS;
             }
-        } else if (entry.session == null && entry.job != null && !session.hello().isDone()) {
+        } else if (entry.session == null
+                && entry.job != null
+                && !session.hello().isDone()) {
             // Its agent could not even answer, as when it may not write to its scratch folder.
             refuse(entry, cause, false);
         }
@@ -218,6 +251,7 @@ final class NodeTable implements SiteSessions.Listener {
         entry.job = null;
         entry.doomed = false;
         entry.limit = Double.NaN;
+        entry.explainBy = 0;
     }
 
     synchronized boolean wantsAny() {
@@ -245,9 +279,17 @@ final class NodeTable implements SiteSessions.Listener {
             AgentSession session = entry.session;
             if (session != null && now - entry.dismissedAt > SHUTDOWN_SECONDS) {
                 overdue.put(session, "it did not confirm its shutdown");
-            } else if (session != null && entry.wanted && !byHand && now - gatewaySteadySince > SILENT_SECONDS && session.silence().toSeconds() > SILENT_SECONDS) {
+            } else if (session != null
+                    && entry.wanted
+                    && !byHand
+                    && now - gatewaySteadySince > SILENT_SECONDS
+                    && session.silence().toSeconds() > SILENT_SECONDS) {
                 overdue.put(session, "it does not answer");
-            } else if (session == null && entry.wanted && entry.job != null && !site.hasQueuedNodes() && now - entry.submittedAt > CONNECT_SECONDS) {
+            } else if (session == null
+                    && entry.wanted
+                    && entry.job != null
+                    && !site.hasQueuedNodes()
+                    && now - entry.submittedAt > CONNECT_SECONDS) {
                 refuse(entry, "it cannot connect to its login host", false);
             }
         }
@@ -255,7 +297,11 @@ final class NodeTable implements SiteSessions.Listener {
     }
 
     synchronized Map<Node, String> toCancel() {
-        return jobsOf(entry -> entry.doomed);
+        return jobsOf(entry -> entry.doomed && !isUnexplained(entry));
+    }
+
+    private boolean isUnexplained(Entry entry) {
+        return clock.getAsDouble() < entry.explainBy;
     }
 
     synchronized void cancelled(Map<Node, String> jobs) {
@@ -267,13 +313,15 @@ final class NodeTable implements SiteSessions.Listener {
     }
 
     synchronized Map<Node, String> jobs() {
-        return jobsOf(entry -> !entry.doomed);
+        return jobsOf(entry -> !entry.doomed || isUnexplained(entry));
     }
 
     /** The jobs whose agents have lost their connection to the gateway. */
     synchronized Map<Node, String> inDoubt() {
-        entries.values().forEach(entry -> entry.inDoubt &= entry.session != null && entry.session.silence().toSeconds() < 3 * SILENT_SECONDS);
-        return jobsOf(entry -> entry.inDoubt && isSilent(entry));
+        entries.values()
+                .forEach(entry -> entry.inDoubt &=
+                        entry.session != null && entry.session.silence().toSeconds() < 3 * SILENT_SECONDS);
+        return jobsOf(entry -> (entry.inDoubt && isSilent(entry)) || isUnexplained(entry));
     }
 
     /** An agent sends a heartbeat every second. */
@@ -283,14 +331,20 @@ final class NodeTable implements SiteSessions.Listener {
 
     private Map<Node, String> jobsOf(Predicate<Entry> which) {
         Map<Node, String> jobs = new LinkedHashMap<>();
-        entries.values().stream().filter(entry -> entry.job != null && which.test(entry)).forEach(entry -> jobs.put(entry.node, requireNonNull(entry.job)));
+        entries.values().stream()
+                .filter(entry -> entry.job != null && which.test(entry))
+                .forEach(entry -> jobs.put(entry.node, requireNonNull(entry.job)));
         return jobs;
     }
 
     /** Those of these nodes that are wanted, and have neither a job nor an agent. */
     synchronized List<Node> toSubmit(List<Node> among) {
         double now = clock.getAsDouble();
-        return among.stream().map(this::of).filter(entry -> entry.wanted && entry.job == null && entry.session == null && now >= entry.freeAt).map(entry -> entry.node).toList();
+        return among.stream()
+                .map(this::of)
+                .filter(entry -> entry.wanted && entry.job == null && entry.session == null && now >= entry.freeAt)
+                .map(entry -> entry.node)
+                .toList();
     }
 
     synchronized void submitted(Node node, NodeProvider.Submission answer, boolean canWithdraw) {
@@ -329,6 +383,10 @@ final class NodeTable implements SiteSessions.Listener {
         }
         if (!job.id().equals(entry.job)) {
             return !job.hasEnded() && clock.getAsDouble() >= entry.freeAt + SHUTDOWN_SECONDS;
+        } else if (isUnexplained(entry) && job.hasEnded()) {
+            entry.explainBy = 0;
+            watcher.noticed("node " + entry.node.name() + ": " + job.detail());
+            return false;
         } else if (entry.doomed) {
             return false;
         }
@@ -352,6 +410,8 @@ final class NodeTable implements SiteSessions.Listener {
     /** Says for each node that has an agent that it lives. */
     synchronized void vouchForAll() {
         Wire.Report heartbeat = Wire.Report.newBuilder().setHeartbeat(true).build();
-        entries.values().stream().filter(entry -> entry.joined != null).forEach(entry -> watcher.reported(entry.node.index(), heartbeat));
+        entries.values().stream()
+                .filter(entry -> entry.joined != null)
+                .forEach(entry -> watcher.reported(entry.node.index(), heartbeat));
     }
 }

@@ -2,7 +2,6 @@ package dev.farflow.internal.session;
 
 import com.google.protobuf.ByteString;
 import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.TaskLog;
 import dev.farflow.internal.site.Node;
@@ -70,9 +69,9 @@ final class RemoteLogs implements SiteWatcher {
     }
 
     @Override
- public void changed(int node, NodeNews news) {
- next.changed(node, news);
- }
+    public void changed(int node, NodeNews news) {
+        next.changed(node, news);
+    }
 
     @Override
     public void deposed(String message) {
@@ -84,8 +83,8 @@ final class RemoteLogs implements SiteWatcher {
         next.noticed(message);
     }
 
-@Override
- public void crashed(Throwable cause) {
- next.crashed(cause);
- }
+    @Override
+    public void crashed(Throwable cause) {
+        next.crashed(cause);
+    }
 }

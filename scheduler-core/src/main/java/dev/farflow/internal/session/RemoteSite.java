@@ -1,32 +1,34 @@
 package dev.farflow.internal.session;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.provider.AgentLauncher;
+import dev.farflow.internal.provider.LaunchConfig;
 import dev.farflow.internal.provider.NodeProvider;
+import dev.farflow.internal.provider.ParallelCalls;
+import dev.farflow.internal.provider.SiteException;
+import dev.farflow.internal.rpc.CallRouter;
+import dev.farflow.internal.rpc.ProcessNames;
+import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.ssh.LoginRefusedException;
+import dev.farflow.internal.state.DeposedException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
-import dev.farflow.internal.site.Node;
-import org.slf4j.Logger;
-import dev.farflow.internal.provider.SiteException;
-import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.provider.ParallelCalls;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.rpc.CallRouter;
-import com.google.common.collect.Sets;
 import java.util.Optional;
-import dev.farflow.internal.site.Site;
-import java.io.IOException;
-import java.util.concurrent.TimeUnit;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.farflow.internal.ssh.LoginRefusedException;
-import dev.farflow.internal.provider.LaunchConfig;
-import dev.farflow.internal.provider.AgentLauncher;
-import dev.farflow.internal.rpc.SupersededException;
-import dev.farflow.internal.rpc.ProcessNames;
-import dev.farflow.internal.state.DeposedException;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
-import dev.farflow.internal.protocol.Wire;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Takes one remote site through a run: it starts the gateway and the nodes, starts them again when they are wanted, and shuts them down. */
 final class RemoteSite {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteSite.class);
@@ -50,7 +52,7 @@ final class RemoteSite {
     private Set<Node> expected = Set.of();
 
     private String data = "";
- private @Nullable Thread supervisor;
+    private @Nullable Thread supervisor;
     private volatile boolean stopping;
 
     RemoteSite(LaunchConfig config, CallRouter router, Fencing fencing, SiteWatcher watcher) throws IOException {
@@ -96,7 +98,7 @@ final class RemoteSite {
     /** Starts the gateway for a visit, with the nodes if they are wanted and need no queue. */
     void visit(boolean nodesToo) throws IOException, InterruptedException {
         openFirst();
- if (nodesToo && !site.hasQueuedNodes()) {
+        if (nodesToo && !site.hasQueuedNodes()) {
             connection.prepareNodes();
             startHosts();
         }
@@ -106,7 +108,7 @@ final class RemoteSite {
     /** Returns when the gateway and the hosts have answered. Queued nodes are submitted only when they are requested. */
     void start() throws IOException, InterruptedException {
         openFirst();
- connection.prepareNodes();
+        connection.prepareNodes();
         JobSupervisor jobs = new JobSupervisor(site, nodes, connection.provider, NodeNews::now);
         if (!site.hasQueuedNodes()) {
             startHosts();
@@ -137,7 +139,10 @@ final class RemoteSite {
         for (Node node : site.nodes()) {
             while (sessions().of(node).isEmpty()) {
                 if (System.nanoTime() - deadline > 0 || !sessions().gateway().isOpen()) {
-                    throw new IOException("node " + node.name() + " cannot connect to its login host at " + String.join(" or ", requireNonNull(connection.gateway()).hop().getAddressesList()));
+                    throw new IOException("node " + node.name() + " cannot connect to its login host at "
+                            + String.join(
+                                    " or ",
+                                    requireNonNull(connection.gateway()).hop().getAddressesList()));
                 }
                 Thread.sleep(CONNECT_POLL_MILLIS);
             }
@@ -224,7 +229,9 @@ final class RemoteSite {
 
     /** Waits until the site has a gateway again. Returns false if the run ends first. */
     boolean awaitGateway() throws InterruptedException {
-        while (!stopping && !(sessions().gateway().isOpen() && sessions().gateway().helloSoFar().isPresent())) {
+        while (!stopping
+                && !(sessions().gateway().isOpen()
+                        && sessions().gateway().helloSoFar().isPresent())) {
             Thread.sleep(STEP.toMillis());
         }
         return !stopping;
@@ -233,8 +240,11 @@ final class RemoteSite {
     /** How to reach the node or, if it has not joined or is the gateway itself, the gateway. */
     Routes.Endpoint endpoint(Node node) {
         SiteConnection now = connection;
-        Wire.Hop toGateway = Optional.ofNullable(now.gateway()).map(AgentLauncher.Gateway::hop).orElse(ProcessNames.hop(ProcessNames.gateway(site.index())));
-        Wire.Hop own = now.sessions.of(node)
+        Wire.Hop toGateway = Optional.ofNullable(now.gateway())
+                .map(AgentLauncher.Gateway::hop)
+                .orElse(ProcessNames.hop(ProcessNames.gateway(site.index())));
+        Wire.Hop own = now.sessions
+                .of(node)
                 .filter(session -> !session.equals(now.sessions.gateway()))
                 .flatMap(AgentSession::helloSoFar)
                 .map(hello -> Wire.Hop.newBuilder()
@@ -262,7 +272,8 @@ final class RemoteSite {
         wakeUp.release();
         Thread thread = supervisor;
         if (thread != null) {
-            Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(sessions().gateway().isOpen() ? 5 : 0));
+            Uninterruptibles.joinUninterruptibly(
+                    thread, Duration.ofSeconds(sessions().gateway().isOpen() ? 5 : 0));
             thread.interrupt();
         }
     }

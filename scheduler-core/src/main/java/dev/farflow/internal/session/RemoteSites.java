@@ -1,6 +1,5 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.rpc.CallStream;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.protocol.Rpc;
@@ -10,6 +9,7 @@ import dev.farflow.internal.provider.LocalNodes;
 import dev.farflow.internal.provider.ParallelCalls;
 import dev.farflow.internal.provider.SiteException;
 import dev.farflow.internal.rpc.CallRouter;
+import dev.farflow.internal.rpc.CallStream;
 import dev.farflow.internal.rpc.EpochFence;
 import dev.farflow.internal.rpc.PieceStreams;
 import dev.farflow.internal.rpc.ProcessNames;
@@ -31,10 +31,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -146,7 +144,7 @@ public final class RemoteSites implements AutoCloseable {
     private void deposed(String message) {
         watcher.deposed(message);
         sites.values().forEach(site -> site.nodes.end());
- sites.values().forEach(site -> site.sessions().gateway().abort("another run has taken over"));
+        sites.values().forEach(site -> site.sessions().gateway().abort("another run has taken over"));
     }
 
     private void atEachSite(ParallelCalls.Action<RemoteSite> step) throws IOException, InterruptedException {
@@ -205,7 +203,8 @@ public final class RemoteSites implements AutoCloseable {
                 sessions.ask(callTo(site, null).setInstall(software));
                 return;
             } catch (IOException e) {
-                if (e instanceof CallStream.RefusedException && sessions.gateway().isOpen()) {
+                if (e instanceof CallStream.RefusedException
+                        && sessions.gateway().isOpen()) {
                     throw e;
                 }
                 Thread.sleep(1000);
@@ -215,14 +214,14 @@ public final class RemoteSites implements AutoCloseable {
 
     /** By node, the stores of the site that its login host sees and that hold anything. */
     public Map<Integer, Rpc.ReplicaList> listStores(Site site) throws IOException, InterruptedException {
-        return ask(site.index(), callTo(site, null).setListStores(true)).getStores().getStoresMap();
+        return ask(site.index(), callTo(site, null).setListStores(true))
+                .getStores()
+                .getStoresMap();
     }
 
     /** A site's {@code data}, as a URI or an absolute path there. */
     public String data(Site site) {
-        return site.remote()
-                ? at(site.index()).data()
-                : requireNonNull(site.data());
+        return site.remote() ? at(site.index()).data() : requireNonNull(site.data());
     }
 
     /** The URI or absolute path of a file under the site's {@code data}. */
@@ -288,9 +287,11 @@ public final class RemoteSites implements AutoCloseable {
             try {
                 RemoteSite site = at(node.site());
                 Optional<AgentSession> session = site.sessions().of(node);
-                Rpc.Call.Builder call = callTo(site.site, node).setStore(Rpc.StoreRequest.newBuilder().setNode(node.index()));
+                Rpc.Call.Builder call = callTo(site.site, node)
+                        .setStore(Rpc.StoreRequest.newBuilder().setNode(node.index()));
                 if (session.isPresent()) {
-                    site.nodes.recalled(node, session.get(), ask(node.site(), call).getReplicas());
+                    site.nodes.recalled(
+                            node, session.get(), ask(node.site(), call).getReplicas());
                 }
             } catch (IOException | InterruptedException e) {
                 // Its next heartbeats lead to another try.

@@ -1,14 +1,12 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.provider.SiteProbe;
-import dev.farflow.internal.site.Access;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.provider.HomeQuotaProbe;
 import dev.farflow.internal.provider.ParallelCalls;
 import dev.farflow.internal.provider.SiteException;
+import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.rpc.BandwidthProbe;
 import dev.farflow.internal.site.Link;
 import dev.farflow.internal.site.Platform;
@@ -94,7 +92,7 @@ public record SiteCheck(List<SiteReport> sites, List<LinkReport> links) {
         Site real = site;
         try {
             real = SiteProbe.fillIn(site);
- remoteSite.provider().check();
+            remoteSite.provider().check();
             if (site.data() != null) {
                 DataTree.check(stores, site);
             }
@@ -102,7 +100,7 @@ public record SiteCheck(List<SiteReport> sites, List<LinkReport> links) {
         } catch (IOException | BadInputException e) {
             faults.add(String.valueOf(e.getMessage()));
         }
-        List<String> warnings = requireNonNull(site.access()).agents() instanceof Access.InPods ? List.of() : HomeQuotaProbe.warnings(site);
+        List<String> warnings = SiteProbe.warnings(site);
         Rpc.Hello gateway = remoteSite.sessions().gateway().hello().join();
         return new SiteReport(
                 real,
@@ -126,7 +124,8 @@ public record SiteCheck(List<SiteReport> sites, List<LinkReport> links) {
                         ? BandwidthProbe.measure(remoteSites.router(), route)
                         : remoteSites
                                 .at(to.index())
-                                .sessions().ask(Rpc.Call.newBuilder()
+                                .sessions()
+                                .ask(Rpc.Call.newBuilder()
                                         .addAllHops(reader.fromCoordinator())
                                         .setMeasure(route))
                                 .getMeasurement();

@@ -1,21 +1,23 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.provider.NodeProvider;
-import java.time.Duration;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.rpc.CallRouter;
-import dev.farflow.internal.site.Site;
-import java.io.IOException;
-import dev.farflow.internal.rpc.GatewayConnection;
-import java.util.Deque;
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.provider.AgentLauncher;
 import dev.farflow.internal.provider.LaunchConfig;
+import dev.farflow.internal.provider.NodeProvider;
+import dev.farflow.internal.rpc.CallRouter;
+import dev.farflow.internal.rpc.GatewayConnection;
 import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.site.Site;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** One life of a site's gateway: the login that starts it, the tunnel to it, its sessions and its nodes' provider. */
 final class SiteConnection {
     private static final Logger LOG = LoggerFactory.getLogger(SiteConnection.class);
@@ -31,7 +33,13 @@ final class SiteConnection {
     private volatile AgentLauncher.@Nullable Gateway gateway;
 
     /** It does not connect yet. The consumer is given notices for the user. */
-    SiteConnection(LaunchConfig config, CallRouter router, Fencing fencing, SiteSessions.Listener listener, Consumer<String> notices) throws IOException {
+    SiteConnection(
+            LaunchConfig config,
+            CallRouter router,
+            Fencing fencing,
+            SiteSessions.Listener listener,
+            Consumer<String> notices)
+            throws IOException {
         this.site = config.site();
         this.router = router;
         this.fencing = fencing;
@@ -78,8 +86,14 @@ final class SiteConnection {
     /** Does through the login what a gateway that has not confirmed its shutdown may have left undone. */
     boolean cleanUp() {
         try {
-            if (!fencing.isDeposed() && !launcher.removePod() && site.hasQueuedNodes() && gateway != null && !sessions.gateway().hasConfirmedShutdown()) {
-                LOG.info("site {}: the gateway has not confirmed its shutdown, so cleaning up through the login", site.name());
+            if (!fencing.isDeposed()
+                    && !launcher.removePod()
+                    && site.hasQueuedNodes()
+                    && gateway != null
+                    && !sessions.gateway().hasConfirmedShutdown()) {
+                LOG.info(
+                        "site {}: the gateway has not confirmed its shutdown, so cleaning up through the login",
+                        site.name());
                 launcher.cleanUp(provider.cancelScript());
             }
         } catch (SupersededException e) {

@@ -1,30 +1,31 @@
 package dev.farflow.internal.session;
 
-import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import dev.farflow.internal.site.Node;
-import java.util.concurrent.ConcurrentHashMap;
+import com.google.common.collect.Maps;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.provider.LaunchConfig;
 import dev.farflow.internal.provider.ParallelCalls;
-import org.jspecify.annotations.Nullable;
 import dev.farflow.internal.rpc.CallRouter;
-import java.util.Optional;
 import dev.farflow.internal.rpc.CallStream;
+import dev.farflow.internal.rpc.ProcessNames;
+import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import java.io.IOException;
-import dev.farflow.internal.protocol.Rpc;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.farflow.internal.provider.LaunchConfig;
+import java.time.Duration;
 import java.util.Collection;
-import dev.farflow.internal.rpc.SupersededException;
-import com.google.common.collect.Maps;
-import dev.farflow.internal.rpc.ProcessNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import dev.farflow.internal.protocol.Wire;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The sessions with one gateway and with the agents that join it. A node that is started again gets a new session. */
 final class SiteSessions {
     /** Hears of the sessions of nodes, on any thread. For each, the calls come in the order below. */
@@ -51,7 +52,7 @@ final class SiteSessions {
     private final Rpc.Call toGateway;
     private final AgentSession gateway;
     private final @Nullable Node ownNode;
- private final Map<String, Node> byProcess;
+    private final Map<String, Node> byProcess;
     /** The latest of each node, but for the one that the gateway itself is. */
     private final Map<Node, Attachment> nodes = new ConcurrentHashMap<>();
 
@@ -61,9 +62,14 @@ final class SiteSessions {
         this.router = router;
         this.fencing = fencing;
         this.listener = listener;
-        toGateway = Rpc.Call.newBuilder().setEpoch(fencing.epoch()).addHops(ProcessNames.hop(ProcessNames.gateway(site.index()))).build();
-        gateway = new AgentSession("site " + site.name() + ", gateway", router, toGateway, config.lease(), this::superseded);
-        byProcess = Maps.uniqueIndex(config.isSingleHost() ? List.of() : site.nodes(), node -> ProcessNames.node(node.index()));
+        toGateway = Rpc.Call.newBuilder()
+                .setEpoch(fencing.epoch())
+                .addHops(ProcessNames.hop(ProcessNames.gateway(site.index())))
+                .build();
+        gateway = new AgentSession(
+                "site " + site.name() + ", gateway", router, toGateway, config.lease(), this::superseded);
+        byProcess = Maps.uniqueIndex(
+                config.isSingleHost() ? List.of() : site.nodes(), node -> ProcessNames.node(node.index()));
         ownNode = config.gatewayNode().orElse(null);
     }
 
@@ -73,7 +79,9 @@ final class SiteSessions {
 
     /** Empty if no agent has joined as that node. */
     Optional<AgentSession> of(Node node) {
-        return node.equals(ownNode) ? Optional.of(gateway) : Optional.ofNullable(nodes.get(node)).map(Attachment::session);
+        return node.equals(ownNode)
+                ? Optional.of(gateway)
+                : Optional.ofNullable(nodes.get(node)).map(Attachment::session);
     }
 
     private Stream<AgentSession> ofNodes() {
@@ -115,13 +123,18 @@ final class SiteSessions {
     private synchronized void attachTo(Rpc.JoinRequest agent) {
         Node node = byProcess.get(agent.getProcess());
         Attachment earlier = node == null ? null : nodes.get(node);
-        if (node == null || !gateway.isOpen() || (earlier != null && earlier.instance().equals(agent.getInstance()))) {
+        if (node == null
+                || !gateway.isOpen()
+                || (earlier != null && earlier.instance().equals(agent.getInstance()))) {
             return;
         } else if (earlier != null) {
             earlier.session().abort("its agent has been restarted");
         }
-        Rpc.Call route = toGateway.toBuilder().addHops(ProcessNames.hop(agent.getProcess())).build();
-        AgentSession session = new AgentSession("site " + site.name() + ", node " + node.name(), router, route, config.lease(), this::superseded);
+        Rpc.Call route = toGateway.toBuilder()
+                .addHops(ProcessNames.hop(agent.getProcess()))
+                .build();
+        AgentSession session = new AgentSession(
+                "site " + site.name() + ", node " + node.name(), router, route, config.lease(), this::superseded);
         nodes.put(node, new Attachment(agent.getInstance(), session));
         follow(node, session);
         session.open(frame -> forward(node, session, frame));

@@ -1,6 +1,5 @@
 package dev.farflow.internal.session;
 
-import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 
 /** Receives the events of remote nodes, on any thread. */
@@ -19,6 +18,6 @@ public interface SiteWatcher {
 
     default void noticed(String message) {}
 
- /** A thread of this process has hit a bug. */
- default void crashed(Throwable cause) {}
+    /** A thread of this process has hit a bug. */
+    default void crashed(Throwable cause) {}
 }

@@ -1,15 +1,17 @@
 #!/bin/bash
 # Runs the commands under a site's `launch`, from the home directory. Runs after log.sh.
 # A job is known by a name, NODE-RANDOM, and has these files in the folder jobs of the run folder $folder:
-#   NAME.sh     the script that the user's command submits     NAME.log    what it and that command print
-#   NAME.id     the batch system's id, until it is withdrawn   NAME.ended  why it has ended
+#   farflow-NAME.sh  the script to submit. Batch systems name the job after it, and refuse a leading digit
+#   NAME.log         what it and the user's command print
+#   NAME.id          the batch system's id, until it is withdrawn
+#   NAME.ended       why it has ended
 jobs=$HOME/${folder?}/jobs
 
 # farflow_submit NODE DETACHED COMMAND: prints "job NAME", or "refused" and the cause.
 farflow_submit() {
   local name=$1-$RANDOM$RANDOM output status
-  local -x node=$1 agent=$jobs/$name.sh log=$jobs/$name.log ticket=$HOME/$folder/pilot.ticket
-  (umask 077 && mkdir -p "$jobs" && rm -f "$jobs/$node"-* && : >"$jobs/$name.id" && farflow_job_script "$jobs/$name" >"$agent" && chmod u+x "$agent") || exit
+  local -x node=$1 agent=$jobs/farflow-$name.sh log=$jobs/$name.log ticket=$HOME/$folder/pilot.ticket
+  (umask 077 && mkdir -p "$jobs" && rm -f "$jobs"/{,farflow-}"$node"-* && : >"$jobs/$name.id" && farflow_job_script "$jobs/$name" >"$agent" && chmod u+x "$agent") || exit
   if [[ $2 == true ]]; then
     set -m
     (
@@ -24,7 +26,7 @@ farflow_submit() {
     status=$?
     if ((status != 0)); then
       echo "refused its submit command ended with exit code $status: $({ echo "$output" && cat "$log"; } | grep . | tail -n 3 | tr '\n' ' ')"
-      rm -f "$jobs/$name".*
+      rm -f "$agent" "$jobs/$name".*
       return 1
     fi
     grep . <<<"$output" | tail -n 1 | grep -oE '[^[:space:]<>]*[0-9][^[:space:]<>]*' | head -n 1 >"$jobs/$name.id"
@@ -50,7 +52,7 @@ farflow_status() {
   local listing='' file name id line asked=''
   for file in "$jobs"/*.id; do
     name=${file##*/} name=${name%.id} line=
-    [[ -e $file ]] && ((${name%-*} >= $1 && ${name%-*} <= $2)) || continue
+    if [[ ! -e $file ]] || ((${name%-*} < $1 || ${name%-*} > $2)); then continue; fi
     id=$(<"$file")
     if [[ $3 && $id && ! -e $jobs/$name.ended ]]; then
       [[ $asked ]] || listing=$({ set -e && eval "$3"; } </dev/null) || exit

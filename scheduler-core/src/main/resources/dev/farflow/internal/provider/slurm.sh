@@ -18,5 +18,6 @@ farflow_jobs() {
 
 farflow_cancel() { farflow_slurm scancel --quiet --user="$(id -un)" --name="${name?}" "$@"; }
 
-# Prints "partition|NAME|CPUS|MEGABYTES|DEFAULT TIME|MOST TIME" for each kind of node. A star marks the default partition.
-farflow_partitions() { farflow_slurm sinfo --noheader --all --exact --format='partition|%P|%c|%m|%L|%l' "$@"; }
+# Prints "partition|NAME|CPUS|MEGABYTES|DEFAULT TIME|MOST TIME|STATE" for each kind of node.
+# A star marks the default partition.
+farflow_partitions() { farflow_slurm sinfo --noheader --all --exact --format='partition|%P|%c|%m|%L|%l|%t' "$@"; }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Starts a gateway or node in $folder, with the ticket on standard input, unless one with the same $token is there.
-# Prints "found" or "started", and then "HOST PID PORT ADDRESS...". Runs after find-agent.sh and log.sh.
+# Prints "found" or "started", and then "HOST PID PORT ADDRESS...". Runs after find-agent.sh, log.sh and logout.sh.
 # Also given: $farflow_epoch, $launcher, $kept_log, $life, $replace to start anew in any case, and $node if it is no gateway.
 if [[ ${port?} && ! ${replace?} && $(<"${folder?}/token") == "${token?}" ]] && is_alive; then
   cat >/dev/null
@@ -16,6 +16,16 @@ elif is_here; then
   done
 fi
 
+scope=()
+if ends_at_logout; then
+  # No login to a node stays open, as one to the gateway does.
+  if [[ ${node?} ]] && ! lingers; then
+    echo "systemd there would end its agent at logout (KillUserProcesses); run 'loginctl enable-linger' on $HOSTNAME" >&2
+    exit 1
+  fi
+  systemd-run --user --scope --quiet true </dev/null &>/dev/null && scope=(systemd-run --user --scope --quiet)
+fi
+
 rm -rf "$folder" "${kept_log?}"
 find "${kept_log%/*}" -type f -mtime +7 -delete 2>/dev/null
 (
@@ -25,7 +35,7 @@ find "${kept_log%/*}" -type f -mtime +7 -delete 2>/dev/null
 ) || exit
 # Job control gives the agent its own process group, so that it outlives this connection.
 set -m
-nohup bash --norc "$PWD/$folder/launcher" ${node:+"$node"} </dev/null >>"$folder/log" 2>&1 &
+nohup "${scope[@]}" bash --norc "$PWD/$folder/launcher" ${node:+"$node"} </dev/null >>"$folder/log" 2>&1 &
 set +m
 echo "$HOSTNAME $!" >"$folder/process"
 until [[ -s $folder/address ]]; do

@@ -1,17 +1,18 @@
 package dev.farflow.internal.core;
 
 import dev.farflow.internal.placement.Planner;
-import java.nio.file.Files;
-import dev.farflow.internal.workflow.Task;
-import dev.farflow.internal.site.SitesFile;
 import dev.farflow.internal.plan.Problem;
-import java.nio.file.Path;
-import java.util.Optional;
-import java.io.IOException;
+import dev.farflow.internal.site.SitesFile;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
 /** What an event costs the core while nodes join and leave. {@code scripts/bench-churn} runs it. */
 public final class ChurnBenchmark {
     private static final int SLOTS = 2;
@@ -25,9 +26,13 @@ public final class ChurnBenchmark {
         run(nodes, Math.max(count / 5, 50 * nodes), new IdealQueue(20).cancellingAJobEvery(10));
         IdealQueue queue = new IdealQueue(20).cancellingAJobEvery(10);
         IdealRun run = run(nodes, count, queue);
-        System.out.printf("%s: %d attempts of %d tasks; %d nodes joined; %.0f%% of their core time in tasks%n", run.outcome.status(), run.starts, count, queue.joins, 100 * run.work() / queue.coreSeconds);
+        System.out.printf(
+                "%s: %d attempts of %d tasks; %d nodes joined; %.0f%% of their core time in tasks%n",
+                run.outcome.status(), run.starts, count, queue.joins, 100 * run.work() / queue.coreSeconds);
         for (int tenth = 0; tenth < 10; tenth++) {
-            System.out.printf("tenth %2d: %8d events, %.1f us each%n", tenth + 1, run.events[tenth], run.nanos[tenth] / 1e3 / run.events[tenth]);
+            System.out.printf(
+                    "tenth %2d: %8d events, %.1f us each%n",
+                    tenth + 1, run.events[tenth], run.nanos[tenth] / 1e3 / run.events[tenth]);
         }
     }
 
@@ -38,12 +43,18 @@ public final class ChurnBenchmark {
         List<Task> tasks = IntStream.range(0, count)
                 .mapToObj(n -> IdealRun.task(
                         "t" + n,
-                        n < width ? List.of() : List.of("f" + (n - width), "f" + ((n / width - 1) * width + (n + 1) % width)),
+                        n < width
+                                ? List.of()
+                                : List.of("f" + (n - width), "f" + ((n / width - 1) * width + (n + 1) % width)),
                         List.of("f" + n),
                         IdealRun.estimate(random.nextInt(10, 30), 1000L)))
                 .toList();
-        Path sites = Files.writeString(Files.createTempFile("sites", ".yaml"), "results: stay\nsites: {hpc: {ssh: hpc, storage: /shared, slots: %d, slurm: {nodes: %d, time: 10m}}}".formatted(SLOTS, nodes));
-        Problem problem = Problem.of(new Workflow("churn", Path.of("/"), tasks, List.of(), path -> Optional.empty()), SitesFile.read(sites));
+        Path sites = Files.writeString(
+                Files.createTempFile("sites", ".yaml"),
+                "results: stay\nsites: {hpc: {ssh: hpc, storage: /shared, slots: %d, slurm: {nodes: %d, time: 10m}}}"
+                        .formatted(SLOTS, nodes));
+        Problem problem = Problem.of(
+                new Workflow("churn", Path.of("/"), tasks, List.of(), path -> Optional.empty()), SitesFile.read(sites));
         Files.delete(sites);
         return new IdealRun(problem, Planner.plan(problem, IdealRun.AUTO), false, Task::estimate, queue);
     }

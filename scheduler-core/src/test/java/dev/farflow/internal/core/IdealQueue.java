@@ -1,18 +1,19 @@
 package dev.farflow.internal.core;
 
-import java.util.SplittableRandom;
-import dev.farflow.internal.site.Node;
-import dev.farflow.internal.site.Platform;
-import dev.farflow.internal.core.cluster.NodeSpec;
-import dev.farflow.internal.core.event.Event;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import dev.farflow.internal.coordinator.PlatformModel;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.farflow.internal.coordinator.PlatformModel;
+import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.site.Node;
+import dev.farflow.internal.site.Platform;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
 /** The nodes of an {@link IdealRun}. Those of elastic pools come after a wait, and end at their time limit. */
 final class IdealQueue {
     private static final double HEARTBEAT_SECONDS = 10;
@@ -58,7 +59,9 @@ final class IdealQueue {
         model = inCore;
         List<Event> events = new ArrayList<>();
         model.pools().forEach(pool -> events.add(new Event.PoolAdded(pool)));
-        platform.nodes().stream().filter(node -> !isJob(node.index())).forEach(node -> events.add(join(node.index(), NodeSpec.NEVER)));
+        platform.nodes().stream()
+                .filter(node -> !isJob(node.index()))
+                .forEach(node -> events.add(join(node.index(), NodeSpec.NEVER)));
         run.at(cancelEvery, this::cancelOne);
         return events;
     }
@@ -74,11 +77,19 @@ final class IdealQueue {
         waiting.put(store, number);
         boolean refused = refusals-- > 0;
         Node node = platform.nodes().get(store);
-        run.at(run.now + (refused ? 0 : waitSeconds), () -> !waiting.remove(store, number)
-                ? List.of()
-                : List.of(refused
-                        ? new Event.NodeRefused(store, "the controller is down", false)
-                        : join(store, run.now + platform.site(node.site()).shapeOf(node).timeLimitSeconds())));
+        run.at(
+                run.now + (refused ? 0 : waitSeconds),
+                () -> !waiting.remove(store, number)
+                        ? List.of()
+                        : List.of(
+                                refused
+                                        ? new Event.NodeRefused(store, "the controller is down", false)
+                                        : join(
+                                                store,
+                                                run.now
+                                                        + platform.site(node.site())
+                                                                .shapeOf(node)
+                                                                .timeLimitSeconds())));
     }
 
     private Event join(int store, double expiresAt) {
@@ -102,7 +113,9 @@ final class IdealQueue {
     private List<Event> cancelOne() {
         run.at(run.now + cancelEvery, this::cancelOne);
         List<Integer> jobs = running.keySet().stream().filter(this::isJob).toList();
-        return jobs.isEmpty() ? List.of() : lose(running.get(jobs.get(random.nextInt(jobs.size()))).node(), "it was cancelled");
+        return jobs.isEmpty()
+                ? List.of()
+                : lose(running.get(jobs.get(random.nextInt(jobs.size()))).node(), "it was cancelled");
     }
 
     private List<Event> lose(NodeSpec node, String cause) {

@@ -1,13 +1,11 @@
 package dev.farflow.internal.core;
 
-import java.util.function.Supplier;
-import dev.farflow.internal.core.cluster.NodeSpec;
-import java.util.ArrayList;
-import static org.assertj.core.api.Assertions.assertThat;
+import static com.google.common.base.Preconditions.checkState;
 
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.coordinator.PlatformModel;
 import dev.farflow.internal.coordinator.WorkflowModel;
+import dev.farflow.internal.core.cluster.NodeSpec;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.outcome.Outcome;
@@ -41,6 +39,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.PriorityQueue;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -63,75 +62,77 @@ final class IdealRun {
     double now;
     Outcome outcome;
     Measurements measurements;
- int starts;
- /** For each tenth of the tasks: the events up to its end, and the nanoseconds that the core spent on them. */
- final long[] events = new long[10];
+    int starts;
+    int removals;
+    /** For each tenth of the tasks: the events up to its end, and the nanoseconds that the core spent on them. */
+    final long[] events = new long[10];
 
- final long[] nanos = new long[10];
- final List<String> notices = new ArrayList<>();
+    final long[] nanos = new long[10];
 
- private final IdealQueue queue;
+    private final IdealQueue queue;
 
- IdealRun(Problem problem, Plan plan, boolean adapt, Function<Task, Estimate> truth) {
- this(problem, plan, adapt, truth, new IdealQueue(0));
- }
+    IdealRun(Problem problem, Plan plan, boolean adapt, Function<Task, Estimate> truth) {
+        this(problem, plan, adapt, truth, new IdealQueue(0));
+    }
 
- /** Runs a plan to its end; {@code truth} says what each task really takes and writes. */
- IdealRun(Problem problem, Plan plan, boolean adapt, Function<Task, Estimate> truth, IdealQueue queue) {
- this.problem = problem;
- this.truth = truth;
- this.queue = queue;
- work = new double[problem.siteCount()];
- PlatformModel platform = new PlatformModel(problem.platform());
- Scheduler scheduler = new Scheduler(
- platform.topology(problem.results().anyComesHome()),
- new Scheduler.Options(false, plan.following() == Plan.Following.ON_DEMAND, adapt),
- problem.measurements());
- platform.stores().forEach(store -> scheduler.handle(new Event.StoreAdded(store)));
- queue.open(this, problem.platform(), platform).forEach(scheduler::handle);
- Map<Integer, Version> inputs = IntStream.range(0, problem.workflow().fileCount())
- .filter(file -> problem.workflow().producer(file) == Workflow.NO_TASK)
- .boxed()
- .collect(Collectors.toMap(file -> file, file -> new Version("given", problem.bytes(file), 0644)));
- scheduler.handle(new Event.TasksAdded(
- WorkflowModel.batch(problem, platform),
- WorkflowModel.advice(problem, plan),
- new RecoveredState(inputs, Map.of(), Map.of(), Map.of(), Map.of()))).forEach(this::carryOut);
- post(0, new Event.GraphClosed());
- tickAt(0);
- while (!scheduler.isFinished()) {
- Due due = calendar.remove();
- now = due.time();
- assertThat(now).as("the run ends").isLessThan(GIVE_UP_SECONDS);
- due.events().get().forEach(event -> handle(scheduler, event));
- }
- queue.close();
- outcome = scheduler.outcome();
- measurements = scheduler.measurements();
- }
+    /** Runs a plan to its end; {@code truth} says what each task really takes and writes. */
+    IdealRun(Problem problem, Plan plan, boolean adapt, Function<Task, Estimate> truth, IdealQueue queue) {
+        this.problem = problem;
+        this.truth = truth;
+        this.queue = queue;
+        work = new double[problem.siteCount()];
+        PlatformModel platform = new PlatformModel(problem.platform());
+        Scheduler scheduler = new Scheduler(
+                platform.topology(problem.results().anyComesHome()),
+                new Scheduler.Options(false, plan.following() == Plan.Following.ON_DEMAND, adapt),
+                problem.measurements());
+        platform.stores().forEach(store -> scheduler.handle(new Event.StoreAdded(store)));
+        queue.open(this, problem.platform(), platform).forEach(scheduler::handle);
+        Map<Integer, Version> inputs = IntStream.range(0, problem.workflow().fileCount())
+                .filter(file -> problem.workflow().producer(file) == Workflow.NO_TASK)
+                .boxed()
+                .collect(Collectors.toMap(file -> file, file -> new Version("given", problem.bytes(file), 0644)));
+        scheduler
+                .handle(new Event.TasksAdded(
+                        WorkflowModel.batch(problem, platform),
+                        WorkflowModel.advice(problem, plan),
+                        new RecoveredState(inputs, Map.of(), Map.of(), Map.of(), Map.of())))
+                .forEach(this::carryOut);
+        post(0, new Event.GraphClosed());
+        tickAt(0);
+        while (!scheduler.isFinished()) {
+            Due due = calendar.remove();
+            now = due.time();
+            checkState(now < GIVE_UP_SECONDS, "the run does not end");
+            due.events().get().forEach(event -> handle(scheduler, event));
+        }
+        queue.close();
+        outcome = scheduler.outcome();
+        measurements = scheduler.measurements();
+    }
 
- private void tickAt(double time) {
- at(time, () -> {
- tickAt(time + TICK_SECONDS);
- return List.of(new Event.Tick(time));
- });
- }
+    private void tickAt(double time) {
+        at(time, () -> {
+            tickAt(time + TICK_SECONDS);
+            return List.of(new Event.Tick(time));
+        });
+    }
 
- private void handle(Scheduler scheduler, Event event) {
- int tenth = (int) Math.min(9, 10L * starts / problem.workflow().taskCount());
- long before = System.nanoTime();
- List<Action> actions = scheduler.handle(event);
- nanos[tenth] += System.nanoTime() - before;
- events[tenth]++;
- actions.forEach(this::carryOut);
- }
+    private void handle(Scheduler scheduler, Event event) {
+        int tenth = (int) Math.min(9, 10L * starts / problem.workflow().taskCount());
+        long before = System.nanoTime();
+        List<Action> actions = scheduler.handle(event);
+        nanos[tenth] += System.nanoTime() - before;
+        events[tenth]++;
+        actions.forEach(this::carryOut);
+    }
 
- /** In core seconds, with the attempts that were cut off left out. */
- double work() {
- return outcome.work().taskSeconds();
- }
+    /** In core seconds, with the attempts that were cut off left out. */
+    double work() {
+        return outcome.work().taskSeconds();
+    }
 
- static Task task(String id, List<String> inputs, List<String> outputs, Estimate estimate) {
+    static Task task(String id, List<String> inputs, List<String> outputs, Estimate estimate) {
         return new Task(
                 id,
                 id,
@@ -173,11 +174,14 @@ final class IdealRun {
             double seconds = real.seconds().orElseThrow()
                     / problem.platform().site(start.node().site()).speed();
             work[start.node().site()] += seconds;
- starts++;
+            starts++;
             List<Version> outputs = real.outputBytes().stream()
                     .map(bytes -> new Version("made", bytes, 0644))
                     .toList();
-            postFrom(start.node(), now + seconds, new Event.AttemptEnded(
+            postFrom(
+                    start.node(),
+                    now + seconds,
+                    new Event.AttemptEnded(
                             start.id(),
                             Wire.AttemptOutcome.SUCCEEDED,
                             outputs,
@@ -187,7 +191,10 @@ final class IdealRun {
                             "",
                             ViewReport.getDefaultInstance()));
         } else if (action instanceof Action.Copy copy) {
-            postFrom(copy.node(), arrival(copy), new Event.TransferEnded(
+            postFrom(
+                    copy.node(),
+                    arrival(copy),
+                    new Event.TransferEnded(
                             copy.id(),
                             Wire.TransferOutcome.VERIFIED,
                             Map.of(Wire.Route.Kind.DIRECT, copy.version().bytes()),
@@ -196,16 +203,16 @@ final class IdealRun {
             RevisedPlan revised = new RemainingProblem(problem, replan.snapshot())
                     .plan((rest, sites) -> Planner.replan(rest, AUTO, sites));
             post(now + PLANNING_SECONDS, new Event.Replanned(WorkflowModel.advice(revised.problem(), revised.plan())));
- } else if (action instanceof Action.SetTimer timer) {
- post(now + timer.seconds(), new Event.TimerFired(timer.id()));
- } else if (action instanceof Action.RequestNode request) {
- queue.request(request.store().id());
- } else if (action instanceof Action.ReleaseNode release) {
- queue.release(release.store().id());
- } else if (action instanceof Action.Notify notice) {
- notices.add(notice.message());
- }
- }
+        } else if (action instanceof Action.SetTimer timer) {
+            post(now + timer.seconds(), new Event.TimerFired(timer.id()));
+        } else if (action instanceof Action.RequestNode request) {
+            queue.request(request.store().id());
+        } else if (action instanceof Action.ReleaseNode release) {
+            queue.release(release.store().id());
+        } else if (action instanceof Action.Remove) {
+            removals++;
+        }
+    }
 
     /** A link carries one file at a time, and a copy within a site takes no time. */
     private double arrival(Action.Copy copy) {
@@ -222,13 +229,13 @@ final class IdealRun {
 
     private void post(double time, Event event) {
         at(time, () -> List.of(event));
- }
+    }
 
- private void postFrom(NodeSpec node, double time, Event event) {
- at(time, () -> queue.isLive(node) ? List.of(event) : List.of());
- }
+    private void postFrom(NodeSpec node, double time, Event event) {
+        at(time, () -> queue.isLive(node) ? List.of(event) : List.of());
+    }
 
- void at(double time, Supplier<List<Event>> events) {
- calendar.add(new Due(time, posted++, events));
- }
+    void at(double time, Supplier<List<Event>> events) {
+        calendar.add(new Due(time, posted++, events));
+    }
 }

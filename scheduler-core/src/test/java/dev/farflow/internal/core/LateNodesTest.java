@@ -6,6 +6,7 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.protocol.ReplicaKey;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,7 @@ class LateNodesTest {
         IntStream.rangeClosed(1, 5).forEach(n -> run.task("t" + n, "c1"));
 
         run.begin();
- assertThat(run.happen(new Event.Tick(1))).hasSize(4).noneMatch(action -> action.endsWith("c1"));
+        assertThat(run.happen(new Event.Tick(1))).hasSize(4).noneMatch(action -> action.endsWith("c1"));
         assertThat(run.join("c1", C1, Map.of())).containsExactly("start t5 on c1");
     }
 
@@ -32,6 +33,24 @@ class LateNodesTest {
         run.happen(new Event.NodeRefused(C1, "cancelled", true));
         assertThat(run.scheduler.isFinished()).isTrue();
         assertThat(run.scheduler.outcome().status()).isEqualTo(Outcome.Status.FAILED);
+    }
+
+    @Test
+    void whatASiteThatIsAwaitedHasLostIsMadeAgainAtAnIdleOne() {
+        run.awaiting("a2", "b1", "b2")
+                .task("made", "c1")
+                .task("read", "c1", "MADE")
+                .begin();
+        run.join("c1", C1, Map.of());
+        run.succeed("start made on c1", "content");
+        run.happen(new Event.NodeLost(C1, "killed"));
+
+        List<String> actions = IntStream.rangeClosed(1, 20)
+                .mapToObj(second -> run.happen(new Event.Tick(second)))
+                .flatMap(List::stream)
+                .toList();
+
+        assertThat(actions).containsExactly("start made on a1");
     }
 
     @Test

@@ -1,10 +1,10 @@
 package dev.farflow.internal.core;
 
-import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.coordinator.PlatformModel;
 import dev.farflow.internal.coordinator.WorkflowModel;
 import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
@@ -174,7 +174,16 @@ final class ScriptedRun {
                 new Site(
                         1,
                         b.name(),
-                        b.nodes(), b.shapes(), 1, null, null, null, storage, ConfinementRule.NONE, b.software(), null,
+                        b.nodes(),
+                        b.shapes(),
+                        1,
+                        null,
+                        null,
+                        null,
+                        storage,
+                        ConfinementRule.NONE,
+                        b.software(),
+                        null,
                         b.location()));
         platform = platform.withSites(sites);
         return this;
@@ -250,11 +259,12 @@ final class ScriptedRun {
         for (Node node : platform.nodes()) {
             NodeSpec spec = model.node(node.index(), node.index(), "");
             if (awaited.contains(node.index())) {
- happen(new Event.PoolAdded(new PoolSpec(node.site(), List.of(node.index()), node.size(), NodeSpec.NEVER, false)));
- happen(new Event.NodeExpected(node.index()));
- } else {
- happen(new Event.NodeJoined(spec, stores.getOrDefault(node.index(), Map.of())));
- }
+                happen(new Event.PoolAdded(
+                        new PoolSpec(node.site(), List.of(node.index()), node.size(), NodeSpec.NEVER, false)));
+                happen(new Event.NodeExpected(node.index()));
+            } else {
+                happen(new Event.NodeJoined(spec, stores.getOrDefault(node.index(), Map.of())));
+            }
         }
         Problem problem = Problem.of(workflow, platform);
         List<String> first = happen(new Event.TasksAdded(

@@ -1,6 +1,5 @@
 package dev.farflow.internal.faults;
 
-import java.util.stream.IntStream;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
@@ -15,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** The replicas in durable stores of which a coordinator has been told, and which it therefore must not make again. */
 final class DurableFiles {
@@ -52,7 +52,7 @@ final class DurableFiles {
                         upload.to().id());
             }
         } else if (event instanceof Event.TasksAdded) {
- IntStream.range(0, world.scenario.topology.siteCount()).forEach(this::noteIfDeserted);
+            IntStream.range(0, world.scenario.topology.siteCount()).forEach(this::noteIfDeserted);
         } else if (event instanceof Event.NodeJoined joined) {
             nodes.values()
                     .removeIf(node -> node.store().id() == joined.node().store().id());
@@ -80,19 +80,22 @@ final class DurableFiles {
 
     private void lose(NodeSpec lost) {
         if (lost != null) {
- noteIfDeserted(lost.site());
- }
- }
+            noteIfDeserted(lost.site());
+        }
+    }
 
- private void noteIfDeserted(int site) {
- if (nodes.values().stream().noneMatch(node -> node.site() == site)) {
- desertedSites.set(site);
- }
- }
+    private void noteIfDeserted(int site) {
+        if (nodes.values().stream().noneMatch(node -> node.site() == site)) {
+            desertedSites.set(site);
+        }
+    }
 
- void released(int store) {
- nodes.values().stream().filter(node -> node.store().id() == store).toList().forEach(node -> lose(nodes.remove(node.id())));
- }
+    void released(int store) {
+        nodes.values().stream()
+                .filter(node -> node.store().id() == store)
+                .toList()
+                .forEach(node -> lose(nodes.remove(node.id())));
+    }
 
     void succeeded(Action.RecordExecution success) {
         StoreSpec own = success.node().store();

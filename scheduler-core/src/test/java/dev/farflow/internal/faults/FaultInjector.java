@@ -12,7 +12,7 @@ final class FaultInjector {
         DRAINING_NODE,
         EXPIRING_NODE,
         LATE_NODE,
- REFUSED_NODE,
+        REFUSED_NODE,
         CUT_LINK,
         CORRUPTION,
         LOST_REPLICA,

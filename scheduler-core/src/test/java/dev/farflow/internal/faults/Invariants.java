@@ -161,11 +161,11 @@ final class Invariants {
                 require(progress.get().failures() > 0 || !isLastNeeded(replica), "no needed file is deleted", replica);
             }
         } else if (action instanceof Action.RequestNode request) {
- require(!world.provider.queued().contains(request.store().id()), "a store has one job at a time", request);
- } else if (action instanceof Action.ReleaseNode release) {
- durable.released(release.store().id());
- releaseCostsNothing(release.store(), progress.get());
- } else if (action instanceof Action.RecordExecution success) {
+            require(!world.provider.queued().contains(request.store().id()), "a store has one job at a time", request);
+        } else if (action instanceof Action.ReleaseNode release) {
+            durable.released(release.store().id());
+            releaseCostsNothing(release.store(), progress.get());
+        } else if (action instanceof Action.RecordExecution success) {
             require(
                     success.reads().equals(journal.currentReads(success.task()))
                             && success.reads().equals(scenario.readsBehind(success.outputs()))
@@ -178,21 +178,23 @@ final class Invariants {
     }
 
     /** Amid faults, or with no room for them, files may fail to be handed on. */
- private void releaseCostsNothing(StoreSpec store, Progress progress) {
- SimulatedAgent agent = world.agents.get(store.id());
- if (agent == null || world.provider.queued().contains(store.id())) {
- return;
- }
- String invariant = "a release costs no work";
- require(agent.underWay(coordinator, false).noneMatch(Action.Start.class::isInstance), invariant, store);
- if (world.faults.calm && progress.failures() == 0 && !store.durable() && store.capBytes() == StoreSpec.NO_CAP) {
- disks.store(store.id()).values().stream()
- .filter(replica -> !replica.damaged() && !graph.isInput(replica.file()) && replica.version().equals(journal.current(replica.file())))
- .forEach(replica -> require(!isLastNeeded(replica), invariant, replica));
- }
- }
+    private void releaseCostsNothing(StoreSpec store, Progress progress) {
+        SimulatedAgent agent = world.agents.get(store.id());
+        if (agent == null || world.provider.queued().contains(store.id())) {
+            return;
+        }
+        String invariant = "a release costs no work";
+        require(agent.underWay(coordinator, false).noneMatch(Action.Start.class::isInstance), invariant, store);
+        if (world.faults.calm && progress.failures() == 0 && !store.durable() && store.capBytes() == StoreSpec.NO_CAP) {
+            disks.store(store.id()).values().stream()
+                    .filter(replica -> !replica.damaged()
+                            && !graph.isInput(replica.file())
+                            && replica.version().equals(journal.current(replica.file())))
+                    .forEach(replica -> require(!isLastNeeded(replica), invariant, replica));
+        }
+    }
 
- /** Judged when the copy is ordered, since even one that breaks off has sent some bytes. */
+    /** Judged when the copy is ordered, since even one that breaks off has sent some bytes. */
     private void noConfinedByteLeaves(Action.Copy copy) {
         int site = scenario.confiningSite;
         require(

@@ -1,12 +1,12 @@
 package dev.farflow.internal.faults;
 
-import dev.farflow.internal.core.cluster.PoolSpec;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Ints;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.Host;
 import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.cluster.Topology;
 import dev.farflow.internal.core.graph.FileSpec;
@@ -59,9 +59,9 @@ final class Scenario {
     final Map<Integer, NodeSpec> nodes = new TreeMap<>();
 
     /** Their nodes are started when the core asks for them. */
- final List<PoolSpec> pools = new ArrayList<>();
+    final List<PoolSpec> pools = new ArrayList<>();
 
- private final SplittableRandom random;
+    private final SplittableRandom random;
     private final List<FileSpec> files = new ArrayList<>();
     private final List<TaskSpec> tasks = new ArrayList<>();
     private final List<Long> sizes = new ArrayList<>();
@@ -118,38 +118,42 @@ final class Scenario {
             stores.add(new StoreSpec(stores.size(), "storage", site, StoreSpec.Kind.STORAGE, true, cap));
         }
         int first = stores.size();
- for (int left = random.nextInt(1, 4); left > 0; left--) {
- addNode(site, random.nextInt(5) == 0 ? random.nextInt(1, 4) : slots, storage == 1, cap);
- }
- List<Integer> workers = IntStream.range(first, stores.size()).boxed().toList();
- int kind = random.nextInt(3);
- if (kind == 1) {
- workers.forEach(store -> addPool(List.of(store), NodeSpec.NEVER, false));
- } else if (kind == 2) {
- double limit = random.nextBoolean() ? NodeSpec.NEVER : random.nextInt(15, 40);
- Multimaps.index(workers, store -> nodes.get(store).slots()).asMap().values().forEach(shape -> addPool(List.copyOf(shape), limit, true));
- addNode(site, 0, storage == 1, cap);
- addPool(List.of(stores.size() - 1), NodeSpec.NEVER, false);
- }
- }
+        for (int left = random.nextInt(1, 4); left > 0; left--) {
+            addNode(site, random.nextInt(5) == 0 ? random.nextInt(1, 4) : slots, storage == 1, cap);
+        }
+        List<Integer> workers = IntStream.range(first, stores.size()).boxed().toList();
+        int kind = random.nextInt(3);
+        if (kind == 1) {
+            workers.forEach(store -> addPool(List.of(store), NodeSpec.NEVER, false));
+        } else if (kind == 2) {
+            double limit = random.nextBoolean() ? NodeSpec.NEVER : random.nextInt(15, 40);
+            Multimaps.index(workers, store -> nodes.get(store).slots())
+                    .asMap()
+                    .values()
+                    .forEach(shape -> addPool(List.copyOf(shape), limit, true));
+            addNode(site, 0, storage == 1, cap);
+            addPool(List.of(stores.size() - 1), NodeSpec.NEVER, false);
+        }
+    }
 
- private void addPool(List<Integer> members, double timeLimit, boolean elastic) {
- NodeSpec like = nodes.get(members.get(0));
- pools.add(new PoolSpec(like.site(), members, new Demand(like.slots(), like.memoryBytes(), Map.of()), timeLimit, elastic));
- }
+    private void addPool(List<Integer> members, double timeLimit, boolean elastic) {
+        NodeSpec like = nodes.get(members.get(0));
+        pools.add(new PoolSpec(
+                like.site(), members, new Demand(like.slots(), like.memoryBytes(), Map.of()), timeLimit, elastic));
+    }
 
- Optional<PoolSpec> poolOf(int store) {
- return pools.stream().filter(pool -> pool.stores().contains(store)).findFirst();
- }
+    Optional<PoolSpec> poolOf(int store) {
+        return pools.stream().filter(pool -> pool.stores().contains(store)).findFirst();
+    }
 
- boolean isElastic(int store) {
- return poolOf(store).filter(PoolSpec::elastic).isPresent();
- }
+    boolean isElastic(int store) {
+        return poolOf(store).filter(PoolSpec::elastic).isPresent();
+    }
 
- /** Whether the store is a batch job's own scratch, which ends with the job. */
- boolean endsWithItsJob(int store) {
- return isElastic(store) && !stores.get(store).durable();
- }
+    /** Whether the store is a batch job's own scratch, which ends with the job. */
+    boolean endsWithItsJob(int store) {
+        return isElastic(store) && !stores.get(store).durable();
+    }
 
     /** A folder at one site, or a server that some sites reach and some only seem to. */
     private void drawPlace() {
@@ -337,7 +341,8 @@ final class Scenario {
     /** It takes no account of the files, and may name a node that the task does not fit. */
     TaskAdvice drawAdvice(int task, boolean withRepeats) {
         List<NodeSpec> choices = nodes.values().stream()
-                .filter(node -> node.slots() > 0 && node.store().id() < regularStores && graph.mayRunAt(task, node.site()))
+                .filter(node ->
+                        node.slots() > 0 && node.store().id() < regularStores && graph.mayRunAt(task, node.site()))
                 .toList();
         List<NodeSpec> chosen = new ArrayList<>(List.of(any(choices)));
         NodeSpec further = any(choices);

@@ -6,7 +6,6 @@ import com.google.common.collect.Range;
 import dev.farflow.internal.coordinator.Driver;
 import dev.farflow.internal.coordinator.NodeDirectory;
 import dev.farflow.internal.core.Scheduler;
-import dev.farflow.internal.core.cluster.NodeSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
@@ -80,24 +79,29 @@ final class SimulatedCoordinator implements Driver.Effects {
     void start() {
         world.log.accept("coordinator " + epoch + " starts" + (onDemand ? ", on demand" : ""));
         addStoresUpTo(scenario.regularStores - 1);
- scenario.pools.forEach(pool -> handle(new Event.PoolAdded(pool)));
+        scenario.pools.forEach(pool -> handle(new Event.PoolAdded(pool)));
         for (StoreSpec store : scenario.stores.subList(0, scenario.regularStores)) {
             if (store.kind() == StoreSpec.Kind.STORAGE) {
                 handle(new Event.ReplicasFound(store.id(), world.disks.holdings(store.id())));
             }
         }
         world.agents.keySet().stream()
-                .filter(store -> !world.agents.get(store).isDead() && !(scenario.poolOf(store).isPresent() && world.provider.queued().contains(store)))
+                .filter(store -> !world.agents.get(store).isDead()
+                        && !(scenario.poolOf(store).isPresent()
+                                && world.provider.queued().contains(store)))
                 .forEach(this::attach);
         for (int store : scenario.nodes.keySet()) {
- if (store < scenario.regularStores && directory.idOf(store).isEmpty() && scenario.stores.get(store).durable()) {
- handle(new Event.ReplicasFound(store, world.disks.holdings(store)));
- }
- if (world.provider.queued().contains(store) && scenario.poolOf(store).isPresent()) {
- handle(new Event.NodeExpected(store));
- }
- }
- int firstBatch = world.random.nextBoolean() ? graph.taskCount() : world.random.nextInt(graph.taskCount()) + 1;
+            if (store < scenario.regularStores
+                    && directory.idOf(store).isEmpty()
+                    && scenario.stores.get(store).durable()) {
+                handle(new Event.ReplicasFound(store, world.disks.holdings(store)));
+            }
+            if (world.provider.queued().contains(store)
+                    && scenario.poolOf(store).isPresent()) {
+                handle(new Event.NodeExpected(store));
+            }
+        }
+        int firstBatch = world.random.nextBoolean() ? graph.taskCount() : world.random.nextInt(graph.taskCount()) + 1;
         takeOver(firstBatch);
         addTasksUpTo(firstBatch);
         world.timeline.every(1, () -> drive(() -> driver.tick(world.timeline.now() - began)));
@@ -163,7 +167,7 @@ final class SimulatedCoordinator implements Driver.Effects {
                 "the newest coordinator is obeyed",
                 store);
         join(store);
- }
+    }
 
     /** A process that has been replaced has lost its connection. */
     private void hear(SimulatedAgent agent, int store, Wire.Report report) {
@@ -177,19 +181,21 @@ final class SimulatedCoordinator implements Driver.Effects {
                             report.getDataDiffers())
                     : directory.translate(store, report);
             if (report.hasBroken() && agent.isDead() && !isDeposed()) {
- world.provider.clearScratch(store);
- }
- events.forEach(this::handle);
+                world.provider.clearScratch(store);
+            }
+            events.forEach(this::handle);
         }
     }
 
     private void join(int store) {
- handle(new Event.NodeJoined(scenario.node(directory.join(store), store, world.agents.get(store).expiresAt - began), world.disks.holdings(store)));
- }
+        handle(new Event.NodeJoined(
+                scenario.node(directory.join(store), store, world.agents.get(store).expiresAt - began),
+                world.disks.holdings(store)));
+    }
 
- void drain(int store) {
- directory.idOf(store).ifPresent(id -> handle(new Event.NodeDraining(id)));
- }
+    void drain(int store) {
+        directory.idOf(store).ifPresent(id -> handle(new Event.NodeDraining(id)));
+    }
 
     /** As a fault outside the core might. The core must refuse. */
     void askForAConfinedFile() {
@@ -300,11 +306,14 @@ final class SimulatedCoordinator implements Driver.Effects {
 
     private void recall(SimulatedAgent agent, int store) {
         directory.recall(store);
- agent.post(() -> {
- if (world.agents.get(store) == agent && !agent.isDead() && directory.isRecalled(store) && !world.provider.queued().contains(store)) {
- join(store);
- }
- });
+        agent.post(() -> {
+            if (world.agents.get(store) == agent
+                    && !agent.isDead()
+                    && directory.isRecalled(store)
+                    && !world.provider.queued().contains(store)) {
+                join(store);
+            }
+        });
     }
 
     @Override
@@ -318,12 +327,12 @@ final class SimulatedCoordinator implements Driver.Effects {
                     .toList();
             world.timeline.at(world.within(2), () -> handle(new Event.Replanned(advice)));
         } else if (action instanceof Action.RequestNode request && !isDeposed()) {
- invariants.beforeAction(action, scheduler::progress);
- world.provider.request(request.store().id());
- } else if (action instanceof Action.ReleaseNode release && !isDeposed()) {
- invariants.beforeAction(action, scheduler::progress);
- world.provider.release(release.store().id());
- } else if (action instanceof Action.Notify notice) {
+            invariants.beforeAction(action, scheduler::progress);
+            world.provider.request(request.store().id());
+        } else if (action instanceof Action.ReleaseNode release && !isDeposed()) {
+            invariants.beforeAction(action, scheduler::progress);
+            world.provider.release(release.store().id());
+        } else if (action instanceof Action.Notify notice) {
             invariants.noticed(notice.message());
         }
     }
@@ -339,7 +348,7 @@ final class SimulatedCoordinator implements Driver.Effects {
     Outcome finish() {
         commit();
         scenario.nodes.keySet().forEach(world.provider::clearScratch);
- Outcome outcome = scheduler.outcome();
+        Outcome outcome = scheduler.outcome();
         world.log.accept(outcome.failures());
         invariants.atEnd(outcome);
         return outcome;

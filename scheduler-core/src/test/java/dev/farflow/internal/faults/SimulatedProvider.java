@@ -1,12 +1,13 @@
 package dev.farflow.internal.faults;
 
-import java.util.TreeMap;
 import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.cluster.PoolSpec;
+import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.protocol.Wire;
 import java.util.Map;
-import dev.farflow.internal.core.cluster.PoolSpec;
 import java.util.Set;
-import dev.farflow.internal.core.event.Event;
+import java.util.TreeMap;
+
 /** Starts and ends agents, as SSH and a batch queue do. */
 final class SimulatedProvider {
     private final World world;
@@ -29,7 +30,8 @@ final class SimulatedProvider {
         }
         double expiresAt = world.faults.strikes(FaultInjector.Kind.EXPIRING_NODE, 4)
                 ? 60 + world.within(10)
-                : world.timeline.now() + world.scenario.poolOf(store).map(PoolSpec::timeLimit).orElse(NodeSpec.NEVER);
+                : world.timeline.now()
+                        + world.scenario.poolOf(store).map(PoolSpec::timeLimit).orElse(NodeSpec.NEVER);
         SimulatedAgent agent = new SimulatedAgent(world, store, expiresAt);
         world.agents.put(store, agent);
         world.timeline.at(expiresAt, () -> end(agent));

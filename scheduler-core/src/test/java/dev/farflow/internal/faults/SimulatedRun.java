@@ -1,7 +1,6 @@
 package dev.farflow.internal.faults;
 
 import com.google.common.collect.Iterables;
-import dev.farflow.internal.core.cluster.NodeSpec;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.protocol.Wire;
@@ -18,7 +17,7 @@ final class SimulatedRun {
     private final World world;
     private final Scenario scenario;
     private final FaultInjector faults;
- private final SimulatedProvider provider;
+    private final SimulatedProvider provider;
     private final SplittableRandom random;
     private final List<SimulatedCoordinator> deposed = new ArrayList<>();
     private SimulatedCoordinator coordinator;
@@ -27,7 +26,7 @@ final class SimulatedRun {
         this.world = world;
         scenario = world.scenario;
         faults = world.faults;
- provider = world.provider;
+        provider = world.provider;
         random = world.random;
     }
 
@@ -57,41 +56,41 @@ final class SimulatedRun {
         for (int store : scenario.nodes.keySet()) {
             SimulatedAgent agent = world.agents.get(store);
             if ((agent != null && !agent.isDead()) || provider.queued().contains(store)) {
- continue;
- }
- provider.clearScratch(store);
- if (scenario.isElastic(store)) {
- continue;
- }
- if (scenario.poolOf(store).isPresent() && faults.strikes(FaultInjector.Kind.LATE_NODE, 3)) {
- provider.request(store);
- } else if (store < scenario.regularStores || faults.calm) {
- provider.start(store);
- }
- }
- coordinator = new SimulatedCoordinator(world);
- world.coordinator = coordinator;
- coordinator.start();
- }
+                continue;
+            }
+            provider.clearScratch(store);
+            if (scenario.isElastic(store)) {
+                continue;
+            }
+            if (scenario.poolOf(store).isPresent() && faults.strikes(FaultInjector.Kind.LATE_NODE, 3)) {
+                provider.request(store);
+            } else if (store < scenario.regularStores || faults.calm) {
+                provider.start(store);
+            }
+        }
+        coordinator = new SimulatedCoordinator(world);
+        world.coordinator = coordinator;
+        coordinator.start();
+    }
 
- /** The core asks for the nodes of pools itself. */
- private void mayReplace(int store) {
- if (random.nextBoolean() && isUpToTheUser(store)) {
- provider.request(store);
- }
- }
+    /** The core asks for the nodes of pools itself. */
+    private void mayReplace(int store) {
+        if (random.nextBoolean() && isUpToTheUser(store)) {
+            provider.request(store);
+        }
+    }
 
- private boolean isUpToTheUser(int store) {
- return scenario.poolOf(store).isEmpty() && !provider.queued().contains(store);
- }
+    private boolean isUpToTheUser(int store) {
+        return scenario.poolOf(store).isEmpty() && !provider.queued().contains(store);
+    }
 
- private void injectFaults() {
+    private void injectFaults() {
         int store = Iterables.get(scenario.nodes.keySet(), random.nextInt(scenario.nodes.size()));
         SimulatedAgent agent = world.agents.get(store);
         if (agent != null && !agent.isDead()) {
             strike(store, agent);
         } else if (isUpToTheUser(store) && faults.strikes(FaultInjector.Kind.LATE_NODE, 2)) {
- provider.start(store);
+            provider.start(store);
             coordinator.attach(store);
         }
         if (faults.strikes(FaultInjector.Kind.CUT_LINK, 4)) {

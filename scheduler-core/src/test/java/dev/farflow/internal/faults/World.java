@@ -6,10 +6,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 
 /** What the agents and coordinators of one run have in common. */
@@ -35,7 +33,7 @@ final class World {
     /** That of the newest coordinator. */
     long epoch;
 
- SimulatedCoordinator coordinator;
+    SimulatedCoordinator coordinator;
 
     World(
             Scenario scenario,

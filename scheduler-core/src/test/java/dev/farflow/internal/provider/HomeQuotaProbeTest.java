@@ -58,7 +58,19 @@ class HomeQuotaProbeTest {
         Site local = Platform.local().site(0);
         String setup = "cd '" + root + "'; export HOME=$PWD/home PATH=$PWD/bin:$PATH SCRATCH=$PWD/fast WORK=$PWD/work";
         Site site = new Site(
-                0, "a", local.nodes(), local.shapes(), 1, setup, scratch, null, storage, ConfinementRule.NONE, local.software(), null, local.location());
+                0,
+                "a",
+                local.nodes(),
+                local.shapes(),
+                1,
+                setup,
+                scratch,
+                null,
+                storage,
+                ConfinementRule.NONE,
+                local.software(),
+                null,
+                local.location());
         try (Login login = Logins.local()) {
             return HomeQuotaProbe.warnings(site, login, patience);
         }

@@ -3,8 +3,6 @@ package dev.farflow.internal.provider;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.farflow.internal.sandbox.BashEnvironment;
-import dev.farflow.internal.site.Platform;
-import dev.farflow.internal.site.Site;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +19,7 @@ class LoginModulesTest {
                 export APPS=/apps COLOUR=red
                 module() { echo "$APPS/$2"; }
                 """);
-        
+
         Map<String, String> own =
                 new HashMap<>(Map.of("HOME", home.toString(), "PATH", "/usr/bin:/bin", "COLOUR", "blue"));
         assertThat(LoginModules.addTo(own, false)).isEqualTo(own);

@@ -1,8 +1,5 @@
 package dev.farflow.internal.agent;
 
-import dev.farflow.internal.software.NodeSoftware;
-import dev.farflow.internal.software.Gpus;
-import dev.farflow.internal.software.SoftwareCache;
 import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -11,6 +8,9 @@ import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.DataFolder;
 import dev.farflow.internal.sandbox.Execution;
 import dev.farflow.internal.sandbox.Shells;
+import dev.farflow.internal.software.Gpus;
+import dev.farflow.internal.software.NodeSoftware;
+import dev.farflow.internal.software.SoftwareCache;
 import dev.farflow.internal.storage.StalledException;
 import dev.farflow.internal.storage.Watchdog;
 import dev.farflow.internal.store.SitePolicy;
@@ -53,10 +53,23 @@ public final class Agent implements AutoCloseable {
      * @param environment what tasks inherit
      */
     public record Settings(
-            Path store, Path logs, Map<String, String> environment, StoreBacking backing, SitePolicy policy, SoftwareCache software, Gpus gpus) {
+            Path store,
+            Path logs,
+            Map<String, String> environment,
+            StoreBacking backing,
+            SitePolicy policy,
+            SoftwareCache software,
+            Gpus gpus) {
         /** For a site with no storage or GPU, which confines nothing. */
         public Settings(Path store, Path logs, Map<String, String> environment) {
-            this(store, logs, environment, new StoreBacking.None(), SitePolicy.NONE, new SoftwareCache(store.resolve("software"), environment), Gpus.NONE);
+            this(
+                    store,
+                    logs,
+                    environment,
+                    new StoreBacking.None(),
+                    SitePolicy.NONE,
+                    new SoftwareCache(store.resolve("software"), environment),
+                    Gpus.NONE);
         }
     }
 
@@ -94,7 +107,7 @@ public final class Agent implements AutoCloseable {
     private final FileServer server;
     private final DataFolder data;
     private final MountWatch mounts;
- private final NodeSoftware software;
+    private final NodeSoftware software;
     private final Queue<String> storageRemovals = new ConcurrentLinkedQueue<>();
     private volatile boolean storeHangs;
     private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
@@ -122,7 +135,7 @@ public final class Agent implements AutoCloseable {
         shells = new Shells(store.scratch(), settings.environment());
         data = new DataFolder(shells, this::report);
         software = new NodeSoftware(settings.software(), settings.gpus(), settings.environment());
- views = new Views(store::newScratchPath);
+        views = new Views(store::newScratchPath);
         timer.setRemoveOnCancelPolicy(true);
         Files.createDirectories(settings.logs());
         heartbeat = timer.scheduleWithFixedDelay(
@@ -276,8 +289,8 @@ public final class Agent implements AutoCloseable {
     @Override
     public void close() {
         stopAll();
- settings.software().close();
- mounts.close();
+        settings.software().close();
+        mounts.close();
         for (ExecutorService executor : List.of(unlimited, withinSite, uploads)) {
             MoreExecutors.shutdownAndAwaitTermination(executor, STOP_WAIT);
         }

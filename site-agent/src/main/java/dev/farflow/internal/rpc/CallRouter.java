@@ -1,12 +1,12 @@
 package dev.farflow.internal.rpc;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.CacheBuilder;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -24,7 +24,8 @@ public final class CallRouter implements AutoCloseable {
     /** Nodes come and go, and a channel to one that has gone would keep dialling it. */
     private final Map<Wire.Hop, OutboundPeer> peers = CacheBuilder.newBuilder()
             .expireAfterAccess(Duration.ofMinutes(10))
-            .<Wire.Hop, OutboundPeer>removalListener(removal -> requireNonNull(removal.getValue()).closeWhenIdle())
+            .<Wire.Hop, OutboundPeer>removalListener(
+                    removal -> requireNonNull(removal.getValue()).closeWhenIdle())
             .build()
             .asMap();
 

@@ -25,13 +25,15 @@ final class InboundPeer implements DirectPeer {
      * When the process accepts a call, the server completes the future that {@code unaccepted} has under the call's id.
      */
     InboundPeer(
-            ServerCallStreamObserver<Rpc.IncomingCall> calls, Map<String, CompletableFuture<CallStream>> unaccepted, Runnable onCancel) {
+            ServerCallStreamObserver<Rpc.IncomingCall> calls,
+            Map<String, CompletableFuture<CallStream>> unaccepted,
+            Runnable onCancel) {
         this.calls = calls;
         this.unaccepted = unaccepted;
         calls.setOnCancelHandler(() -> {
- leave();
- onCancel.run();
- });
+            leave();
+            onCancel.run();
+        });
     }
 
     @Override

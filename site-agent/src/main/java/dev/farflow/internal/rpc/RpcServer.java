@@ -47,8 +47,8 @@ public final class RpcServer implements AutoCloseable {
 
     /** Listens on a free port. {@code onChange} is given a frame whenever a node joins or its connection ends. */
     public RpcServer(CallRouter router, boolean loopbackOnly, Consumer<Rpc.Frame.Builder> onChange) throws IOException {
- this.router = router;
- this.onChange = onChange;
+        this.router = router;
+        this.onChange = onChange;
         this.loopbackOnly = loopbackOnly;
         TlsChannels tls = router.tls();
         coordinator = tls.coordinator();
@@ -89,7 +89,10 @@ public final class RpcServer implements AutoCloseable {
 
     /** The nodes that are connected now. */
     public List<Rpc.JoinRequest> joined() {
- return instances.values().stream().filter(node -> isConnected(node.getProcess())).toList(); }
+        return instances.values().stream()
+                .filter(node -> isConnected(node.getProcess()))
+                .toList();
+    }
 
     private boolean isConnected(String process) {
         return router.neighbours().get(process) instanceof InboundPeer joined && !joined.isGone();
@@ -123,13 +126,16 @@ public final class RpcServer implements AutoCloseable {
                         Status.PERMISSION_DENIED.withDescription(e.getMessage()).asException());
                 return;
             }
-            InboundPeer peer = new InboundPeer((ServerCallStreamObserver<Rpc.IncomingCall>) calls, unaccepted, () -> onChange.accept(Rpc.Frame.newBuilder().setLeft(name)));
+            InboundPeer peer = new InboundPeer(
+                    (ServerCallStreamObserver<Rpc.IncomingCall>) calls,
+                    unaccepted,
+                    () -> onChange.accept(Rpc.Frame.newBuilder().setLeft(name)));
             if (router.neighbours().put(name, peer) instanceof InboundPeer replaced) {
                 replaced.leave();
             }
             if (!name.equals(ProcessNames.COORDINATOR)) {
                 instances.put(name, request);
- onChange.accept(Rpc.Frame.newBuilder().setJoined(request));
+                onChange.accept(Rpc.Frame.newBuilder().setJoined(request));
             }
         }
 

@@ -41,10 +41,7 @@ public final class AgentMain {
 
     private static void serve(Rpc.AgentConfig config, int ordinal, @Nullable RunFolder folder)
             throws IOException, InterruptedException {
-        AgentProcess process = new AgentProcess(
-                config,
-                nodeOf(config, ordinal),
-                folder);
+        AgentProcess process = new AgentProcess(config, nodeOf(config, ordinal), folder);
         AtomicBoolean serving = new AtomicBoolean(true);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             if (serving.get()) {
@@ -64,7 +61,9 @@ public final class AgentMain {
         if (config.hasGateway() || config.getSingleHost()) {
             return OptionalInt.of(config.getFirstNode() + ordinal - 1);
         }
-        return config.getLoginNode() ? OptionalInt.of(config.getFirstNode() + config.getNodesCount() - 1) : OptionalInt.empty();
+        return config.getLoginNode()
+                ? OptionalInt.of(config.getFirstNode() + config.getNodesCount() - 1)
+                : OptionalInt.empty();
     }
 
     private static void cleanUp(AgentProcess process, String exitScript) {

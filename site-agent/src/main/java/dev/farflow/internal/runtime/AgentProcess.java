@@ -1,9 +1,5 @@
 package dev.farflow.internal.runtime;
 
-import java.util.concurrent.TimeUnit;
-import java.util.Optional;
-import dev.farflow.internal.software.SoftwareCache;
-import dev.farflow.internal.sandbox.Shells;
 import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -20,12 +16,16 @@ import dev.farflow.internal.rpc.ReliableChannel;
 import dev.farflow.internal.rpc.RpcServer;
 import dev.farflow.internal.rpc.SupersededException;
 import dev.farflow.internal.rpc.TlsChannels;
+import dev.farflow.internal.sandbox.Shells;
+import dev.farflow.internal.software.SoftwareCache;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A gateway, a node, or both in one process. It answers calls until it is shut down or its lease ends. */
@@ -42,14 +42,15 @@ final class AgentProcess implements AutoCloseable {
     private final @Nullable RunFolder folder;
     private final NodePaths nodePaths;
     private final String instance = UUID.randomUUID().toString();
-    private final long startedNanos = System.nanoTime() - TimeUnit.SECONDS.toNanos(Long.getLong("farflow.setupSeconds", 0) + 1);
-    
+    private final long startedNanos =
+            System.nanoTime() - TimeUnit.SECONDS.toNanos(Long.getLong("farflow.setupSeconds", 0) + 1);
+
     private final EpochFence fence;
     private final CallRouter router;
     private final RpcServer server;
     private final @Nullable GatewayConnection toGateway;
     private volatile boolean shutDown;
- private @Nullable SoftwareCache software;
+    private @Nullable SoftwareCache software;
 
     /** Made at the first attach, since opening a store deletes the half-written files of whoever else is using it. */
     private volatile @Nullable RemoteAgent remoteAgent;
@@ -112,9 +113,9 @@ final class AgentProcess implements AutoCloseable {
     void serve() throws IOException, InterruptedException {
         if (folder != null) {
             if (config.getServesBundle()) {
- folder.serveBundle();
- }
- folder.writeAddress(server);
+                folder.serveBundle();
+            }
+            folder.writeAddress(server);
         }
         while (!shutDown) {
             if (System.nanoTime() - leaseEndNanos > 0) {
@@ -220,7 +221,7 @@ final class AgentProcess implements AutoCloseable {
         if (node.isPresent()) {
             hello.setScratch(nodePaths.scratch().toString())
                     .setFreeBytes(nodePaths.freeBytes())
- .setSharedStore(nodePaths.isShared())
+                    .setSharedStore(nodePaths.isShared())
                     .setReplicas(
                             nodePaths.access(node.getAsInt()).removeAndList(Rpc.StoreRequest.getDefaultInstance()));
         }
@@ -262,7 +263,7 @@ final class AgentProcess implements AutoCloseable {
             folder.readEpoch().ifPresent(fence::advanceTo);
         }
         if (remoteAgent != null) {
-            remoteAgent.declareBroken("its agent was ended by a signal, as at a batch job's time limit");
+            remoteAgent.declareBroken("its agent was ended by a signal");
         }
         Uninterruptibles.sleepUninterruptibly(LAST_REPORT_WAIT);
     }

@@ -1,12 +1,13 @@
 package dev.farflow.internal.runtime;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.farflow.internal.rpc.Threads;
 import dev.farflow.internal.content.Trees;
-import java.net.Socket;
+import dev.farflow.internal.rpc.Threads;
+import java.io.IOException;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 /**
  * Sends one file to whoever connects. A Pod that has nothing but Bash gets the agent's jars and Java in this way, and
  * checks them against a digest. The file holds nothing secret.

@@ -1,22 +1,22 @@
 package dev.farflow.internal.runtime;
 
-import dev.farflow.internal.software.SoftwareCache;
-import dev.farflow.internal.storage.StalledException;
-import dev.farflow.internal.store.StoreLayout;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.software.SoftwareCache;
 import dev.farflow.internal.storage.Address;
+import dev.farflow.internal.storage.StalledException;
 import dev.farflow.internal.storage.Storages;
 import dev.farflow.internal.storage.Watchdog;
 import dev.farflow.internal.store.SitePolicy;
 import dev.farflow.internal.store.StoreBacking;
+import dev.farflow.internal.store.StoreLayout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -76,7 +76,10 @@ final class NodePaths {
 
     /** Whether this is a batch node that sees the login node's store from another host, so that the disk is shared. */
     boolean isShared() throws IOException {
-        return config.getLoginNode() && config.getStorage().isEmpty() && Files.exists(loginHostMark()) && !Files.readString(loginHostMark()).equals(Hosts.ownName());
+        return config.getLoginNode()
+                && config.getStorage().isEmpty()
+                && Files.exists(loginHostMark())
+                && !Files.readString(loginHostMark()).equals(Hosts.ownName());
     }
 
     /** Those of the site's stores that this host sees, and that hold anything. */
@@ -86,7 +89,9 @@ final class NodePaths {
         for (int i = 0; i < config.getNodesCount(); i++) {
             Map<String, Long> holdings = StoreLayout.holdings(folder.resolve(config.getNodes(i)));
             if (!holdings.isEmpty()) {
-                lists.putStores(config.getFirstNode() + i, Rpc.ReplicaList.newBuilder().putAllSizes(holdings).build());
+                lists.putStores(
+                        config.getFirstNode() + i,
+                        Rpc.ReplicaList.newBuilder().putAllSizes(holdings).build());
             }
         }
         return lists.build();
@@ -122,9 +127,11 @@ final class NodePaths {
     StoreBacking backing() throws IOException {
         Optional<Address> storage = storage();
         if (storage.isEmpty() && (isLoginNode() || isShared())) {
-            return new StoreBacking.SharedDisk(scratch().resolve(config.getFolder()), config.getFirstNode(), config.getNodesList());
+            return new StoreBacking.SharedDisk(
+                    scratch().resolve(config.getFolder()), config.getFirstNode(), config.getNodesList());
         }
-        return storage.isEmpty() ? new StoreBacking.None()
+        return storage.isEmpty()
+                ? new StoreBacking.None()
                 : StoreBacking.in(
                         storage.get().resolve(config.getFolder()),
                         config.getFirstNode(),

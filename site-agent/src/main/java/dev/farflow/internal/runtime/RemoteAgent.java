@@ -1,23 +1,23 @@
 package dev.farflow.internal.runtime;
 
-import dev.farflow.internal.software.Gpus;
-import dev.farflow.internal.software.SoftwareCache;
-import dev.farflow.internal.protocol.Rpc;
-import java.util.Map;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.ReplicaKey;
+import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.rpc.CallRouter;
 import dev.farflow.internal.rpc.PieceStreams;
 import dev.farflow.internal.sandbox.Shells;
+import dev.farflow.internal.software.Gpus;
+import dev.farflow.internal.software.SoftwareCache;
 import dev.farflow.internal.store.StoreLayout;
 import dev.farflow.internal.view.Layer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 
 /** The agent of a remote node, behind the registry that lets a restarted coordinator claim its attempts. */
@@ -31,14 +31,19 @@ final class RemoteAgent implements AutoCloseable {
 
     private final OthersLoad load;
 
-    RemoteAgent(Rpc.AgentConfig config, NodePaths nodePaths, int node, CallRouter router, SoftwareCache software) throws IOException {
+    RemoteAgent(Rpc.AgentConfig config, NodePaths nodePaths, int node, CallRouter router, SoftwareCache software)
+            throws IOException {
         Map<String, String> environment = Shells.usersEnvironment();
         store = nodePaths.store(node);
         agent = new Agent(
                 new Agent.Settings(
                         store,
                         StoreLayout.logs(store),
-                        environment, nodePaths.backing(), nodePaths.policy(), software, new Gpus(environment, config.getGpus(node - config.getFirstNode()))),
+                        environment,
+                        nodePaths.backing(),
+                        nodePaths.policy(),
+                        software,
+                        new Gpus(environment, config.getGpus(node - config.getFirstNode()))),
                 (route, request) -> PieceStreams.read(router, route, request),
                 new Agent.Listener() {
                     @Override
@@ -60,7 +65,8 @@ final class RemoteAgent implements AutoCloseable {
         nodePaths.markLoginHost();
         load = new OthersLoad(Path.of("/proc"), config.getSharedSlots());
         if (config.getSharedSlots() > 1) {
-            load.start(busy -> registry.reported(Wire.Report.newBuilder().setBusySlots(busy).build()));
+            load.start(busy -> registry.reported(
+                    Wire.Report.newBuilder().setBusySlots(busy).build()));
         }
     }
 
@@ -81,6 +87,6 @@ final class RemoteAgent implements AutoCloseable {
     @Override
     public void close() {
         load.close();
- agent.close();
+        agent.close();
     }
 }

@@ -1,11 +1,11 @@
 package dev.farflow.internal.sandbox;
 
-import dev.farflow.internal.software.TaskSoftware;
-import dev.farflow.internal.software.NodeSoftware;
 import com.google.common.collect.Iterables;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.LayerEntry;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.software.NodeSoftware;
+import dev.farflow.internal.software.TaskSoftware;
 import dev.farflow.internal.store.Store;
 import dev.farflow.internal.store.StoreLayout;
 import dev.farflow.internal.view.Views;
@@ -30,14 +30,21 @@ public final class Execution {
     private final Views views;
     private final Path logs;
     private final InPlaceInputs inPlace;
- private final NodeSoftware software;
+    private final NodeSoftware software;
     private final Wire.AttemptEnded.Builder report = Wire.AttemptEnded.newBuilder();
     private @Nullable Shell shell;
     private Wire.AttemptOutcome interruption = Wire.AttemptOutcome.NODE_FAULT;
     private boolean stopped;
 
-    public Execution(Wire.Start start, Store store, Shells shells, Views views, DataFolder data, Path logs, NodeSoftware software) {
- this.software = software;
+    public Execution(
+            Wire.Start start,
+            Store store,
+            Shells shells,
+            Views views,
+            DataFolder data,
+            Path logs,
+            NodeSoftware software) {
+        this.software = software;
         inPlace = new InPlaceInputs(data, start);
         this.views = views;
         this.start = shells.withInherited(start);
@@ -49,7 +56,9 @@ public final class Execution {
     public Wire.AttemptEnded run(ScheduledExecutorService timer) {
         long began = System.nanoTime();
         Wire.Start order = withoutImage();
- try (WorkFolder folder = start.hasView() ? new ViewFolder(store, views, order) : EmptyFolder.at(store.newScratchPath(), order);
+        try (WorkFolder folder = start.hasView()
+                        ? new ViewFolder(store, views, order)
+                        : EmptyFolder.at(store.newScratchPath(), order);
                 Sandbox sandbox = new Sandbox(store, folder, inPlace)) {
             runIn(folder, sandbox, timer);
         } catch (Sandbox.Rejection e) {
@@ -68,7 +77,11 @@ public final class Execution {
         String image = start.getSoftware().getImagePath();
         return image.isEmpty() || start.getInputsList().contains(image)
                 ? start
-                : start.toBuilder().clearStaged().addAllStaged(Iterables.filter(start.getStagedList(), file -> !file.getPath().equals(image))).build();
+                : start.toBuilder()
+                        .clearStaged()
+                        .addAllStaged(Iterables.filter(
+                                start.getStagedList(), file -> !file.getPath().equals(image)))
+                        .build();
     }
 
     /** Null unless the task's image is one of its files. One that is not staged is absolute, or in a view. */
@@ -79,7 +92,9 @@ public final class Execution {
         }
         for (Wire.File file : start.getStagedList()) {
             if (file.getPath().equals(image)) {
-                return start.containsOriginals(image) ? inPlace.locate(file) : store.find(file).orElseThrow(() -> Sandbox.Rejection.lost(file));
+                return start.containsOriginals(image)
+                        ? inPlace.locate(file)
+                        : store.find(file).orElseThrow(() -> Sandbox.Rejection.lost(file));
             }
         }
         return folder.path().resolve(image);
@@ -94,7 +109,8 @@ public final class Execution {
         try {
             try {
                 OutsideFiles.Watch outside = shells.outsideFiles().watch(folder.order());
-                try (TaskSoftware inUse = new TaskSoftware(software, folder.order(), imageFile(folder), this::isStopped)) {
+                try (TaskSoftware inUse =
+                        new TaskSoftware(software, folder.order(), imageFile(folder), this::isStopped)) {
                     runCommand(folder, log, timer, inUse);
                 }
                 report.addAllOutsideFiles(outside.end());
@@ -169,7 +185,8 @@ public final class Execution {
         return new TaskLog(path, start.getLogHeading());
     }
 
-    private void runCommand(WorkFolder folder, TaskLog log, ScheduledExecutorService timer, TaskSoftware inUse) throws IOException, Sandbox.Rejection {
+    private void runCommand(WorkFolder folder, TaskLog log, ScheduledExecutorService timer, TaskSoftware inUse)
+            throws IOException, Sandbox.Rejection {
         folder.commandStarts(timer, this::stop);
         Future<?> deadline = start.getTimeoutMillis() == 0
                 ? CompletableFuture.completedFuture(null)
@@ -178,10 +195,13 @@ public final class Execution {
         OptionalInt status;
         try {
             status = takeShell().run(folder.order(), folder.path(), log.path(), inPlace, inUse);
- } finally { deadline.cancel(false); releaseShell(); }
- if (status.isEmpty()) {
- inUse.removeContainer();
- }
+        } finally {
+            deadline.cancel(false);
+            releaseShell();
+        }
+        if (status.isEmpty()) {
+            inUse.removeContainer();
+        }
         if (status.isPresent() && folder.order().getStagedCount() > 0 && !start.getIsolated()) {
             rejectIfLinkWasSkipped(log);
         }
@@ -237,10 +257,10 @@ public final class Execution {
     }
 
     private synchronized boolean isStopped() {
- return stopped;
- }
+        return stopped;
+    }
 
- public void stop() {
+    public void stop() {
         stop(Wire.AttemptOutcome.STOPPED);
     }
 

@@ -1,6 +1,5 @@
 package dev.farflow.internal.sandbox;
 
-import dev.farflow.internal.software.TaskSoftware;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.common.base.Suppliers;
@@ -9,6 +8,7 @@ import dev.farflow.internal.content.Stamp;
 import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.software.TaskSoftware;
 import dev.farflow.internal.store.StagedInput;
 import dev.farflow.internal.transfer.Originals;
 import java.io.IOException;
@@ -49,8 +49,8 @@ final class InPlaceInputs {
     private final Set<ReadOnlyMounts.Bind> guards = new HashSet<>();
     private final List<Long> inodes = new ArrayList<>();
     private Optional<ReadOnlyMounts> mounts = Optional.empty();
- /** Through the node's mount namespaces, or the task's container. */
- private boolean canMount;
+    /** Through the node's mount namespaces, or the task's container. */
+    private boolean canMount;
 
     InPlaceInputs(DataFolder data, Wire.Start start) {
         this.data = data;
@@ -61,7 +61,7 @@ final class InPlaceInputs {
 
     StagedInput stage(Wire.File file, Path target) throws IOException, Sandbox.Rejection {
         Path source = locate(file);
- Wire.OutsideFile copy = start.getOriginalsOrThrow(file.getPath());
+        Wire.OutsideFile copy = start.getOriginalsOrThrow(file.getPath());
         Listing listing = Listing.ofInput(source);
         boolean contained = !start.getSoftware().getRuntime().isEmpty();
         mounts = start.getIsolated() || contained ? mounts : data.mounts();
@@ -167,12 +167,15 @@ final class InPlaceInputs {
 
     private List<ReadOnlyMounts.Bind> allBinds(Path script) {
         // A guard would also shut the task out of a sandbox that lies under the data.
-        return Stream.concat(binds.stream(), guards.stream().filter(guard -> !script.startsWith(guard.source()))).toList();
+        return Stream.concat(binds.stream(), guards.stream().filter(guard -> !script.startsWith(guard.source())))
+                .toList();
     }
 
     /** The same mounts, for a container's runtime to make. Its sandbox is mounted again below any guard. */
     List<TaskSoftware.Mount> forContainer() {
-        return Stream.concat(binds.stream(), guards.stream()).map(bind -> new TaskSoftware.Mount(bind.source(), bind.target(), false)).toList();
+        return Stream.concat(binds.stream(), guards.stream())
+                .map(bind -> new TaskSoftware.Mount(bind.source(), bind.target(), false))
+                .toList();
     }
 
     /** Where the file lies under the data. */

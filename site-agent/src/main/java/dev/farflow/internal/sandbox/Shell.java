@@ -1,14 +1,14 @@
 package dev.farflow.internal.sandbox;
 
-import dev.farflow.internal.software.TaskSoftware;
-import static java.util.Objects.requireNonNull;
 import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.io.ByteStreams;
 import com.google.common.io.Resources;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.software.TaskSoftware;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -61,12 +61,15 @@ final class Shell {
     }
 
     /** Returns the command's exit status, or nothing if the shell ended first. */
-    OptionalInt run(Wire.Start start, Path sandbox, Path log, InPlaceInputs inPlace, TaskSoftware software) throws IOException {
+    OptionalInt run(Wire.Start start, Path sandbox, Path log, InPlaceInputs inPlace, TaskSoftware software)
+            throws IOException {
         Path inputs = start.getInputsCount() == 0
                 ? Path.of("/dev/null")
                 : overwrite(inputsFile, TaskScript.inputsFile(start));
         // A container's output goes to the log through its runtime.
-        String prelude = (software.hasContainer() ? "" : "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1 || exit; " + restoration)
+        String prelude = (software.hasContainer()
+                        ? ""
+                        : "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1 || exit; " + restoration)
                 + software.activation(requireNonNull(scriptFile.getParent()))
                 + (start.getStagedCount() == 0 || start.getIsolated() ? "" : compressors);
         Path script = overwrite(scriptFile, prelude + TaskScript.of(start, sandbox, inputs, software));

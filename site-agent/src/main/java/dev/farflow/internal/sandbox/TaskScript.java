@@ -1,9 +1,9 @@
 package dev.farflow.internal.sandbox;
 
-import dev.farflow.internal.software.TaskSoftware;
 import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.software.TaskSoftware;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.StringJoiner;
@@ -21,7 +21,8 @@ final class TaskScript {
         StringJoiner script = new StringJoiner("; ", "", "\n");
         script.add("set -euo pipefail");
         script.add("builtin cd " + quoteOnOneLine(folder.toString()));
-        software.environment(start.getEnvironmentMap()).forEach((name, value) -> script.add("export " + quoteOnOneLine(name + "=" + value)));
+        software.environment(start.getEnvironmentMap())
+                .forEach((name, value) -> script.add("export " + quoteOnOneLine(name + "=" + value)));
         start.getVariablesMap()
                 .forEach((name, value) ->
                         script.add("printf -v " + quoteOnOneLine(name) + " %s " + quoteOnOneLine(value)));

@@ -1,13 +1,14 @@
 package dev.farflow.internal.software;
 
-import java.nio.file.Path;
-import java.util.stream.IntStream;
 import dev.farflow.internal.shell.ShellQuote;
-import java.util.List;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /**
  * The command that runs one attempt's script in a container.
  *
@@ -21,7 +22,8 @@ record Container(String runtime, String image, boolean isFolder, List<String> op
      * A daemon's container is out of reach of signals, so it ends itself when its standard input does. That happens
      * when the client is killed, however it is.
      */
-    private static final String ENDS_WITH_ITS_CLIENT = "bash \"$0\" </dev/null & task=$!; { read -r; kill -KILL -1; } <&0 & wait $task";
+    private static final String ENDS_WITH_ITS_CLIENT =
+            "bash \"$0\" </dev/null & task=$!; { read -r; kill -KILL -1; } <&0 & wait $task";
 
     private static final Duration REMOVAL_TIMEOUT = Duration.ofSeconds(10);
 
@@ -34,7 +36,15 @@ record Container(String runtime, String image, boolean isFolder, List<String> op
     String command(Path script, Path workingFolder, List<TaskSoftware.Mount> mounts) {
         List<String> words = new ArrayList<>(List.of(runtime));
         if (isEngine(runtime)) {
-            words.addAll(List.of("run", "--rm", "--interactive", "--name", name, "--network=host", "--security-opt", "label=disable"));
+            words.addAll(List.of(
+                    "run",
+                    "--rm",
+                    "--interactive",
+                    "--name",
+                    name,
+                    "--network=host",
+                    "--security-opt",
+                    "label=disable"));
             words.addAll(List.of("--workdir", workingFolder.toString(), "--entrypoint", "bash"));
             words.addAll(gpuOptions());
         } else {
@@ -44,7 +54,8 @@ record Container(String runtime, String image, boolean isFolder, List<String> op
         words.addAll(options);
         for (TaskSoftware.Mount mount : mounts) {
             words.add("--mount");
-            words.add("type=bind," + field("source", mount.source()) + "," + field("destination", mount.target()) + (mount.writable() ? "" : ",readonly"));
+            words.add("type=bind," + field("source", mount.source()) + "," + field("destination", mount.target())
+                    + (mount.writable() ? "" : ",readonly"));
         }
         if (!isEngine(runtime)) {
             words.addAll(List.of(image, "bash", script.toString()));
@@ -66,7 +77,9 @@ record Container(String runtime, String image, boolean isFolder, List<String> op
 
     /** An engine shows a container only its own devices, which are then numbered from 0. */
     List<String> gpusInside() {
-        return isEngine(runtime) ? IntStream.range(0, gpus.size()).mapToObj(String::valueOf).toList() : gpus;
+        return isEngine(runtime)
+                ? IntStream.range(0, gpus.size()).mapToObj(String::valueOf).toList()
+                : gpus;
     }
 
     /** The option's value is a line of CSV. */

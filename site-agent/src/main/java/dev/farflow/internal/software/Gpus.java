@@ -1,15 +1,16 @@
 package dev.farflow.internal.software;
 
 import com.google.common.base.Splitter;
-import java.util.stream.IntStream;
-import java.util.function.BooleanSupplier;
-import java.util.HashSet;
-import java.util.List;
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Set;
-import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+
 /** The GPUs of one host, each lent to one attempt at a time. Safe for many threads. */
 public final class Gpus {
     public static final String VARIABLE = "CUDA_VISIBLE_DEVICES";
@@ -17,7 +18,7 @@ public final class Gpus {
     public static final Gpus NONE = new Gpus(Map.of(), 0);
 
     private static final long POLL_MILLIS = 50;
- private static final int MOST_DEVICES = 100_000;
+    private static final int MOST_DEVICES = 100_000;
 
     private final boolean declared;
     private final List<String> devices;
@@ -28,8 +29,16 @@ public final class Gpus {
         declared = count > 0;
         String visible = environment.get(VARIABLE);
         devices = visible == null
-                ? IntStream.range(0, Math.min(count, MOST_DEVICES)).mapToObj(String::valueOf).toList()
-                : Splitter.on(',').trimResults().omitEmptyStrings().splitToStream(visible).filter(device -> !device.matches("-1|NoDevFiles")).distinct().toList();
+                ? IntStream.range(0, Math.min(count, MOST_DEVICES))
+                        .mapToObj(String::valueOf)
+                        .toList()
+                : Splitter.on(',')
+                        .trimResults()
+                        .omitEmptyStrings()
+                        .splitToStream(visible)
+                        .filter(device -> !device.matches("-1|NoDevFiles"))
+                        .distinct()
+                        .toList();
     }
 
     /** Whether tasks are to be told which devices are theirs, even if that is none. */
@@ -43,11 +52,15 @@ public final class Gpus {
      */
     public List<String> take(int count, BooleanSupplier giveUp) throws IOException {
         if (count > devices.size()) {
-            throw new IOException("it needs " + count + " of the node's GPUs, but " + VARIABLE + " there names " + devices.size() + "; correct the site's resources");
+            throw new IOException("it needs " + count + " of the node's GPUs, but " + VARIABLE + " there names "
+                    + devices.size() + "; correct the site's resources");
         }
         while (count > 0 && !giveUp.getAsBoolean()) {
             synchronized (this) {
-                List<String> free = devices.stream().filter(device -> !lent.contains(device)).limit(count).toList();
+                List<String> free = devices.stream()
+                        .filter(device -> !lent.contains(device))
+                        .limit(count)
+                        .toList();
                 if (free.size() == count) {
                     lent.addAll(free);
                     return free;

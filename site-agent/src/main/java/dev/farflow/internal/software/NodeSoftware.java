@@ -1,6 +1,7 @@
 package dev.farflow.internal.software;
 
 import java.util.Map;
+
 /** What one node has for its tasks' software: the site's cache, its GPUs and its environment. */
 public final class NodeSoftware {
     final SoftwareCache cache;

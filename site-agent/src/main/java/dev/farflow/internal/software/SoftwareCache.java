@@ -1,23 +1,25 @@
 package dev.farflow.internal.software;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.EvictingQueue;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.farflow.internal.protocol.Wire;
+import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.shell.UserEnvironment;
 import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import dev.farflow.internal.shell.UserEnvironment;
-import com.google.common.hash.Hashing;
-import java.nio.file.Files;
-import java.io.UncheckedIOException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.util.stream.Stream;
 import java.util.Set;
-import java.io.OutputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
 /**
  * A site's fetched images and built environments, each in a folder that is named by the digest of its specification.
  * Any process of the site may install one, under a lock, so the first does it for all that share the folder.
@@ -61,13 +63,17 @@ public final class SoftwareCache implements AutoCloseable {
                     software.getCondaProgram(),
                     condaFolder(software),
                     software.getConda(),
-                    software.getCondaForm() == Wire.Software.CondaForm.NAME ? "find the conda environment " + software.getConda() : "build its conda environment");
+                    software.getCondaForm() == Wire.Software.CondaForm.NAME
+                            ? "find the conda environment " + software.getConda()
+                            : "build its conda environment");
         }
     }
 
     /** An image that has been fetched, as its runtime names it. */
     String image(Wire.Software software) {
-        return Container.isEngine(software.getRuntime()) ? imageName(software) : imageFolder(software).resolve("image.sif").toString();
+        return Container.isEngine(software.getRuntime())
+                ? imageName(software)
+                : imageFolder(software).resolve("image.sif").toString();
     }
 
     Path condaPrefix(Wire.Software software) throws IOException {
@@ -83,21 +89,29 @@ public final class SoftwareCache implements AutoCloseable {
     }
 
     private Path condaFolder(Wire.Software software) {
-        return folderOf("conda", software.getCondaForm() + "\n" + software.getConda());
+        return folderOf("conda", software.getCondaForm().name() + "\n" + software.getConda());
     }
 
     /** Nodes of several architectures may share a home directory. */
     private Path folderOf(String kind, String specification) {
-        return folder.resolve(kind + "-" + Hashing.sha256().hashString(System.getProperty("os.arch") + "\n" + specification, UTF_8).toString().substring(0, 16));
+        return folder.resolve(kind + "-"
+                + Hashing.sha256()
+                        .hashString(System.getProperty("os.arch") + "\n" + specification, UTF_8)
+                        .toString()
+                        .substring(0, 16));
     }
 
-    private void install(String what, String program, Path target, String specification, String purpose) throws IOException {
+    private void install(String what, String program, Path target, String specification, String purpose)
+            throws IOException {
         List<String> arguments = List.of(what, program, target.toString());
         if (installed.contains(arguments) || (!what.startsWith("engine") && Files.exists(target.resolve("ready")))) {
             return;
         }
         String script = Resources.toString(Resources.getResource(SoftwareCache.class, "install.sh"), UTF_8);
-        Process bash = UserEnvironment.command(Stream.concat(Stream.of("bash", "--norc", "-p", "-c", script, "install"), arguments.stream()).toList(), environment)
+        Process bash = UserEnvironment.command(
+                        Stream.concat(Stream.of("bash", "--norc", "-p", "-c", script, "install"), arguments.stream())
+                                .toList(),
+                        environment)
                 .redirectErrorStream(true)
                 .start();
         running.add(bash);
@@ -122,7 +136,8 @@ public final class SoftwareCache implements AutoCloseable {
     @Override
     public void close() {
         for (Process bash : running) {
-            List<ProcessHandle> tree = Stream.concat(Stream.of(bash.toHandle()), bash.descendants()).toList();
+            List<ProcessHandle> tree = Stream.concat(Stream.of(bash.toHandle()), bash.descendants())
+                    .toList();
             tree.forEach(ProcessHandle::destroy);
         }
     }

@@ -1,26 +1,28 @@
 package dev.farflow.internal.software;
 
-import java.util.TreeMap;
-import java.util.ArrayList;
-import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Optional;
-import com.google.common.collect.Maps;
-import java.io.IOException;
-import dev.farflow.internal.protocol.Wire;
-import java.util.stream.Collectors;
-import java.util.Map;
-import java.util.HashMap;
-import java.util.function.BooleanSupplier;
-import java.nio.file.Files;
-import java.util.regex.Pattern;
-import java.util.List;
-import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.UUID;
-import static java.util.Objects.requireNonNull;
 import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.farflow.internal.protocol.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** One attempt's software and devices, from just before its command until it is closed. */
 public final class TaskSoftware implements AutoCloseable {
     /** A file or folder of the node that a container sees. */
@@ -28,7 +30,8 @@ public final class TaskSoftware implements AutoCloseable {
 
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)");
     /** These describe the node's own programs, or are Bash's. */
-    private static final Pattern NOT_FOR_CONTAINERS = Pattern.compile(".*PATH|(JAVA_|PYTHON|R_|GEM_|CUDA_)?HOME|(OLD)?PWD|SHELL(OPTS)?|SHLVL|E?UID|PPID|IFS|_|(LD_|BASH|CONDA_|R_LIBS|PERL5).*");
+    private static final Pattern NOT_FOR_CONTAINERS = Pattern.compile(
+            ".*PATH|(JAVA_|PYTHON|R_|GEM_|CUDA_)?HOME|(OLD)?PWD|SHELL(OPTS)?|SHLVL|E?UID|PPID|IFS|_|(LD_|BASH|CONDA_|R_LIBS|PERL5).*");
 
     private final NodeSoftware node;
     private final Wire.Start start;
@@ -42,17 +45,21 @@ public final class TaskSoftware implements AutoCloseable {
      *
      * @param imageFile where the node has the image, if that is one of the task's files
      */
-    public TaskSoftware(NodeSoftware node, Wire.Start start, @Nullable Path imageFile, BooleanSupplier stopped) throws IOException {
+    public TaskSoftware(NodeSoftware node, Wire.Start start, @Nullable Path imageFile, BooleanSupplier stopped)
+            throws IOException {
         this.node = node;
         this.start = start;
         software = start.getSoftware();
         node.cache.install(software, false);
         condaPrefix = software.getCondaProgram().isEmpty() ? null : node.cache.condaPrefix(software);
-        String image = imageFile != null ? imageFile.toString() : software.hasReference() ? node.cache.image(software) : null;
+        String image =
+                imageFile != null ? imageFile.toString() : software.hasReference() ? node.cache.image(software) : null;
         boolean isFolder = imageFile != null && Files.isDirectory(imageFile);
         List<String> options = image == null ? List.of() : node.options.of(software.getRuntime(), image, isFolder);
         gpus = node.gpus.take(start.getGpus(), stopped);
-        container = image == null ? null : new Container(software.getRuntime(), image, isFolder, options, gpus, "farflow-" + UUID.randomUUID());
+        container = image == null
+                ? null
+                : new Container(software.getRuntime(), image, isFolder, options, gpus, "farflow-" + UUID.randomUUID());
     }
 
     public boolean hasContainer() {
@@ -65,19 +72,23 @@ public final class TaskSoftware implements AutoCloseable {
         if (container != null) {
             Map<String, String> variables = new TreeMap<>(namedVariables());
             // The user's own would bring in their Python and R packages.
-            variables.put("HOME", Files.createDirectories(scratch.resolve("home")).toString());
+            variables.put(
+                    "HOME", Files.createDirectories(scratch.resolve("home")).toString());
             variables.forEach((name, value) -> commands.append("export " + quoteOnOneLine(name + "=" + value) + "; "));
         }
         if (condaPrefix != null) {
-            commands.append("export CONDA_PREFIX=" + quoteOnOneLine(condaPrefix.toString()) + " PYTHONNOUSERSITE=1; PATH=$CONDA_PREFIX/bin:$PATH; "
-                    + "for __farflow_file in \"$CONDA_PREFIX\"/etc/conda/activate.d/*.sh; do [[ ! -e $__farflow_file ]] || source \"$__farflow_file\"; done; ");
+            commands.append(
+                    "export CONDA_PREFIX=" + quoteOnOneLine(condaPrefix.toString())
+                            + " PYTHONNOUSERSITE=1; PATH=$CONDA_PREFIX/bin:$PATH; "
+                            + "for __farflow_file in \"$CONDA_PREFIX\"/etc/conda/activate.d/*.sh; do [[ ! -e $__farflow_file ]] || source \"$__farflow_file\"; done; ");
         }
         return commands.toString();
     }
 
-    
     private String modules() {
-        return software.getModulesList().stream().map(name -> "module load " + quoteOnOneLine(name) + " || exit; ").collect(Collectors.joining());
+        return software.getModulesList().stream()
+                .map(name -> "module load " + quoteOnOneLine(name) + " || exit; ")
+                .collect(Collectors.joining());
     }
 
     /** A container has none of the node's variables, but for those that its command names. */
@@ -85,7 +96,10 @@ public final class TaskSoftware implements AutoCloseable {
         Set<String> names = new HashSet<>(start.getInheritedMap().keySet());
         names.add("TMPDIR");
         VARIABLE.matcher(start.getScript()).results().forEach(reference -> names.add(reference.group(1)));
-        return Maps.filterKeys(node.environment, name -> names.contains(name) && !NOT_FOR_CONTAINERS.matcher(name).matches());
+        return Maps.filterKeys(
+                node.environment,
+                name -> names.contains(name)
+                        && !NOT_FOR_CONTAINERS.matcher(name).matches());
     }
 
     /** The task's exported variables, with its devices. A task that has none sees none, unless it sets that itself. */
@@ -105,7 +119,11 @@ public final class TaskSoftware implements AutoCloseable {
     public String launcher(Path script, Path workingFolder, Path log, List<Mount> inputs) throws IOException {
         Path scratch = requireNonNull(script.getParent());
         List<Mount> mounts = new ArrayList<>();
-        Optional.ofNullable(node.environment.get("TMPDIR")).map(Path::of).filter(Path::isAbsolute).filter(Files::isDirectory).ifPresent(folder -> mounts.add(new Mount(folder, folder, true)));
+        Optional.ofNullable(node.environment.get("TMPDIR"))
+                .map(Path::of)
+                .filter(Path::isAbsolute)
+                .filter(Files::isDirectory)
+                .ifPresent(folder -> mounts.add(new Mount(folder, folder, true)));
         start.getAbsoluteInputsList().stream()
                 .map(input -> Path.of(input.getFile().getPath()))
                 .filter(path -> Files.exists(path) && !path.equals(Path.of(software.getImagePath())))
@@ -117,7 +135,12 @@ public final class TaskSoftware implements AutoCloseable {
         mounts.addAll(inputs);
         // A mount hides those below it that were made before it.
         mounts.sort(Comparator.comparing(mount -> mount.target().getNameCount()));
-        return "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1; " + modules() + requireNonNull(container).command(script, workingFolder, mounts.stream().distinct().toList()) + "\n";
+        return "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1; " + modules()
+                + requireNonNull(container)
+                        .command(
+                                script,
+                                workingFolder,
+                                mounts.stream().distinct().toList()) + "\n";
     }
 
     /** For an attempt that was stopped. */

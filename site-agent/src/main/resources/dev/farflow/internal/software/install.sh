@@ -23,25 +23,25 @@ mkdir -p "$folder"
 cd "$folder"
 case $what in
   engine-archive) "$program" save --output image.tar "$spec" 9>&- ;;
-  sif) "$program" pull image.sif "$spec" ;;
+  sif) "$program" pull --disable-cache image.sif "$spec" ;;
   PACKAGES)
     mapfile -t packages <<<"$spec"
-    "$program" create --yes --quiet --prefix "$folder/env" "${packages[@]}"
+    "$program" create --yes --prefix "$folder/env" "${packages[@]}"
     ;;
   TEXT_FILE)
     echo "$spec" >packages.txt
-    "$program" create --yes --quiet --prefix "$folder/env" --file packages.txt
+    "$program" create --yes --prefix "$folder/env" --file packages.txt
     ;;
   YAML_FILE)
     echo "$spec" >environment.yaml
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$program" env create --quiet --prefix "$folder/env" --file environment.yaml
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$program" env create --prefix "$folder/env" --file environment.yaml
     ;;
   NAME)
     [[ $spec == /* ]] && option=--prefix || option=--name
     prefix=$("$program" run "$option" "$spec" printenv CONDA_PREFIX | grep . | tail -n 1)
     [[ -d $prefix/conda-meta ]] || { echo "there is no such environment" >&2 && exit 1; }
     # It is the user's, who may move it, so each run looks for it again.
-    [[ env -ef $prefix ]] || ln -sfn "$prefix" env
+    [[ ./env -ef $prefix ]] || ln -sfn "$prefix" env
     exit
     ;;
 esac

@@ -1,6 +1,5 @@
 package dev.farflow.internal.format;
 
-import java.util.stream.Stream;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.Task;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Turns an {@link UnlinkedTask} into a {@link Task} by resolving its inputs and its {@code after} list. */
 final class Linker {
@@ -38,7 +38,10 @@ final class Linker {
     Task link(UnlinkedTask task) {
         Rule rule = task.rule();
         TaskSettings.Filled settings = rule.settings().fill(task.variables());
-        List<PathTemplate> helpers = settings.image().isEmpty() ? rule.helpers() : Stream.concat(rule.helpers().stream(), settings.image().stream()).toList();
+        List<PathTemplate> helpers = settings.image().isEmpty()
+                ? rule.helpers()
+                : Stream.concat(rule.helpers().stream(), settings.image().stream())
+                        .toList();
         return task.complete(
                 concat(rule.inputs(), input -> reads(input, task)),
                 concat(helpers, helper -> reads(helper, task)),

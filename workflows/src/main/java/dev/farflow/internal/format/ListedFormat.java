@@ -45,8 +45,13 @@ record ListedFormat(Lister lister) implements Format {
 
     @Override
     public Workflow read(Path file, ReadOptions options) {
-        ListRequest request =
-                new ListRequest(file, options.targets(), options.params(), options.warnings(), options.delivered(), options.largestNode());
+        ListRequest request = new ListRequest(
+                file,
+                options.targets(),
+                options.params(),
+                options.warnings(),
+                options.delivered(),
+                options.largestNode());
         if (!Files.isRegularFile(file)) {
             throw new BadInputException(request.location(), "there is no such file");
         }

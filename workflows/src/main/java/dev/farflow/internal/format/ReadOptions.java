@@ -1,7 +1,7 @@
 package dev.farflow.internal.format;
 
-import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.Location;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,7 +33,8 @@ public record ReadOptions(
         UriFiles uris,
         List<String> included,
         Consumer<String> warnings,
-        long maxTasks, LargestNode largestNode) {
+        long maxTasks,
+        LargestNode largestNode) {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
 
     /** Options that exclude nothing and refuse URIs. */
@@ -64,12 +65,23 @@ public record ReadOptions(
                 UriFiles.NONE,
                 List.of(),
                 warning -> {},
-                SizeLimit.MAX_TASKS, LargestNode.thisMachine());
+                SizeLimit.MAX_TASKS,
+                LargestNode.thisMachine());
     }
 
     public ReadOptions withUris(UriFiles files) {
         return new ReadOptions(
-                params, targets, siteData, delivered, remoteSites, excluded, files, included, warnings, maxTasks, largestNode);
+                params,
+                targets,
+                siteData,
+                delivered,
+                remoteSites,
+                excluded,
+                files,
+                included,
+                warnings,
+                maxTasks,
+                largestNode);
     }
 
     public ReadOptions withSites(Map<String, FileTree> data, boolean anyRemote) {
@@ -78,27 +90,68 @@ public record ReadOptions(
     }
 
     public ReadOptions withLargestNode(LargestNode node) {
- return new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, maxTasks, node);
- }
+        return new ReadOptions(
+                params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, maxTasks, node);
+    }
 
     public ReadOptions withDelivered(Set<String> paths) {
         return new ReadOptions(
-                params, targets, siteData, paths, remoteSites, excluded, uris, included, warnings, maxTasks, largestNode);
+                params,
+                targets,
+                siteData,
+                paths,
+                remoteSites,
+                excluded,
+                uris,
+                included,
+                warnings,
+                maxTasks,
+                largestNode);
     }
 
     public ReadOptions including(List<String> paths) {
         return new ReadOptions(
-                params, targets, siteData, delivered, remoteSites, excluded, uris, paths, warnings, maxTasks, largestNode);
+                params,
+                targets,
+                siteData,
+                delivered,
+                remoteSites,
+                excluded,
+                uris,
+                paths,
+                warnings,
+                maxTasks,
+                largestNode);
     }
 
     public ReadOptions withWarnings(Consumer<String> reader) {
         return new ReadOptions(
-                params, targets, siteData, delivered, remoteSites, excluded, uris, included, reader, maxTasks, largestNode);
+                params,
+                targets,
+                siteData,
+                delivered,
+                remoteSites,
+                excluded,
+                uris,
+                included,
+                reader,
+                maxTasks,
+                largestNode);
     }
 
     public ReadOptions withMaxTasks(long most) {
         return new ReadOptions(
-                params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, most, largestNode);
+                params,
+                targets,
+                siteData,
+                delivered,
+                remoteSites,
+                excluded,
+                uris,
+                included,
+                warnings,
+                most,
+                largestNode);
     }
 
     /** For a format that can only be read whole. {@code reason} starts the error message. */
@@ -113,6 +166,16 @@ public record ReadOptions(
     /** The options for jobs that a tool has listed, without the parameters, targets, exclusions and inclusions. */
     ReadOptions forListedJobs() {
         return new ReadOptions(
-                Map.of(), List.of(), siteData, delivered, remoteSites, List.of(), uris, List.of(), warnings, maxTasks, largestNode);
+                Map.of(),
+                List.of(),
+                siteData,
+                delivered,
+                remoteSites,
+                List.of(),
+                uris,
+                List.of(),
+                warnings,
+                maxTasks,
+                largestNode);
     }
 }

@@ -2,10 +2,8 @@ package dev.farflow.internal.format;
 
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.Command;
-import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Estimate;
 import dev.farflow.internal.workflow.Location;
-import dev.farflow.internal.workflow.Policy;
 import java.util.List;
 
 /**

@@ -1,6 +1,5 @@
 package dev.farflow.internal.format;
 
-import java.nio.file.Path;
 import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Notation;
 import dev.farflow.internal.document.Scalar;
@@ -9,11 +8,9 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Command;
-import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Estimate;
-import dev.farflow.internal.workflow.Policy;
 import dev.farflow.internal.workflow.Uris;
-import java.time.Duration;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -40,9 +37,12 @@ final class RuleReader {
             "retries",
             "timeout",
             "estimate",
-            "repeatable", "kind", "container", "conda", "modules");
+            "repeatable",
+            "kind",
+            "container",
+            "conda",
+            "modules");
     private static final List<String> ESTIMATE_KEYS = List.of("time", "size");
-    
 
     private final Map<String, String> params;
 
@@ -149,8 +149,6 @@ final class RuleReader {
         }
         return Collections.unmodifiableMap(environment);
     }
-
-    
 
     private static Estimate estimate(Mapping task, int outputCount) {
         Optional<Value> given = task.find("estimate");

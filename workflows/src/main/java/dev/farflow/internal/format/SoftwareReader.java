@@ -1,36 +1,39 @@
 package dev.farflow.internal.format;
 
-import java.util.ArrayList;
-import com.google.common.base.Splitter;
-import java.util.Set;
-import java.util.List;
-import dev.farflow.internal.document.Mapping;
-import java.util.TreeSet;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.document.Value;
-import dev.farflow.internal.workflow.Uris;
-import dev.farflow.internal.document.Scalar;
-import java.io.IOException;
-import dev.farflow.internal.workflow.Software;
-import java.nio.file.Files;
-import dev.farflow.internal.document.Sequence;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.regex.Matcher;
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Scalar;
+import dev.farflow.internal.document.Sequence;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.Software;
+import dev.farflow.internal.workflow.Uris;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Reads a task's {@code container}, {@code conda} and {@code modules}, once their variables are filled in. */
 final class SoftwareReader {
     /** An image, with its path as an input if it is a file or a folder. */
     record Container(Software.Image image, Optional<PathTemplate> path) {}
 
     private static final Pattern IMAGE_FILE = Pattern.compile("(?s)(/|\\.\\.?/|~/).*|.*(/|\\.(sif|simg|img|sqsh))");
-    private static final Pattern REFERENCE = Pattern.compile("(?:(docker|library|oras|shub|https?)://)?\\w[\\w.:/@+~%=?&-]*");
+    private static final Pattern REFERENCE =
+            Pattern.compile("(?:(docker|library|oras|shub|https?)://)?\\w[\\w.:/@+~%=?&-]*");
     private static final Pattern CONDA_FILE = Pattern.compile("(?is)(?!.*::).*\\.(ya?ml|txt|lock)");
     /** It must not pass for an option. */
     private static final Pattern PACKAGE = Pattern.compile("\\w[^\\n]*");
@@ -48,24 +51,31 @@ final class SoftwareReader {
     Container container(Scalar value) {
         String text = value.text().strip();
         if (!text.isEmpty() && !Uris.isUri(text)) {
-            boolean isFolder = text.endsWith("/") || (!text.contains("*") && Files.isDirectory(folder.resolve(template(value, text).path(Map.of()))));
+            boolean isFolder = text.endsWith("/")
+                    || (!text.contains("*")
+                            && Files.isDirectory(
+                                    folder.resolve(template(value, text).path(Map.of()))));
             if (isFolder || IMAGE_FILE.matcher(text).matches()) {
                 PathTemplate path = template(value, isFolder && !text.endsWith("/") ? text + "/" : text);
                 if (path.hasStar()) {
                     throw value.error("container must name one image, not a pattern");
                 }
                 return new Container(
-                        new Software.Image(path.path(Map.of()), isFolder ? Software.Image.Form.FOLDER : Software.Image.Form.FILE),
+                        new Software.Image(
+                                path.path(Map.of()), isFolder ? Software.Image.Form.FOLDER : Software.Image.Form.FILE),
                         Optional.of(path));
             }
         }
         Matcher reference = REFERENCE.matcher(text);
         if (!reference.matches() || (reference.group(1) == null && text.contains("://"))) {
-            throw value.mismatch("an image such as debian:12 or docker://quay.io/lab/tool:1.0, a .sif file, or a folder");
+            throw value.mismatch(
+                    "an image such as debian:12 or docker://quay.io/lab/tool:1.0, a .sif file, or a folder");
         }
         String name = reference.group(1) == null ? "docker://" + text : text;
         return new Container(
-                new Software.Image(name, name.startsWith("docker:") ? Software.Image.Form.DOCKER : Software.Image.Form.APPTAINER_URI),
+                new Software.Image(
+                        name,
+                        name.startsWith("docker:") ? Software.Image.Form.DOCKER : Software.Image.Form.APPTAINER_URI),
                 Optional.empty());
     }
 
@@ -76,7 +86,8 @@ final class SoftwareReader {
     Software.Conda conda(Value whole, List<Scalar> items) {
         if (items.size() == 1 && CONDA_FILE.matcher(items.get(0).text().strip()).matches()) {
             Scalar file = items.get(0);
-            return condaFiles.computeIfAbsent(template(file, file.text().strip()).path(Map.of()), path -> condaFile(path, file));
+            return condaFiles.computeIfAbsent(
+                    template(file, file.text().strip()).path(Map.of()), path -> condaFile(path, file));
         } else if (items.isEmpty()) {
             throw whole.error("conda lists no package; leave it out to run without an environment");
         }
@@ -84,7 +95,8 @@ final class SoftwareReader {
         for (Scalar item : items) {
             String text = item.text().strip();
             if (!PACKAGE.matcher(text).matches() || CONDA_FILE.matcher(text).matches()) {
-                throw item.mismatch("one environment file, or a list of packages such as [python=3.12, bioconda::samtools]");
+                throw item.mismatch(
+                        "one environment file, or a list of packages such as [python=3.12, bioconda::samtools]");
             } else if (!(whole instanceof Sequence) && text.matches(".*[,\\s]\\s*[A-Za-z].*")) {
                 throw item.error("conda looks like a list of packages; put it in [brackets], with commas between them");
             }
@@ -103,7 +115,13 @@ final class SoftwareReader {
             String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
             return new Software.Conda(
                     path.matches("(?is).*\\.ya?ml") ? Software.Conda.Form.YAML_FILE : Software.Conda.Form.TEXT_FILE,
-                    String.join("\n", text.replace("\uFEFF", "").strip().lines().map(String::stripTrailing).toList()) + "\n",
+                    String.join(
+                                    "\n",
+                                    text.replace("\uFEFF", "")
+                                            .strip()
+                                            .lines()
+                                            .map(String::stripTrailing)
+                                            .toList()) + "\n",
                     path);
         } catch (CharacterCodingException e) {
             throw place.error("the conda environment file " + path + " is not UTF-8 text; save it as that");

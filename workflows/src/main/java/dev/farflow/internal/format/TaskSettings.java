@@ -1,27 +1,29 @@
 package dev.farflow.internal.format;
 
-import dev.farflow.internal.unit.Units;
-import com.google.common.base.Splitter;
-import java.util.Set;
-import java.util.List;
-import java.util.TreeSet;
-import java.util.Map;
-import dev.farflow.internal.document.Mapping;
-import java.util.regex.Pattern;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.workflow.Policy;
-import dev.farflow.internal.workflow.Demand;
-import dev.farflow.internal.document.Value;
-import java.util.Objects;
-import java.time.Duration;
-import dev.farflow.internal.document.Scalar;
-import dev.farflow.internal.workflow.Software;
-import dev.farflow.internal.document.Spelling;
-import java.util.HashMap;
-import java.util.regex.Matcher;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Scalar;
+import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Policy;
+import dev.farflow.internal.workflow.Software;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** The settings of a rule that may use {@code $name}, and so may differ from task to task. */
 final class TaskSettings {
     /**
@@ -99,17 +101,25 @@ final class TaskSettings {
             return DEFAULTS;
         }
         SoftwareReader reader = software;
-        return cache.computeIfAbsent(usedNames.stream().map(name -> requireNonNull(variables.get(name))).toList(), unused -> {
-            Optional<SoftwareReader.Container> container = one("container", variables).map(reader::container);
-            return new Filled(
-                    demand(variables),
-                    policy(variables),
-                    new Software(
-                            container.map(SoftwareReader.Container::image).orElse(null),
-                            conda(reader, variables),
-                            SoftwareReader.modules(all("modules", variables))),
-                    container.flatMap(SoftwareReader.Container::path).stream().toList());
-        });
+        return cache.computeIfAbsent(
+                usedNames.stream()
+                        .map(name -> requireNonNull(variables.get(name)))
+                        .toList(),
+                unused -> {
+                    Optional<SoftwareReader.Container> container =
+                            one("container", variables).map(reader::container);
+                    return new Filled(
+                            demand(variables),
+                            policy(variables),
+                            new Software(
+                                    container
+                                            .map(SoftwareReader.Container::image)
+                                            .orElse(null),
+                                    conda(reader, variables),
+                                    SoftwareReader.modules(all("modules", variables))),
+                            container.flatMap(SoftwareReader.Container::path).stream()
+                                    .toList());
+                });
     }
 
     private Software.@Nullable Conda conda(SoftwareReader reader, Map<String, String> variables) {
@@ -144,15 +154,21 @@ final class TaskSettings {
 
     private Demand demand(Map<String, String> variables) {
         return new Demand(
-                one("cores", variables).map(value -> (int) value.wholeNumber(1, MAX_COUNT)).orElse(1),
-                one("memory", variables).map(value -> value.as(Units::parseMemory)).orElse(0L),
+                one("cores", variables)
+                        .map(value -> (int) value.wholeNumber(1, MAX_COUNT))
+                        .orElse(1),
+                one("memory", variables)
+                        .map(value -> value.as(Units::parseMemory))
+                        .orElse(0L),
                 find("resources").map(Resources::read).orElse(Map.of()));
     }
 
     private Policy policy(Map<String, String> variables) {
         return new Policy(
                 sites(variables),
-                find("retries").map(value -> (int) value.wholeNumber(0, MAX_COUNT)).orElse(0),
+                find("retries")
+                        .map(value -> (int) value.wholeNumber(0, MAX_COUNT))
+                        .orElse(0),
                 find("timeout").map(TaskSettings::timeout).orElse(null),
                 find("repeatable").map(Value::flag).orElse(false));
     }
@@ -160,7 +176,8 @@ final class TaskSettings {
     /** No site's name has a comma, so one parameter can hold several. */
     private List<String> sites(Map<String, String> variables) {
         List<String> sites = all("site", variables).stream()
-                .flatMap(item -> Splitter.on(',').trimResults().omitEmptyStrings().splitToStream(item.text()))
+                .flatMap(item ->
+                        Splitter.on(',').trimResults().omitEmptyStrings().splitToStream(item.text()))
                 .distinct()
                 .toList();
         Optional<Value> given = find("site");

@@ -62,7 +62,7 @@ final class UnlinkedTask {
     }
 
     Task complete(List<String> inputs, List<String> helpers, List<String> after, TaskSettings.Filled settings) {
- Command shared = rule.command().in(settings.software());
+        Command shared = rule.command().in(settings.software());
         return new Task(
                 id,
                 rule.kind(),
@@ -71,7 +71,8 @@ final class UnlinkedTask {
                 helpers,
                 outputs,
                 after,
-                settings.demand(), settings.policy(),
+                settings.demand(),
+                settings.policy(),
                 rule.estimate(),
                 rule.location());
     }

@@ -1,7 +1,7 @@
 package dev.farflow.internal.listing;
 
-import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.BaseFolder;
+import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.Location;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,8 @@ public record ListRequest(
         Consumer<String> warnings,
         Set<String> delivered,
         Path folder,
-        Map<String, String> environment, LargestNode largestNode) {
+        Map<String, String> environment,
+        LargestNode largestNode) {
     private static final Pattern ASSIGNMENT = Pattern.compile("(\\w+)=(.*)", Pattern.DOTALL);
 
     public ListRequest(Path file, List<String> targets, Map<String, String> params, Consumer<String> warnings) {
@@ -39,7 +40,9 @@ public record ListRequest(
             List<String> targets,
             Map<String, String> params,
             Consumer<String> warnings,
-            Set<String> delivered, LargestNode largestNode) { this(file, targets, params, warnings, delivered, BaseFolder.of(file), Map.of(), largestNode);
+            Set<String> delivered,
+            LargestNode largestNode) {
+        this(file, targets, params, warnings, delivered, BaseFolder.of(file), Map.of(), largestNode);
     }
 
     /** The file's path relative to its {@link #folder}. */

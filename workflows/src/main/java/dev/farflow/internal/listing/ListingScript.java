@@ -1,7 +1,5 @@
 package dev.farflow.internal.listing;
 
-import java.util.stream.Collectors;
-import dev.farflow.internal.document.Sequence;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
@@ -9,6 +7,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.io.Resources;
 import dev.farflow.internal.document.Document;
 import dev.farflow.internal.document.Mapping;
+import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.JobTraits;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * Runs one of Farflow's scripts inside another tool, and reads its reply. The script gets the workflow file's name in
@@ -99,13 +99,15 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
     }
 
     private static Object plain(Value value) {
- if (value instanceof Mapping mapping) {
- return mapping.entries().stream().collect(Collectors.toMap(Value::key, ListingScript::plain));
- }
- return value instanceof Sequence ? value.items().stream().map(Value::text).toList() : value.text();
- }
+        if (value instanceof Mapping mapping) {
+            return mapping.entries().stream().collect(Collectors.toMap(Value::key, ListingScript::plain));
+        }
+        return value instanceof Sequence
+                ? value.items().stream().map(Value::text).toList()
+                : value.text();
+    }
 
- private static boolean isSet(Mapping mapping, String key) {
+    private static boolean isSet(Mapping mapping, String key) {
         return mapping.find(key).filter(flag -> flag.text().equals("true")).isPresent();
     }
 

@@ -1,6 +1,5 @@
 package dev.farflow.internal.snakemake;
 
-import dev.farflow.internal.workflow.LargestNode;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Splitter;
@@ -9,6 +8,7 @@ import dev.farflow.internal.listing.ListRequest;
 import dev.farflow.internal.listing.Lister;
 import dev.farflow.internal.listing.ListingScript;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.LargestNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ public final class SnakemakeLister implements Lister {
     private static final String CORES = "snakemake.cores";
     private static final String PROFILE = "snakemake.profile";
     private static final String SOFTWARE = "snakemake.software";
- private static final ListingScript SCRIPT = new ListingScript(
+    private static final ListingScript SCRIPT = new ListingScript(
             "snakemake",
             SnakemakeLister.class,
             List.of(
@@ -39,7 +39,8 @@ public final class SnakemakeLister implements Lister {
                     "farflow_node.py",
                     "farflow_profile.py",
                     "farflow_reply.py",
-                    "farflow_settings.py", "farflow_software.py",
+                    "farflow_settings.py",
+                    "farflow_software.py",
                     "farflow_union.py"));
 
     @Override
@@ -59,10 +60,11 @@ public final class SnakemakeLister implements Lister {
         String cores = config.getOrDefault(CORES, "");
         String profile = config.getOrDefault(PROFILE, "");
         String software = config.getOrDefault(SOFTWARE, "");
- config.remove(PROFILE);
- if (config.remove(SOFTWARE) != null && !software.matches("none|((conda|container|modules)(,|$))+")) {
- throw new BadInputException(SOFTWARE + " must be none, or some of conda,container,modules, not '" + software + "'");
- }
+        config.remove(PROFILE);
+        if (config.remove(SOFTWARE) != null && !software.matches("none|((conda|container|modules)(,|$))+")) {
+            throw new BadInputException(
+                    SOFTWARE + " must be none, or some of conda,container,modules, not '" + software + "'");
+        }
         if (config.remove(CORES) != null && !cores.matches("[1-9][0-9]{0,5}")) {
             throw new BadInputException(CORES + " must be a whole number from 1 to 999999, not '" + cores + "'");
         }
@@ -71,7 +73,14 @@ public final class SnakemakeLister implements Lister {
         return SCRIPT.run(request, Map.of("PYTHONHASHSEED", "0"), script -> {
             List<String> command = new ArrayList<>(python);
             LargestNode node = request.largestNode();
- command.addAll(List.of("-B", script.toString(), String.valueOf(node.cores()), String.valueOf(node.gpus()), cores, profile, software));
+            command.addAll(List.of(
+                    "-B",
+                    script.toString(),
+                    String.valueOf(node.cores()),
+                    String.valueOf(node.gpus()),
+                    cores,
+                    profile,
+                    software));
             config.forEach((name, value) -> command.add(name + "=" + value));
             command.add("--");
             command.addAll(request.targets());

@@ -118,7 +118,11 @@ public final class TraceReader {
                 files.outputs(task),
                 List.copyOf(parentsOf(id)),
                 Demand.ONE_CORE,
-                new Policy(List.of(), 0, null, task.find("repeatable").map(Value::flag).orElse(false)),
+                new Policy(
+                        List.of(),
+                        0,
+                        null,
+                        task.find("repeatable").map(Value::flag).orElse(false)),
                 new Estimate(seconds(execution), files.outputBytes(task)),
                 task.location());
     }

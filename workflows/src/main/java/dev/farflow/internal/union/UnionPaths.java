@@ -227,7 +227,9 @@ public final class UnionPaths implements AutoCloseable {
                 new LinkedHashMap<>(Maps.transformValues(request.params(), this::toUnion)),
                 warning -> warnings.accept(toReal(warning)),
                 delivered,
-                folder(), environment, request.largestNode());
+                folder(),
+                environment,
+                request.largestNode());
     }
 
     private boolean leadsToSiteFiles(String variable, String value, SiteOnlyFiles siteFiles) {

@@ -14,7 +14,11 @@ import java.util.Map;
  *     its own, and may be secrets
  */
 public record Command(
-        String script, Map<String, String> variables, Map<String, String> environment, Map<String, String> inherited, Software software) {
+        String script,
+        Map<String, String> variables,
+        Map<String, String> environment,
+        Map<String, String> inherited,
+        Software software) {
     public Command(String script, Map<String, String> variables, Map<String, String> environment) {
         this(script, variables, environment, Map.of(), Software.NONE);
     }
@@ -29,7 +33,9 @@ public record Command(
     public Command inheriting(String text, Map<String, String> callers) {
         Map<String, String> named = InheritedVariables.find(text, this, callers);
         named.putAll(inherited);
-        return named.isEmpty() ? this : new Command(script, variables, environment, Collections.unmodifiableMap(named), software);
+        return named.isEmpty()
+                ? this
+                : new Command(script, variables, environment, Collections.unmodifiableMap(named), software);
     }
 
     /**
@@ -40,7 +46,8 @@ public record Command(
                 script,
                 values,
                 environment,
-                inherited.isEmpty() ? inherited : Maps.filterKeys(inherited, name -> !values.containsKey(name)), software);
+                inherited.isEmpty() ? inherited : Maps.filterKeys(inherited, name -> !values.containsKey(name)),
+                software);
     }
 
     public Command in(Software other) {

@@ -38,6 +38,7 @@ public record Demand(int cores, long memoryBytes, Map<String, Long> resources) {
 
     /** Whether a node has named resources, and this needs none of them. */
     public boolean leavesUnused(Map<String, Long> offered) {
-        return offered.values().stream().anyMatch(amount -> amount > 0) && resources.values().stream().allMatch(amount -> amount == 0);
+        return offered.values().stream().anyMatch(amount -> amount > 0)
+                && resources.values().stream().allMatch(amount -> amount == 0);
     }
 }

@@ -2,6 +2,7 @@ package dev.farflow.internal.workflow;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The software in which a command runs. All of it is part of the task's identity.
  *
@@ -15,7 +16,7 @@ public record Software(@Nullable Image container, @Nullable Conda conda, List<St
      *
      * @param name a reference with its scheme, or a path. The task reads such a path like any other helper
      */
-    public record Image(String name, Form form) {
+    public record Image(String name, Image.Form form) {
         public enum Form {
             /** In an OCI registry, from which every runtime can pull. */
             DOCKER,
@@ -26,7 +27,7 @@ public record Software(@Nullable Image container, @Nullable Conda conda, List<St
         }
 
         public boolean isPath() {
-            return form == Form.FILE || form == Form.FOLDER;
+            return form == Image.Form.FILE || form == Image.Form.FOLDER;
         }
     }
 
@@ -36,7 +37,7 @@ public record Software(@Nullable Image container, @Nullable Conda conda, List<St
      * @param text the packages, one to a line; the file's content; or the name
      * @param file the path of the file as the workflow has it, or empty
      */
-    public record Conda(Form form, String text, String file) {
+    public record Conda(Conda.Form form, String text, String file) {
         public enum Form {
             PACKAGES,
             YAML_FILE,

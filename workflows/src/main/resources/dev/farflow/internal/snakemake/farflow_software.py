@@ -32,7 +32,8 @@ class Software:
     """Applies the kinds that the user or the profile names. With no such choice, a rule gets the first that it has."""
 
     def __init__(self, chosen: str, profile: Profile) -> None:
-        self.kinds = chosen.split(",") if chosen else [kind for kind, key in PROFILE_KEYS.items() if profile.is_set(key)]
+        of_profile = [kind for kind, key in PROFILE_KEYS.items() if profile.is_set(key)]
+        self.kinds = chosen.split(",") if chosen else of_profile
         self.is_chosen = bool(chosen) or any(key in profile.values for key in PROFILE_KEYS.values())
 
     def of(self, job: Any) -> dict[str, Any]:

@@ -1,25 +1,25 @@
 package dev.farflow.internal.snakemake;
 
-import java.util.List;
-import java.util.Map;
-import dev.farflow.internal.workflow.LargestNode;
-import dev.farflow.internal.workflow.Demand;
-import dev.farflow.internal.workflow.Task;
-import com.google.common.collect.Maps;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Maps;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.listing.JobList;
 import dev.farflow.internal.listing.ListedJob;
 import dev.farflow.internal.listing.ScriptedListerTest;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.LargestNode;
+import dev.farflow.internal.workflow.Task;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,7 +56,7 @@ class SnakemakeListerTest extends ScriptedListerTest {
         assertThat(list.results()).containsExactly("logs/1.log", "logs/2.log", "out/1.txt", "out/2.txt");
         assertThat(list.satisfied()).containsExactly("say[2]");
         assertThat(job.settings()).containsEntry("modules", List.of("coreutils"));
- assertThat(warnings).isEmpty();
+        assertThat(warnings).isEmpty();
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("Snakefile", "out");
     }
 
@@ -228,28 +228,32 @@ class SnakemakeListerTest extends ScriptedListerTest {
     }
 
     @Test
- void aRulesNeedsFollowTheSitesAndNotThisMachine() throws IOException {
- Path file = write("Snakefile", "rule train:\n    output: 'm'\n    threads: 96\n    resources: runtime=90, nvidia_gpu=2\n    shell: 'echo {threads}'");
+    void aRulesNeedsFollowTheSitesAndNotThisMachine() throws IOException {
+        Path file = write(
+                "Snakefile",
+                "rule train:\n    output: 'm'\n    threads: 96\n    resources: runtime=90, nvidia_gpu=2\n    shell: 'echo {threads}'");
 
- Task task = WorkflowFile.read(file, ReadOptions.DEFAULT.withLargestNode(new LargestNode(64, true))).task(0);
+        Task task = WorkflowFile.read(file, ReadOptions.DEFAULT.withLargestNode(new LargestNode(64, true)))
+                .task(0);
 
- assertThat(task.demand()).isEqualTo(new Demand(64, 0, Map.of("gpu", 2L)));
- assertThat(task.estimate().seconds()).hasValue(5400);
- assertThat(task.command().script()).contains("echo 64");
- }
+        assertThat(task.demand()).isEqualTo(new Demand(64, 0, Map.of("gpu", 2L)));
+        assertThat(task.estimate().seconds()).hasValue(5400);
+        assertThat(task.command().script()).contains("echo 64");
+    }
 
- @ParameterizedTest
- @CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             cores: 1              | {conda=envs/a$$1.yaml}
             use-singularity: true | {container=docker://debian:12}
             use-envmodules: true  | {modules=[gcc/12, mpi]}
             use-conda: false      | {}
             """)
- void aRuleGetsTheSoftwareThatTheProfileChoosesOrElseItsCondaEnvironment(String profile, String software) throws IOException {
- write("profiles/default/config.yaml", profile);
- write("envs/a$1.yaml", "dependencies: [jq]");
+    void aRuleGetsTheSoftwareThatTheProfileChoosesOrElseItsCondaEnvironment(String profile, String software)
+            throws IOException {
+        write("profiles/default/config.yaml", profile);
+        write("envs/a$1.yaml", "dependencies: [jq]");
 
- JobList list = list("""
+        JobList list = list("""
                 container: "docker://debian:12"
                 rule say:
                     output: "said"
@@ -258,10 +262,14 @@ class SnakemakeListerTest extends ScriptedListerTest {
                     shell: "jq -n 1 > said"
                 """);
 
- assertThat(Maps.filterKeys(job(list, "say").settings(), key -> !List.of("cores", "retries").contains(key))).hasToString(software);
- }
+        assertThat(Maps.filterKeys(
+                        job(list, "say").settings(),
+                        key -> !List.of("cores", "retries").contains(key)))
+                .hasToString(software);
+    }
 
- @Test void aNodeWithASnakemakeThatCannotBeDrivenSaysSo() throws Exception {
+    @Test
+    void aNodeWithASnakemakeThatCannotBeDrivenSaysSo() throws Exception {
         ListedJob job = job(list("rule say:\n    run: print(1)"), "say");
         String stub = "mkdir lib; export PYTHONPATH=$PWD/lib; echo '%s' > lib/snakemake.py";
 

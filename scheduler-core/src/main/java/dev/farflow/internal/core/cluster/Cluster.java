@@ -1,11 +1,11 @@
 package dev.farflow.internal.core.cluster;
 
-import com.google.common.collect.Iterables;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
@@ -194,7 +194,9 @@ public final class Cluster {
 
     /** Whether the site has no live node, but one is being started whether or not there is work for it. */
     public boolean isAwaited(int site) {
-        return !hasLiveNode(site) && poolsAt(site).stream().anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
+        return !hasLiveNode(site)
+                && poolsAt(site).stream()
+                        .anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
     }
 
     /** Says whether the store of a lost node is expected back with its files, once the node has been started again. */
@@ -243,13 +245,17 @@ public final class Cluster {
     /** A live node of the store's site, to receive a file: the store's own, if that is active. */
     public @Nullable ClusterNode copierNear(StoreSpec store) {
         ClusterNode own = nodeOn(store.id());
-        return own != null && own.isActive() ? own : copier(store.site(), store.kind() == StoreSpec.Kind.NODE ? store.id() : 0);
+        return own != null && own.isActive()
+                ? own
+                : copier(store.site(), store.kind() == StoreSpec.Kind.NODE ? store.id() : 0);
     }
 
     /** A live node of the site: a worker if possible, and a draining one last. Successive turns spread over the nodes. */
     public @Nullable ClusterNode copier(int site, long turn) {
         Members members = sites.get(site);
-        List<ClusterNode> choices = !members.workers.isEmpty() ? members.workers : members.servers.isEmpty() ? members.draining : members.servers;
+        List<ClusterNode> choices = !members.workers.isEmpty()
+                ? members.workers
+                : members.servers.isEmpty() ? members.draining : members.servers;
         return choices.isEmpty() ? null : choices.get((int) (turn % choices.size()));
     }
 

@@ -1,9 +1,11 @@
 package dev.farflow.internal.core.cluster;
 
 import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.primitives.Doubles;
-import org.jspecify.annotations.Nullable;
 import dev.farflow.internal.workflow.Demand;
+import org.jspecify.annotations.Nullable;
+
 /** A node, with its state and its free capacity. Times are in seconds of the run. */
 public final class ClusterNode {
     /** A node only moves down this list. */
@@ -118,7 +120,8 @@ public final class ClusterNode {
     }
 
     private double margin() {
-        return Doubles.constrainToRange(MARGIN_SHARE * Math.min(timeLimit(), expiresAt - joinedAt), LEAST_MARGIN_SECONDS, MOST_MARGIN_SECONDS);
+        return Doubles.constrainToRange(
+                MARGIN_SHARE * Math.min(timeLimit(), expiresAt - joinedAt), LEAST_MARGIN_SECONDS, MOST_MARGIN_SECONDS);
     }
 
     /** The time that a task which starts now has to end in. It is infinite if the node does not expire. */
@@ -128,6 +131,8 @@ public final class ClusterNode {
 
     /** Whether it has just come, so that no node of its pool will ever have more time for a task. */
     public boolean isFresh(double now) {
-        return asRequested && now - joinedAt <= margin() && (timeLimit() == NodeSpec.NEVER || expiresAt - joinedAt >= FRESH_SHARE * timeLimit());
+        return asRequested
+                && now - joinedAt <= margin()
+                && (timeLimit() == NodeSpec.NEVER || expiresAt - joinedAt >= FRESH_SHARE * timeLimit());
     }
 }

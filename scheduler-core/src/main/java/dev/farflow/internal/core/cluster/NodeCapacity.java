@@ -12,16 +12,16 @@ public final class NodeCapacity {
     private final Map<String, Long> resources;
     private final PipelineDepth pipeline;
     private final int slots;
- private int cores;
- private int withheld;
- private long memoryBytes;
+    private int cores;
+    private int withheld;
+    private long memoryBytes;
     private int plainTasks;
     private int plainSlots;
 
     NodeCapacity(NodeSpec node) {
         pipeline = new PipelineDepth(node.remote());
         slots = node.slots();
- cores = slots;
+        cores = slots;
         memoryBytes = node.memoryBytes();
         resources = new HashMap<>(node.resources());
     }
@@ -53,7 +53,8 @@ public final class NodeCapacity {
 
     /** The share of the node that is free for tasks of this demand, from 0 to 1. */
     public double freeShare(Demand demand, Demand size) {
-        return (double) demand.timesIn(new Demand(freeCores(), memoryBytes, resources)) / Math.max(1, demand.timesIn(size));
+        return (double) demand.timesIn(new Demand(freeCores(), memoryBytes, resources))
+                / Math.max(1, demand.timesIn(size));
     }
 
     public PipelineDepth pipeline() {
@@ -80,7 +81,8 @@ public final class NodeCapacity {
             return;
         }
         plainTasks++;
-        if (freeCores() > 0) { plainSlots++;
+        if (freeCores() > 0) {
+            plainSlots++;
             cores--;
         }
     }

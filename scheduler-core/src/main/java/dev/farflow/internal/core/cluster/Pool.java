@@ -1,16 +1,17 @@
 package dev.farflow.internal.core.cluster;
 
-import java.util.LinkedHashMap;
-import java.util.NavigableSet;
-import java.util.HashMap;
 import dev.farflow.internal.workflow.Demand;
 import java.util.Collections;
-import java.util.TreeSet;
-import java.util.OptionalDouble;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Set;
-import java.util.Map;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.TreeSet;
+
 /** Which of a pool's stores have a node, have been asked one for, or are vacant; and how long the asking takes. */
 public final class Pool {
     /** What a queue is taken to need, until it has started a node. */
@@ -155,7 +156,10 @@ public final class Pool {
         if (!isWaiting()) {
             return OptionalDouble.empty();
         }
-        double announced = announcedStarts.values().stream().mapToDouble(at -> at - now).min().orElse(0);
+        double announced = announcedStarts.values().stream()
+                .mapToDouble(at -> at - now)
+                .min()
+                .orElse(0);
         return OptionalDouble.of(Math.max(LEAST_WAIT_SECONDS, announced > 0 ? announced : now - waitingSince));
     }
 }

@@ -2,6 +2,7 @@ package dev.farflow.internal.core.cluster;
 
 import dev.farflow.internal.workflow.Demand;
 import java.util.List;
+
 /**
  * Nodes that the core can ask for. Each has one of the pool's stores, so the stores are as many as there may be nodes.
  *

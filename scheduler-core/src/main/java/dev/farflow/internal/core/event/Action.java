@@ -1,11 +1,11 @@
 package dev.farflow.internal.core.event;
 
-import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.NodeSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.outcome.Remark;
 import dev.farflow.internal.plan.RunSnapshot;
+import dev.farflow.internal.workflow.Software;
 import java.util.List;
 import java.util.Set;
 

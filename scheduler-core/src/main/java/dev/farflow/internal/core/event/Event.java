@@ -1,9 +1,9 @@
 package dev.farflow.internal.core.event;
 
-import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.Host;
 import dev.farflow.internal.core.cluster.NodeSpec;
+import dev.farflow.internal.core.cluster.PoolSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.graph.TaskAdvice;
 import dev.farflow.internal.core.graph.TaskBatch;

@@ -1,28 +1,31 @@
 package dev.farflow.internal.core.placement;
 
-import dev.farflow.internal.plan.SiteSets;
-import java.util.TreeMap;
-import dev.farflow.internal.core.task.TaskState;
-import dev.farflow.internal.core.task.ReadyQueue;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
-import java.util.stream.Stream;
-import dev.farflow.internal.core.task.TaskTable;
-import dev.farflow.internal.core.cluster.Cluster;
-import java.util.Map;
-import dev.farflow.internal.core.graph.TaskGraph;
-import dev.farflow.internal.core.cluster.Pool;
-import dev.farflow.internal.core.task.Dispatcher;
-import dev.farflow.internal.core.graph.FileSpec;
-import dev.farflow.internal.core.task.TaskInstance;
-import java.util.Optional;
-import dev.farflow.internal.core.task.RunState;
-import java.util.List;
-import java.util.ArrayList;
-import dev.farflow.internal.core.task.Durations;
-import java.util.HashMap;
-import dev.farflow.internal.core.task.Lifecycle;
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.core.cluster.Cluster;
+import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.graph.FileSpec;
+import dev.farflow.internal.core.graph.TaskGraph;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.task.Durations;
+import dev.farflow.internal.core.task.Lifecycle;
+import dev.farflow.internal.core.task.ReadyQueue;
+import dev.farflow.internal.core.task.RunState;
+import dev.farflow.internal.core.task.TaskInstance;
+import dev.farflow.internal.core.task.TaskState;
+import dev.farflow.internal.core.task.TaskTable;
+import dev.farflow.internal.plan.SiteSets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /**
  * Moves work from a site that waits for nodes to one that is idle, where it then ends sooner with its transfers counted.
  * An idle site that has no node of its own yet is asked for one, and the work stays where it is until that has come.
@@ -62,13 +65,16 @@ public final class QueueRelief {
     }
 
     public void relieve(double now) {
-        arriving.removeIf(moved -> moved.instance().state() != TaskState.GATHERING);
+        arriving.removeIf(moved -> moved.instance().state() != TaskState.GATHERING || !canGather(moved.instance()));
         standby.clear();
         Map<Integer, Double> waits = new TreeMap<>();
         cluster.pools()
                 .filter(pool -> pool.spec().size().cores() > 0)
-                .forEach(pool -> pool.expectedWait(now).ifPresent(wait -> waits.merge(pool.spec().site(), wait, Math::min)));
-        waits.keySet().removeIf(site -> dispatcher.queued(site).isEmpty() && dispatcher.gathering(site).isEmpty());
+                .forEach(pool -> pool.expectedWait(now)
+                        .ifPresent(wait -> waits.merge(pool.spec().site(), wait, Math::min)));
+        waits.keySet()
+                .removeIf(site -> dispatcher.queued(site).isEmpty()
+                        && dispatcher.gathering(site).isEmpty());
         for (int site = 0; !waits.isEmpty() && site < cluster.topology().siteCount(); site++) {
             if (!waits.containsKey(site) && dispatcher.queued(site).isEmpty()) {
                 relieveAt(site, waits);
@@ -77,20 +83,35 @@ public final class QueueRelief {
     }
 
     private void relieveAt(int idle, Map<Integer, Double> waits) {
-        int free = dispatcher.idleCores(idle) - arrivingAt(idle).mapToInt(moved -> moved.instance().demand().cores()).sum();
+        int free = dispatcher.idleCores(idle)
+                - arrivingAt(idle)
+                        .mapToInt(moved -> moved.instance().demand().cores())
+                        .sum();
         while (free > 0) {
-            Optional<TaskInstance> best = best(idle, waits, 0, instance -> dispatcher.freeNodeFor(instance, idle).isPresent());
+            Optional<TaskInstance> best = best(
+                    idle,
+                    waits,
+                    0,
+                    instance -> dispatcher.freeNodeFor(instance, idle).isPresent());
             if (best.isEmpty()) {
                 break;
             }
             TaskInstance instance = best.get();
             free -= instance.demand().cores();
             arriving.add(new Moved(instance, secondsToFetch(instance, idle)));
-            lifecycle.move(instance, requireNonNull(cluster.worker(idle, instance.number(), instance.demand())).spec().store());
+            lifecycle.move(
+                    instance,
+                    requireNonNull(cluster.worker(idle, instance.number(), instance.demand()))
+                            .spec()
+                            .store());
         }
         for (Pool pool : cluster.poolsAt(idle)) {
             if (pool.spec().elastic() && dispatcher.idleCores(idle) == 0 && !standby.containsKey(idle)) {
-                best(idle, waits, pool.typicalWait(), instance -> pool.serves(instance.demand(), durations.required(instance, idle)))
+                best(
+                                idle,
+                                waits,
+                                pool.typicalWait(),
+                                instance -> pool.serves(instance.demand(), durations.required(instance, idle)))
                         .ifPresent(instance -> standby.put(idle, instance));
             }
         }
@@ -101,15 +122,21 @@ public final class QueueRelief {
     }
 
     /** The instance that gains most by moving to a site at which it could start after a wait. */
-    private Optional<TaskInstance> best(int idle, Map<Integer, Double> waits, double waitThere, Predicate<TaskInstance> fits) {
+    private Optional<TaskInstance> best(
+            int idle, Map<Integer, Double> waits, double waitThere, Predicate<TaskInstance> fits) {
         double before = waitThere + arrivingAt(idle).mapToDouble(Moved::seconds).sum();
         TaskInstance best = null;
         double bestGain = 0;
         for (Map.Entry<Integer, Double> site : waits.entrySet()) {
-            for (Candidate candidate : candidates(site.getKey(), site.getValue(), first -> graph.mayRunAt(first.task(), idle) && fits.test(first))) {
+            for (Candidate candidate : candidates(
+                    site.getKey(), site.getValue(), first -> graph.mayRunAt(first.task(), idle) && fits.test(first))) {
                 TaskInstance instance = candidate.instance();
-                double gain = candidate.delay() + secondsAt(instance, instance.site()) - before - secondsAt(instance, idle);
-                if (gain > bestGain && tasks.at(instance.task(), idle) == null && fits.test(instance)) {
+                double gain =
+                        candidate.delay() + secondsAt(instance, instance.site()) - before - secondsAt(instance, idle);
+                if (gain > bestGain
+                        && canGather(instance)
+                        && tasks.at(instance.task(), idle) == null
+                        && fits.test(instance)) {
                     best = instance;
                     bestGain = gain;
                 }
@@ -118,10 +145,17 @@ public final class QueueRelief {
         return Optional.ofNullable(best);
     }
 
+    /** One whose input is lost or out of reach would only hold the slots that making it again needs. */
+    private boolean canGather(TaskInstance instance) {
+        return Arrays.stream(graph.reads(instance.task()))
+                .allMatch(file -> catalog.isKnown(file) && (!catalog.needsStaging(file) || catalog.isReachable(file)));
+    }
+
     private List<Candidate> candidates(int site, double wait, Predicate<TaskInstance> mayMove) {
         List<Candidate> found = new ArrayList<>();
         for (ReadyQueue queue : List.of(dispatcher.queued(site), dispatcher.gathering(site))) {
-            for (ReadyQueue.Group group : queue.groups().filter(some -> mayMove.test(some.first())).toList()) {
+            for (ReadyQueue.Group group :
+                    queue.groups().filter(some -> mayMove.test(some.first())).toList()) {
                 boolean stuck = cluster.worker(site, 0, group.first().demand()) == null;
                 double delay = stuck ? wait : delayAmongWorkers(site, wait, group.first());
                 (stuck ? group.mostUrgentFirst() : group.leastUrgentFirst())
@@ -135,8 +169,12 @@ public final class QueueRelief {
     /** The site has some of its nodes, and those may be done with the whole queue before the others come. */
     private double delayAmongWorkers(int site, double wait, TaskInstance typical) {
         double slots = cluster.activeSlots(site);
-        double missing = cluster.poolsAt(site).stream().mapToDouble(pool -> (double) pool.requested().size() * pool.spec().size().cores()).sum();
-        double queueSeconds = dispatcher.queued(site).coreSeconds() / cluster.topology().speed(site) / slots;
+        double missing = cluster.poolsAt(site).stream()
+                .mapToDouble(pool ->
+                        (double) pool.requested().size() * pool.spec().size().cores())
+                .sum();
+        double queueSeconds =
+                dispatcher.queued(site).coreSeconds() / cluster.topology().speed(site) / slots;
         return Math.min(wait * missing / (missing + slots), queueSeconds + durations.expected(typical, site));
     }
 
@@ -158,14 +196,20 @@ public final class QueueRelief {
         for (int file : graph.reads(instance.task())) {
             if (catalog.isKnown(file) && catalog.needsStaging(file)) {
                 long bytes = catalog.version(file).bytes();
-                seconds += catalog.holders(file).mapToDouble(store -> secondsToSend(bytes, cluster.store(store).site(), site)).min().orElse(0);
+                seconds += catalog.holders(file)
+                        .mapToDouble(store ->
+                                secondsToSend(bytes, cluster.store(store).site(), site))
+                        .min()
+                        .orElse(0);
             }
         }
         return seconds;
     }
 
     private long destinations(int file) {
-        long sites = graph.file(file).goal() == FileSpec.Goal.DELIVER ? SiteSets.only(cluster.topology().home()) : 0;
+        long sites = graph.file(file).goal() == FileSpec.Goal.DELIVER
+                ? SiteSets.only(cluster.topology().home())
+                : 0;
         for (int reader : graph.readers(file)) {
             sites |= SiteSets.only(tasks.first(reader).site());
         }

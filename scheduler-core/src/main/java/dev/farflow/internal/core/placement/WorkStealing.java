@@ -14,7 +14,6 @@ import dev.farflow.internal.core.task.RunningAttempts;
 import dev.farflow.internal.core.task.TaskInstance;
 import dev.farflow.internal.core.task.TaskState;
 import dev.farflow.internal.core.task.TaskTable;
-import dev.farflow.internal.site.Link;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,28 +1,30 @@
 package dev.farflow.internal.core.provisioning;
 
-import java.util.function.ObjDoubleConsumer;
-import java.util.LinkedHashMap;
-import dev.farflow.internal.workflow.Demand;
-import dev.farflow.internal.core.task.ReadyQueue;
-import com.google.common.primitives.Ints;
-import com.google.common.collect.Iterables;
-import dev.farflow.internal.core.cluster.Cluster;
-import java.util.Set;
-import java.util.Map;
-import dev.farflow.internal.core.cluster.Pool;
-import java.util.function.IntFunction;
-import dev.farflow.internal.core.task.Dispatcher;
-import dev.farflow.internal.core.replica.TransferScheduler;
-import dev.farflow.internal.core.task.TaskInstance;
-import java.util.Optional;
-import dev.farflow.internal.core.task.RunState;
-import java.util.List;
-import dev.farflow.internal.core.task.Durations;
-import com.google.common.primitives.Doubles;
-import java.util.HashMap;
-import dev.farflow.internal.core.task.RunningAttempts;
-import dev.farflow.internal.core.cluster.ClusterNode;
 import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.primitives.Doubles;
+import com.google.common.primitives.Ints;
+import dev.farflow.internal.core.cluster.Cluster;
+import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.replica.TransferScheduler;
+import dev.farflow.internal.core.task.Dispatcher;
+import dev.farflow.internal.core.task.Durations;
+import dev.farflow.internal.core.task.ReadyQueue;
+import dev.farflow.internal.core.task.RunState;
+import dev.farflow.internal.core.task.RunningAttempts;
+import dev.farflow.internal.core.task.TaskInstance;
+import dev.farflow.internal.workflow.Demand;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.ObjDoubleConsumer;
+
 /**
  * Sizes the pools. An elastic one gets nodes for the work that is ready or near, and gives back those that are idle or
  * too close to their time limit. Any other has each node started again when it is lost.
@@ -47,7 +49,14 @@ public final class Autoscaler {
     private final Map<ClusterNode, Double> idleSince = new HashMap<>();
     private final Map<Pool, Double> surplusSince = new HashMap<>();
 
-    public Autoscaler(RunState state, Dispatcher dispatcher, TransferScheduler transfers, RunningAttempts attempts, Durations durations, NodeRequests requests, Drains drains) {
+    public Autoscaler(
+            RunState state,
+            Dispatcher dispatcher,
+            TransferScheduler transfers,
+            RunningAttempts attempts,
+            Durations durations,
+            NodeRequests requests,
+            Drains drains) {
         this.cluster = state.cluster();
         this.dispatcher = dispatcher;
         this.transfers = transfers;
@@ -80,21 +89,34 @@ public final class Autoscaler {
         }
         loads.keySet().stream().mapToInt(pool -> pool.spec().site()).distinct().forEach(site -> {
             dispatcher.refresh(site);
-            dispatcher.queued(site).groups().forEach(group -> spread(group.first(), site, group.load(), loads, (load, nodes) -> load.queued += nodes));
-            dispatcher.gathering(site).groups().forEach(group -> spread(group.first(), site, group.load(), loads, (load, nodes) -> load.gathering += nodes));
-            standby.apply(site).ifPresent(instance -> spread(instance, site, 1, loads, (load, nodes) -> load.queued += 1));
+            dispatcher
+                    .queued(site)
+                    .groups()
+                    .forEach(group ->
+                            spread(group.first(), site, group.load(), loads, (load, nodes) -> load.queued += nodes));
+            dispatcher
+                    .gathering(site)
+                    .groups()
+                    .forEach(group ->
+                            spread(group.first(), site, group.load(), loads, (load, nodes) -> load.gathering += nodes));
+            standby.apply(site)
+                    .ifPresent(instance -> spread(instance, site, 1, loads, (load, nodes) -> load.queued += 1));
         });
         foresee(loads, now);
         loads.values().forEach(load -> resize(load, wantedStores, now));
     }
 
     private void foresee(Map<Pool, PoolLoad> loads, double now) {
-        double horizon = loads.values().stream().mapToDouble(PoolLoad::horizon).max().orElseThrow();
+        double horizon =
+                loads.values().stream().mapToDouble(PoolLoad::horizon).max().orElseThrow();
         for (Lookahead.Span span : lookahead.within(horizon, now)) {
             TaskInstance instance = span.instance();
             if (span.isRunning()) {
                 PoolLoad load = loads.get(instance.node().pool());
-                if (load != null && span.end() <= load.horizon() && instance.node().isActive() && load.lasts(instance.node(), now)) {
+                if (load != null
+                        && span.end() <= load.horizon()
+                        && instance.node().isActive()
+                        && load.lasts(instance.node(), now)) {
                     load.nearAndLasting -= 1 / load.perNode(instance);
                 }
             } else if (cluster.isElastic(instance.site())) {
@@ -112,12 +134,16 @@ public final class Autoscaler {
      * Counts so many tasks like this one toward the pools that can take them, in the order of the sites file. Pools
      * with resources that they would leave unused come into it only if there is no other.
      */
-    private void spread(TaskInstance like, int site, double tasks, Map<Pool, PoolLoad> loads, ObjDoubleConsumer<PoolLoad> count) {
+    private void spread(
+            TaskInstance like, int site, double tasks, Map<Pool, PoolLoad> loads, ObjDoubleConsumer<PoolLoad> count) {
         List<PoolLoad> fitting = cluster.poolsAt(site).stream()
                 .filter(pool -> loads.containsKey(pool) && pool.serves(like.demand(), durations.required(like, site)))
                 .map(pool -> requireNonNull(loads.get(pool)))
                 .toList();
-        List<PoolLoad> plain = fitting.stream().filter(load -> !like.demand().leavesUnused(load.pool.spec().size().resources())).toList();
+        List<PoolLoad> plain = fitting.stream()
+                .filter(load ->
+                        !like.demand().leavesUnused(load.pool.spec().size().resources()))
+                .toList();
         List<PoolLoad> choices = plain.isEmpty() ? fitting : plain;
         double left = tasks;
         for (int i = 0; i < choices.size() && left > 0; i++) {
@@ -133,16 +159,29 @@ public final class Autoscaler {
         Pool pool = load.pool;
         Demand demand = load.briefest == null ? Demand.ONE_CORE : load.briefest.demand();
         releaseIdle(load, now);
-        List<ClusterNode> lasting = pool.live().stream().filter(node -> dispatcher.takesWork(node) && load.lasts(node, now)).toList();
-        double free = lasting.stream().mapToDouble(node -> node.capacity().freeShare(demand, pool.spec().size())).sum();
+        List<ClusterNode> lasting = pool.live().stream()
+                .filter(node -> dispatcher.takesWork(node) && load.lasts(node, now))
+                .toList();
+        double free = lasting.stream()
+                .mapToDouble(
+                        node -> node.capacity().freeShare(demand, pool.spec().size()))
+                .sum();
         // While a node idles for want of inputs, more nodes would only idle too.
         double missing = load.queued + Math.max(0, (free < 1 ? load.gathering : 0) + load.nearAndLasting - free);
-        boolean flowing = lasting.stream().anyMatch(node -> now - Math.max(node.joinedAt(), node.lastStart()) < STALLED_SECONDS);
+        boolean flowing =
+                lasting.stream().anyMatch(node -> now - Math.max(node.joinedAt(), node.lastStart()) < STALLED_SECONDS);
         long wanted = flowing ? Math.round(missing) : roundUp(missing);
-        requests.request(pool, Iterables.limit(pool.vacant(), Ints.saturatedCast(Math.max(0, wanted - pool.requested().size()))));
+        requests.request(
+                pool,
+                Iterables.limit(
+                        pool.vacant(),
+                        Ints.saturatedCast(Math.max(0, wanted - pool.requested().size()))));
 
         long useful = roundUp(load.queued + Math.max(0, load.gathering + load.near - free));
-        List<Integer> spare = pool.requested().keySet().stream().filter(store -> !wantedStores.contains(store)).skip(useful).toList();
+        List<Integer> spare = pool.requested().keySet().stream()
+                .filter(store -> !wantedStores.contains(store))
+                .skip(useful)
+                .toList();
         if (spare.isEmpty()) {
             surplusSince.remove(pool);
         } else if (now - surplusSince.computeIfAbsent(pool, unused -> now) >= WITHDRAW_SECONDS) {
@@ -179,7 +218,12 @@ public final class Autoscaler {
     }
 
     private boolean isTooShortForTheQueue(ClusterNode node) {
-        List<TaskInstance> fitting = dispatcher.queued(node.site()).groups().map(ReadyQueue.Group::first).filter(first -> node.fits(first.demand())).toList();
+        List<TaskInstance> fitting = dispatcher
+                .queued(node.site())
+                .groups()
+                .map(ReadyQueue.Group::first)
+                .filter(first -> node.fits(first.demand()))
+                .toList();
         return !fitting.isEmpty() && fitting.stream().noneMatch(first -> durations.endsInTime(first, node));
     }
 }

@@ -1,16 +1,17 @@
 package dev.farflow.internal.core.provisioning;
 
-import java.util.HashMap;
-import dev.farflow.internal.core.task.TaskInstance;
-import dev.farflow.internal.core.task.RunningAttempts;
-import dev.farflow.internal.core.task.TaskState;
-import dev.farflow.internal.core.task.RunState;
-import java.util.Map;
 import dev.farflow.internal.core.graph.TaskGraph;
-import java.util.List;
-import java.util.ArrayList;
 import dev.farflow.internal.core.task.Durations;
+import dev.farflow.internal.core.task.RunState;
+import dev.farflow.internal.core.task.RunningAttempts;
+import dev.farflow.internal.core.task.TaskInstance;
+import dev.farflow.internal.core.task.TaskState;
 import dev.farflow.internal.core.task.TaskTable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * The work that the plan foresees at some moment, from the attempts that run now and the times that are known. It takes
  * every task to start as soon as its parents have ended.
@@ -62,14 +63,19 @@ final class Lookahead {
         for (int next = 0; next < spans.size(); next++) {
             Span parent = spans.get(next);
             int task = parent.instance().task();
-            if (parent.end() > horizon || tasks.isSettled(task) || !parent.instance().equals(tasks.first(task))) {
+            if (parent.end() > horizon
+                    || tasks.isSettled(task)
+                    || !parent.instance().equals(tasks.first(task))) {
                 continue;
             }
             for (int child : graph.children(task)) {
                 if (++edges > MOST_EDGES) {
                     return spans;
                 }
-                Parents parents = seen.merge(child, new Parents(1, parent.end()), (a, b) -> new Parents(a.count() + 1, Math.max(a.end(), b.end())));
+                Parents parents = seen.merge(
+                        child,
+                        new Parents(1, parent.end()),
+                        (a, b) -> new Parents(a.count() + 1, Math.max(a.end(), b.end())));
                 if (parents.count() == tasks.unsettledParents(child)) {
                     addReady(child, parents.end(), spans);
                 }
@@ -81,7 +87,10 @@ final class Lookahead {
     private void addReady(int task, double start, List<Span> spans) {
         for (TaskInstance instance : tasks.of(task)) {
             if (instance.state() == TaskState.BLOCKED) {
-                spans.add(new Span(instance, start, start + durations.known(instance, instance.site()).orElse(Double.POSITIVE_INFINITY)));
+                spans.add(new Span(
+                        instance,
+                        start,
+                        start + durations.known(instance, instance.site()).orElse(Double.POSITIVE_INFINITY)));
             }
         }
     }

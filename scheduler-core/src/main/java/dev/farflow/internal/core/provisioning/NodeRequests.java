@@ -1,20 +1,22 @@
 package dev.farflow.internal.core.provisioning;
 
-import dev.farflow.internal.core.event.Action;
-import dev.farflow.internal.unit.Units;
-import java.util.HashMap;
-import dev.farflow.internal.core.task.RunningAttempts;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.farflow.internal.core.cluster.Cluster;
-import dev.farflow.internal.core.task.RunState;
-import dev.farflow.internal.core.cluster.StoreSpec;
-import dev.farflow.internal.core.event.Event;
-import java.util.Map;
-import com.google.common.collect.ImmutableList;
 import dev.farflow.internal.core.cluster.ClusterNode;
-import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.cluster.Pool;
-import static java.util.Objects.requireNonNull;
+import dev.farflow.internal.core.cluster.StoreSpec;
+import dev.farflow.internal.core.event.Action;
+import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.core.event.StepQueue;
+import dev.farflow.internal.core.task.RunState;
+import dev.farflow.internal.core.task.RunningAttempts;
+import dev.farflow.internal.unit.Units;
+import java.util.HashMap;
+import java.util.Map;
+
 /** Asks for the nodes of pools, with growing pauses after failures, until a pool has failed too often in a row. */
 public final class NodeRequests {
     /** With the pauses between them, these take about a minute. */
@@ -49,10 +51,15 @@ public final class NodeRequests {
     /** Asks for nodes for some of these vacant stores: for all of them, or after a failure for one at a time. */
     void request(Pool pool, Iterable<Integer> stores) {
         Failures past = of(pool);
-        if (past.rounds > 0 && pool.spec().elastic() && pool.live().stream().anyMatch(node -> node.joinedAt() > past.lastAt && node.lastStart() > past.lastAt)) {
+        if (past.rounds > 0
+                && pool.spec().elastic()
+                && pool.live().stream()
+                        .anyMatch(node -> node.joinedAt() > past.lastAt && node.lastStart() > past.lastAt)) {
             past.rounds = 0;
         }
-        if (!pool.isOpen() || steps.now() < past.notBefore || (past.rounds >= MOST_FAILURES && pool.live().isEmpty())) {
+        if (!pool.isOpen()
+                || steps.now() < past.notBefore
+                || (past.rounds >= MOST_FAILURES && pool.live().isEmpty())) {
             return;
         }
         for (int store : ImmutableList.copyOf(Iterables.limit(stores, past.rounds == 0 ? Integer.MAX_VALUE : 1))) {
@@ -80,7 +87,9 @@ public final class NodeRequests {
         Pool pool = cluster.poolOf(news.store());
         if (pool != null && pool.requested().containsKey(news.store())) {
             pool.pending(news.store(), news.reason(), news.startsAt());
-            if (pool.live().isEmpty() && pool.requested().keySet().iterator().next() == news.store() && !of(pool).told.equals(news.reason())) {
+            if (pool.live().isEmpty()
+                    && pool.requested().keySet().iterator().next() == news.store()
+                    && !of(pool).told.equals(news.reason())) {
                 of(pool).told = news.reason();
                 steps.tell("site " + cluster.topology().name(pool.spec().site()) + " waits: " + news.reason());
             }
@@ -123,7 +132,8 @@ public final class NodeRequests {
         if (pool == null) {
             return;
         }
-        boolean wasOfUse = (pool.spec().elastic() ? node.lastStart() : attempts.lastSuccessAt(node.site())) >= node.joinedAt();
+        boolean wasOfUse =
+                (pool.spec().elastic() ? node.lastStart() : attempts.lastSuccessAt(node.site())) >= node.joinedAt();
         if (wasOfUse) {
             failures.remove(pool);
         } else {
@@ -140,7 +150,8 @@ public final class NodeRequests {
 
     /** For a node whose job was too short for the work that it was asked for, even at its start. */
     void cameTooShort(ClusterNode node) {
-        String cause = "its job had only " + Units.formatSeconds(Math.max(0, node.secondsLeft(steps.now()))) + " left for tasks, which is too little for those that wait";
+        String cause = "its job had only " + Units.formatSeconds(Math.max(0, node.secondsLeft(steps.now())))
+                + " left for tasks, which is too little for those that wait";
         cluster.noteLoss(node.spec().store(), cause);
         steps.tell("node " + node.name() + " is given back: " + cause);
         count(requireNonNull(node.pool()), node.joinedAt());
@@ -149,6 +160,10 @@ public final class NodeRequests {
     /** Whether the pool is open, but has failed so often that it should not be. */
     public boolean isExhausted(Pool pool) {
         Failures past = failures.get(pool);
-        return past != null && past.rounds >= MOST_FAILURES && pool.isOpen() && pool.live().isEmpty() && pool.requested().isEmpty();
+        return past != null
+                && past.rounds >= MOST_FAILURES
+                && pool.isOpen()
+                && pool.live().isEmpty()
+                && pool.requested().isEmpty();
     }
 }

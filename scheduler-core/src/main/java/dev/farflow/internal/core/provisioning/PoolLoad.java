@@ -1,9 +1,10 @@
 package dev.farflow.internal.core.provisioning;
 
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.core.task.TaskInstance;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.task.TaskInstance;
+import org.jspecify.annotations.Nullable;
+
 /** The work that waits for one elastic pool at one moment, counted in nodes. */
 final class PoolLoad {
     final Pool pool;
@@ -18,7 +19,8 @@ final class PoolLoad {
     double nearAndLasting;
 
     /** The briefest of the instances that were counted. */
-    @Nullable TaskInstance briefest;
+    @Nullable
+    TaskInstance briefest;
 
     private double briefestSeconds = Double.POSITIVE_INFINITY;
 

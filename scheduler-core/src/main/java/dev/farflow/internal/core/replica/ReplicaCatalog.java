@@ -1,7 +1,5 @@
 package dev.farflow.internal.core.replica;
 
-import java.util.HashSet;
-import java.util.OptionalInt;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
@@ -20,9 +18,11 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -178,18 +178,19 @@ public final class ReplicaCatalog {
         files.get(file).deliveredTo = Set.of();
         files.get(file).hosts = Set.of();
         if (version != null) {
- unindexed.set(file);
- claim(file); }
+            unindexed.set(file);
+            claim(file);
+        }
     }
 
     public void setReplica(int file, int store, boolean present) {
         if (isIn(file, store) != present) {
             files.get(file).stores.set(store, present);
             if (present) {
- stateOf(store).files.add(file);
- } else {
- stateOf(store).files.remove(file);
- }
+                stateOf(store).files.add(file);
+            } else {
+                stateOf(store).files.remove(file);
+            }
             stateOf(store).bytes += (present ? 1 : -1) * version(file).bytes();
         }
     }
@@ -209,7 +210,10 @@ public final class ReplicaCatalog {
     }
 
     public int[] filesIn(int store) {
-        return stateOf(store).files.stream().mapToInt(Integer::intValue).sorted().toArray();
+        return stateOf(store).files.stream()
+                .mapToInt(Integer::intValue)
+                .sorted()
+                .toArray();
     }
 
     /** With those of its unclaimed replicas. */
@@ -241,7 +245,11 @@ public final class ReplicaCatalog {
 
     /** The site of a store that has the file, and that a node which is yet to join will be able to read. */
     public OptionalInt awaitedSite(int file) {
-        return holders(file).mapToObj(cluster::store).filter(cluster::isAwaited).mapToInt(StoreSpec::site).findFirst();
+        return holders(file)
+                .mapToObj(cluster::store)
+                .filter(cluster::isAwaited)
+                .mapToInt(StoreSpec::site)
+                .findFirst();
     }
 
     /** Whether a live node of the site can read the file. */

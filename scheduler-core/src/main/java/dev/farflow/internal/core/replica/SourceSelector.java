@@ -1,7 +1,5 @@
 package dev.farflow.internal.core.replica;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.core.cluster.Cluster;
@@ -13,8 +11,10 @@ import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.site.Network;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the site, the store and the node from which a file is copied. */
 record SourceSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog catalog) {
@@ -89,8 +89,13 @@ record SourceSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog catalog) 
         if (node == null || (purpose.scope() == ReplicaRequest.Scope.SITE && !cluster.hasWorker(purpose.site()))) {
             return null;
         }
-        double seconds = cluster.topology().network().link(transfer.fromSite, purpose.site()).secondsFor(transfer.version.bytes());
-        return seconds > node.secondsLeft(now) ? Objects.requireNonNullElse(cluster.server(purpose.site()), node) : node;
+        double seconds = cluster.topology()
+                .network()
+                .link(transfer.fromSite, purpose.site())
+                .secondsFor(transfer.version.bytes());
+        return seconds > node.secondsLeft(now)
+                ? Objects.requireNonNullElse(cluster.server(purpose.site()), node)
+                : node;
     }
 
     /** The node that reads a file from its site's file system, to send it: if possible, one whose own disk has it. */

@@ -1,8 +1,9 @@
 package dev.farflow.internal.core.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
-import static java.util.Objects.requireNonNull;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
@@ -84,8 +85,8 @@ public final class TransferQueue {
         order.ifPresent(copy -> {
             underWay.put(copy.id(), new Started(transfer, copy));
             byNode.put(copy.node().id(), copy.id());
- byNode.put(copy.sender().id(), copy.id());
- steps.emit(copy);
+            byNode.put(copy.sender().id(), copy.id());
+            steps.emit(copy);
         });
         return order.isPresent();
     }
@@ -116,7 +117,9 @@ public final class TransferQueue {
 
     /** Stops and returns the transfers to or from a node. If they report after all, their bytes still count. */
     List<Transfer> abandon(ClusterNode node) {
-        List<Started> affected = byNode.get(node.id()).stream().map(id -> requireNonNull(underWay.get(id))).toList();
+        List<Started> affected = byNode.get(node.id()).stream()
+                .map(id -> requireNonNull(underWay.get(id)))
+                .toList();
         for (Started started : affected) {
             stop(started);
             release(started.copy().id());

@@ -80,7 +80,7 @@ public final class TransferScheduler {
         int file = request.file();
         ClusterNode receiver = cluster.copierNear(request.store());
         boolean early = request.scope() == ReplicaRequest.Scope.SITE && !cluster.hasWorker(request.site());
- if (request.hasDestination() && receiver == null && !early) {
+        if (request.hasDestination() && receiver == null && !early) {
             steps.next(() -> request.requester().refused(request));
         } else if (isForbidden(request)) {
             steps.fail(Failure.of(
@@ -152,8 +152,8 @@ public final class TransferScheduler {
     /** Starts the transfers that can start, and drops those that have lost their purpose or their source. */
     public void dispatch(boolean betweenSitesToo) {
         queue.dispatch(betweenSitesToo, transfer -> {
-            Optional<Action.Copy> order =
-                    purposeOf(transfer).flatMap(purpose -> sources.order(transfer, purpose, steps.newId(), steps.now()));
+            Optional<Action.Copy> order = purposeOf(transfer)
+                    .flatMap(purpose -> sources.order(transfer, purpose, steps.newId(), steps.now()));
             if (order.isEmpty()) {
                 steps.next(() -> retire(transfer));
             }

@@ -1,10 +1,10 @@
 package dev.farflow.internal.core.reuse;
 
-import dev.farflow.internal.workflow.Software;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.graph.TaskGraph;
+import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.workflow.Task;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -81,11 +81,12 @@ public final class Fingerprint {
             lines.add(SOFTWARE + "container=" + image.name());
         }
         if (conda != null) {
-            lines.add(SOFTWARE + "conda=" + switch (conda.form()) {
-                case PACKAGES -> conda.text().replace('\n', ' ');
-                case YAML_FILE, TEXT_FILE -> "sha256:" + hash(conda.text());
-                case NAME -> "name:" + conda.text();
-            });
+            lines.add(SOFTWARE + "conda="
+                    + switch (conda.form()) {
+                        case PACKAGES -> conda.text().replace('\n', ' ');
+                        case YAML_FILE, TEXT_FILE -> "sha256:" + hash(conda.text());
+                        case NAME -> "name:" + conda.text();
+                    });
         }
         if (!software.modules().isEmpty()) {
             lines.add(SOFTWARE + "modules=" + String.join(" ", software.modules()));

@@ -28,7 +28,6 @@ public final class AttemptResults {
     /** A node that ran out of memory counts as so many. */
     private static final int OUT_OF_MEMORY_WEIGHT = 4;
 
-
     private final TaskGraph graph;
     private final Cluster cluster;
     private final ReplicaCatalog catalog;
@@ -37,12 +36,17 @@ public final class AttemptResults {
     private final Lifecycle lifecycle;
     private final TransferScheduler transfers;
     private final TrafficCounter traffic;
- private final Durations durations;
+    private final Durations durations;
     private double taskSeconds;
     private double repeatSeconds;
 
-    public AttemptResults(RunState state, Lifecycle lifecycle, TransferScheduler transfers, TrafficCounter traffic, Durations durations) {
- this.durations = durations;
+    public AttemptResults(
+            RunState state,
+            Lifecycle lifecycle,
+            TransferScheduler transfers,
+            TrafficCounter traffic,
+            Durations durations) {
+        this.durations = durations;
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
@@ -85,7 +89,12 @@ public final class AttemptResults {
             lifecycle.move(instance, instance.store());
         } else {
             String cause = "its node was lost again and again while it ran, at last since " + loss.cause();
-            lifecycle.fail(instance, Failure.ofTask(Failure.Kind.SYSTEM, describe(instance, cause), graph.task(instance.task()).id()));
+            lifecycle.fail(
+                    instance,
+                    Failure.ofTask(
+                            Failure.Kind.SYSTEM,
+                            describe(instance, cause),
+                            graph.task(instance.task()).id()));
         }
     }
 

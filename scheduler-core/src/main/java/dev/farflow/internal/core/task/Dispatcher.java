@@ -1,21 +1,23 @@
 package dev.farflow.internal.core.task;
 
-import dev.farflow.internal.plan.SiteSets;
-import dev.farflow.internal.workflow.Demand;
-import java.util.HashMap;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.core.cluster.Cluster;
-import java.util.BitSet;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
 import dev.farflow.internal.core.cluster.ClusterNode;
-import java.util.Map;
-import java.util.stream.Stream;
 import dev.farflow.internal.core.cluster.PipelineDepth;
 import dev.farflow.internal.core.graph.TaskGraph;
-import java.util.List;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntFunction;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+
 /**
  * Gives slots to queued instances. A node serves those that prefer its store first, then any of its site, and last, if
  * its site has nothing queued, the instances elsewhere that may change site.
@@ -53,7 +55,9 @@ public final class Dispatcher {
         this.catalog = state.catalog();
         this.fetching = fetching;
         this.durations = durations;
-        sites = Stream.generate(SiteQueue::new).limit(cluster.topology().siteCount()).toList();
+        sites = Stream.generate(SiteQueue::new)
+                .limit(cluster.topology().siteCount())
+                .toList();
     }
 
     private ReadyQueue queueOf(int store) {
@@ -134,7 +138,9 @@ public final class Dispatcher {
 
     private void noteFreeCores(int site, int store) {
         ClusterNode node = cluster.nodeOn(store);
-        sites.get(site).freeNodes.set(store, node != null && takesWork(node) && node.capacity().freeCores() > 0);
+        sites.get(site)
+                .freeNodes
+                .set(store, node != null && takesWork(node) && node.capacity().freeCores() > 0);
     }
 
     /** A node whose store is full is given no work. */
@@ -173,7 +179,9 @@ public final class Dispatcher {
 
     /** The free cores of a site that has nothing queued. */
     public int idleCores(int site) {
-        return sites.get(site).queue.isEmpty() ? freeNodes(site).mapToInt(node -> node.capacity().freeCores()).sum() : 0;
+        return sites.get(site).queue.isEmpty()
+                ? freeNodes(site).mapToInt(node -> node.capacity().freeCores()).sum()
+                : 0;
     }
 
     /** A node of the site that could start the instance now. */
@@ -186,7 +194,9 @@ public final class Dispatcher {
     }
 
     private boolean admits(ClusterNode node, TaskInstance instance) {
-        return node.capacity().admits(instance.demand()) && durations.endsInTime(instance, node) && !isTooGood(node, instance);
+        return node.capacity().admits(instance.demand())
+                && durations.endsInTime(instance, node)
+                && !isTooGood(node, instance);
     }
 
     /** A job with GPUs, say, is not kept going by work that needs none, while the site has a plainer one that can do it. */
@@ -195,7 +205,8 @@ public final class Dispatcher {
                 && instance.demand().leavesUnused(node.spec().resources())
                 && cluster.poolsAt(node.site()).stream()
                         .anyMatch(pool -> !pool.live().isEmpty()
-                                && !instance.demand().leavesUnused(pool.spec().size().resources())
+                                && !instance.demand()
+                                        .leavesUnused(pool.spec().size().resources())
                                 && pool.serves(instance.demand(), durations.required(instance, node.site())));
     }
 
@@ -224,12 +235,21 @@ public final class Dispatcher {
     }
 
     /** Offers the free nodes among these one instance each in turn, while the pool lasts and any of them takes one. */
-    private void fill(SiteQueue site, BitSet stores, ReadyQueue pool, IntFunction<ReadyQueue> queues, List<TaskInstance> assigned) {
+    private void fill(
+            SiteQueue site,
+            BitSet stores,
+            ReadyQueue pool,
+            IntFunction<ReadyQueue> queues,
+            List<TaskInstance> assigned) {
         for (int before = -1; before < assigned.size(); ) {
             before = assigned.size();
-            for (int store = stores.nextSetBit(0); store >= 0 && !pool.isEmpty(); store = stores.nextSetBit(store + 1)) {
+            for (int store = stores.nextSetBit(0);
+                    store >= 0 && !pool.isEmpty();
+                    store = stores.nextSetBit(store + 1)) {
                 ClusterNode node = cluster.nodeOn(store);
-                TaskInstance instance = node != null && site.freeNodes.get(store) ? queues.apply(store).mostUrgent(queued -> admits(node, queued)) : null;
+                TaskInstance instance = node != null && site.freeNodes.get(store)
+                        ? queues.apply(store).mostUrgent(queued -> admits(node, queued))
+                        : null;
                 if (node != null && instance != null) {
                     assign(instance, node);
                     assigned.add(instance);
@@ -245,7 +265,13 @@ public final class Dispatcher {
             ReadyQueue own = queueOf(store);
             TaskInstance first = site.queue.mostUrgent();
             TaskInstance next = own.isEmpty() ? first : own.mostUrgent();
-            if (first == null || next == null || !first.demand().isPlain() || !next.demand().isPlain() || !isCheapToTakeBack(next, node) || !durations.endsInTime(next, node) || isTooGood(node, next)) {
+            if (first == null
+                    || next == null
+                    || !first.demand().isPlain()
+                    || !next.demand().isPlain()
+                    || !isCheapToTakeBack(next, node)
+                    || !durations.endsInTime(next, node)
+                    || isTooGood(node, next)) {
                 return;
             }
             assign(next, node);
@@ -254,6 +280,7 @@ public final class Dispatcher {
     }
 
     private boolean isCheapToTakeBack(TaskInstance instance, ClusterNode node) {
-        return !fetching.fetchesLate(instance.site()) && PipelineDepth.suits(instance.seconds(), catalog.bytesMissingIn(instance.task(), node.store()));
+        return !fetching.fetchesLate(instance.site())
+                && PipelineDepth.suits(instance.seconds(), catalog.bytesMissingIn(instance.task(), node.store()));
     }
 }

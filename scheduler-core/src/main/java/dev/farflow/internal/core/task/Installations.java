@@ -1,17 +1,18 @@
 package dev.farflow.internal.core.task;
 
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.core.event.Action;
-import java.util.HashMap;
-import java.util.Deque;
 import dev.farflow.internal.core.cluster.Cluster;
+import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
-import java.util.Map;
-import java.util.ArrayDeque;
-import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.event.StepQueue;
+import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.workflow.Software;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Has each site install a task's software once, and holds the task back until then, so that it ties up no node. */
 public final class Installations {
     private record Key(int site, Software software) {}
@@ -25,7 +26,8 @@ public final class Installations {
     private static final class Installation {
         final Deque<Held> held = new ArrayDeque<>();
         /** Null while it is under way, and empty after a success. */
-        @Nullable String failure;
+        @Nullable
+        String failure;
 
         boolean reported;
     }
@@ -47,13 +49,15 @@ public final class Installations {
     /** Begins what the instance will need at its site. Null if it needs nothing. */
     private @Nullable Installation of(TaskInstance instance) {
         Software software = graph.task(instance.task()).command().software().toInstall();
-        return software.isEmpty() ? null : installations.computeIfAbsent(new Key(instance.site(), software), key -> {
-            long id = steps.newId();
-            Installation installation = new Installation();
-            underWay.put(id, installation);
-            steps.emit(new Action.Install(id, key.site(), software));
-            return installation;
-        });
+        return software.isEmpty()
+                ? null
+                : installations.computeIfAbsent(new Key(instance.site(), software), key -> {
+                    long id = steps.newId();
+                    Installation installation = new Installation();
+                    underWay.put(id, installation);
+                    steps.emit(new Action.Install(id, key.site(), software));
+                    return installation;
+                });
     }
 
     void begin(TaskInstance instance) {
@@ -70,7 +74,13 @@ public final class Installations {
         } else if (!installation.reported) {
             installation.reported = true;
             String id = graph.task(instance.task()).id();
-            lifecycle.fail(instance, Failure.ofTask(Failure.Kind.SYSTEM, "task " + id + " cannot run at site " + cluster.topology().name(instance.site()) + ": " + installation.failure, id));
+            lifecycle.fail(
+                    instance,
+                    Failure.ofTask(
+                            Failure.Kind.SYSTEM,
+                            "task " + id + " cannot run at site "
+                                    + cluster.topology().name(instance.site()) + ": " + installation.failure,
+                            id));
         }
         return true;
     }
@@ -79,7 +89,11 @@ public final class Installations {
         Installation installation = underWay.remove(event.id());
         if (installation != null) {
             installation.failure = event.failure();
-            installation.held.stream().filter(Held::isWaiting).map(Held::instance).toList().forEach(lifecycle::gather);
+            installation.held.stream()
+                    .filter(Held::isWaiting)
+                    .map(Held::instance)
+                    .toList()
+                    .forEach(lifecycle::gather);
             installation.held.clear();
         }
     }
@@ -94,7 +108,9 @@ public final class Installations {
     }
 
     public boolean isInstalling(TaskInstance instance) {
-        Installation installation = installations.get(new Key(instance.site(), graph.task(instance.task()).command().software().toInstall()));
+        Installation installation = installations.get(new Key(
+                instance.site(),
+                graph.task(instance.task()).command().software().toInstall()));
         return installation != null && installation.failure == null;
     }
 }

@@ -50,7 +50,9 @@ public final class Lifecycle {
             TransferScheduler transfers,
             Dispatcher dispatcher,
             RunningAttempts attempts,
-            WaitingRequests waiting, ReusedTasks reused, NodeSelector selector) {
+            WaitingRequests waiting,
+            ReusedTasks reused,
+            NodeSelector selector) {
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
@@ -62,8 +64,8 @@ public final class Lifecycle {
         this.waiting = waiting;
         this.reused = reused;
         this.selector = selector;
- fetching = selector.fetching();
- installations = new Installations(state, this);
+        fetching = selector.fetching();
+        installations = new Installations(state, this);
         missing = new MissingFiles(state, transfers, reused, waiting);
         results = new ResultRequests(state, transfers, waiting, this);
         uploads = new Uploads(state, transfers, this::uploaded);
@@ -174,7 +176,8 @@ public final class Lifecycle {
 
     /** For when a site can no longer get some kind of node: moves the instances that it cannot serve any more. */
     public void leaveIfUnserved(int site) {
-        restart(instance -> instance.site() == site && instance.state() != TaskState.RUNNING && !selector.isServed(instance, site));
+        restart(instance ->
+                instance.site() == site && instance.state() != TaskState.RUNNING && !selector.isServed(instance, site));
     }
 
     /** Has the instances that wait on the node for their inputs start over. */
@@ -236,7 +239,6 @@ public final class Lifecycle {
         if (!halted
                 && instance.state() == TaskState.BLOCKED
                 && !fetching.fetchesLate(instance.site())
-                
                 && !reused.isPossible(instance.task())
                 && catalog.isKnown(file)
                 && catalog.needsStaging(file)) {
@@ -286,7 +288,9 @@ public final class Lifecycle {
         if (awaitInputs(instance, TaskState.GATHERING)) {
             instance.enter(TaskState.QUEUED);
             instance.placeAt(selector.withMostInput(instance));
-            dispatcher.add(instance, fetching.isOnDemand() ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site()) : 0);
+            dispatcher.add(
+                    instance,
+                    fetching.isOnDemand() ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site()) : 0);
         } else {
             dispatcher.addGathering(instance);
         }
@@ -321,7 +325,7 @@ public final class Lifecycle {
     /** Gives slots to queued instances. */
     public void dispatch() {
         dispatcher.dispatch().forEach(this::stage);
-}
+    }
 
     /** Starts a queued instance on a node that takes no other work. */
     public void force(TaskInstance instance, ClusterNode node) {
@@ -331,11 +335,12 @@ public final class Lifecycle {
 
     private void stage(TaskInstance instance) {
         if (awaitInputs(instance, TaskState.STAGING)) {
- staging.remove(instance.node(), instance);
- attempts.start(instance);
- } else {
- staging.put(instance.node(), instance);
- } }
+            staging.remove(instance.node(), instance);
+            attempts.start(instance);
+        } else {
+            staging.put(instance.node(), instance);
+        }
+    }
 
     /** Enters a state of waiting for inputs, and says whether they are all there already. */
     private boolean awaitInputs(TaskInstance instance, TaskState state) {

@@ -1,6 +1,5 @@
 package dev.farflow.internal.core.task;
 
-import java.util.OptionalInt;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.graph.TaskGraph;
@@ -13,6 +12,7 @@ import dev.farflow.internal.workflow.Task;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** Decides what to do about a requested file that no live node can read: wait, make it again, or fail. */
 final class MissingFiles {

@@ -1,21 +1,31 @@
 package dev.farflow.internal.core.task;
 
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
 import dev.farflow.internal.core.cluster.Cluster;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
-import dev.farflow.internal.core.cluster.Host;
-import java.util.Map;
-import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.cluster.ClusterNode;
+import dev.farflow.internal.core.cluster.Host;
+import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.graph.TaskGraph;
-import java.util.List;
 import dev.farflow.internal.core.outcome.Failure;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** Chooses the site for a task that is ready, and the store whose node it prefers. It keeps to the plan while it can. */
-public record NodeSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog catalog, Dispatcher dispatcher, FetchPolicy fetching, Durations durations) {
+public record NodeSelector(
+        TaskGraph graph,
+        Cluster cluster,
+        ReplicaCatalog catalog,
+        Dispatcher dispatcher,
+        FetchPolicy fetching,
+        Durations durations) {
     /** The store may have no node now. Null if no site has or can get a node that could take the instance. */
-    @Nullable StoreSpec storeFor(TaskInstance instance) {
-        return !fetching.isOnDemand() && isServed(instance, instance.site()) ? instance.store() : atSiteWithMostInput(instance);
+    @Nullable
+    StoreSpec storeFor(TaskInstance instance) {
+        return !fetching.isOnDemand() && isServed(instance, instance.site())
+                ? instance.store()
+                : atSiteWithMostInput(instance);
     }
 
     boolean isServed(TaskInstance instance, int site) {
@@ -27,9 +37,11 @@ public record NodeSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog cata
         int site = instance.site();
         return Failure.ofTask(
                 Failure.Kind.SYSTEM,
-                "task " + id + " cannot run: " + (cluster.serves(site, instance.demand(), 0)
-                        ? "it needs more than the time limit of the jobs that fit it at site " + cluster.topology().name(site) + "; give them more time"
-                        : "every node that could take it is lost" + cluster.lastLoss(site)),
+                "task " + id + " cannot run: "
+                        + (cluster.serves(site, instance.demand(), 0)
+                                ? "it needs more than the time limit of the jobs that fit it at site "
+                                        + cluster.topology().name(site) + "; give them more time"
+                                : "every node that could take it is lost" + cluster.lastLoss(site)),
                 id);
     }
 
@@ -42,7 +54,9 @@ public record NodeSelector(TaskGraph graph, Cluster cluster, ReplicaCatalog cata
             int site = step < 0 ? instance.site() : (instance.number() + step) % siteCount;
             if (graph.mayRunAt(instance.task(), site) && isServed(instance, site)) {
                 ClusterNode own = step < 0 ? cluster.nodeOn(instance.store().id()) : null;
-                ClusterNode node = own != null && own.isActive() && own.fits(instance.demand()) ? own : cluster.worker(site, instance.number(), instance.demand());
+                ClusterNode node = own != null && own.isActive() && own.fits(instance.demand())
+                        ? own
+                        : cluster.worker(site, instance.number(), instance.demand());
                 boolean promising = node == null ? fetching.isOnDemand() : dispatcher.takesWork(node);
                 long bytes = promising ? catalog.bytesAt(instance.task(), site) : -1;
                 if (bytes > most) {

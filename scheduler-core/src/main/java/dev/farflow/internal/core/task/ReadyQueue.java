@@ -1,19 +1,21 @@
 package dev.farflow.internal.core.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.workflow.Demand;
-import org.jspecify.annotations.Nullable;
-import java.util.NavigableSet;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.Map;
-import java.util.stream.Stream;
 import java.util.function.Predicate;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.NavigableMap;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Instances by urgency, grouped by their needs so that finding one that fits does not walk past all those that do not. */
 public final class ReadyQueue {
     /** Bounds the work for one free slot. The most urgent is always tried, so none is passed over for good. */
@@ -82,7 +84,8 @@ public final class ReadyQueue {
         }
         if (byFirst.remove(instance) != null && !group.members.isEmpty()) {
             byFirst.put(group.first(), group);
-        } }
+        }
+    }
 
     public boolean isEmpty() {
         return groups.isEmpty();
@@ -103,11 +106,13 @@ public final class ReadyQueue {
         return byFirst.values().stream().limit(MOST_GROUPS_TRIED);
     }
 
-    @Nullable TaskInstance mostUrgent() {
+    @Nullable
+    TaskInstance mostUrgent() {
         return isEmpty() ? null : byFirst.firstKey();
     }
 
-    @Nullable TaskInstance mostUrgent(Predicate<TaskInstance> fits) {
+    @Nullable
+    TaskInstance mostUrgent(Predicate<TaskInstance> fits) {
         Iterator<TaskInstance> next = byFirst.keySet().iterator();
         for (int tried = 0; tried < MOST_GROUPS_TRIED && next.hasNext(); tried++) {
             TaskInstance instance = next.next();
@@ -121,7 +126,8 @@ public final class ReadyQueue {
     /** Some of the instances that will wait longest. */
     public List<TaskInstance> leastUrgent(int most) {
         List<TaskInstance> found = new ArrayList<>();
-        for (Iterator<Group> next = byFirst.descendingMap().values().iterator(); next.hasNext() && found.size() < most; ) {
+        for (Iterator<Group> next = byFirst.descendingMap().values().iterator();
+                next.hasNext() && found.size() < most; ) {
             next.next().leastUrgentFirst().limit(most - found.size()).forEach(found::add);
         }
         return found;

@@ -1,10 +1,9 @@
 package dev.farflow.internal.core.task;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
-import static java.util.Objects.requireNonNull;
-import com.google.common.collect.LinkedHashMultiset;
-import com.google.common.collect.Multiset;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
@@ -34,15 +33,14 @@ public final class RunningAttempts {
     /** By site, when an attempt last succeeded there. */
     private final double[] lastSuccess;
 
-
     public RunningAttempts(RunState state, Dispatcher dispatcher) {
         this.graph = state.graph();
         this.tasks = state.tasks();
         this.catalog = state.catalog();
         this.steps = state.steps();
         this.dispatcher = dispatcher;
- lastSuccess = new double[state.cluster().topology().siteCount()];
- Arrays.fill(lastSuccess, Double.NEGATIVE_INFINITY);
+        lastSuccess = new double[state.cluster().topology().siteCount()];
+        Arrays.fill(lastSuccess, Double.NEGATIVE_INFINITY);
     }
 
     void start(TaskInstance instance) {
@@ -52,8 +50,8 @@ public final class RunningAttempts {
         instance.attempt = steps.newId();
         underWay.put(instance.attempt, new Attempt(instance, node, !instance.started));
         byNode.put(node, instance.attempt);
- node.started(steps.now());
- instance.startedOnFreshNode = node.isFresh(steps.now());
+        node.started(steps.now());
+        instance.startedOnFreshNode = node.isFresh(steps.now());
         instance.started = true;
         instance.startedAt =
                 steps.now() + (behind == 0 ? 0 : node.capacity().pipeline().waitSeconds());
@@ -86,7 +84,7 @@ public final class RunningAttempts {
         dispatcher.release(attempt.node(), instance.demand());
         if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
             attempt.node().capacity().pipeline().succeeded(end.seconds());
- lastSuccess[attempt.node().site()] = steps.now();
+            lastSuccess[attempt.node().site()] = steps.now();
         } else {
             attempt.node().capacity().pipeline().reset();
         }
@@ -109,7 +107,8 @@ public final class RunningAttempts {
     public List<TaskInstance> on(ClusterNode node) {
         return byNode.get(node).stream()
                 .map(id -> Map.entry(id, requireNonNull(underWay.get(id)).instance()))
-                .filter(attempt -> attempt.getValue().state() == TaskState.RUNNING && attempt.getValue().attempt == attempt.getKey())
+                .filter(attempt -> attempt.getValue().state() == TaskState.RUNNING
+                        && attempt.getValue().attempt == attempt.getKey())
                 .map(Map.Entry::getValue)
                 .toList();
     }

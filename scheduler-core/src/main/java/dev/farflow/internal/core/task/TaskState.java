@@ -11,7 +11,7 @@ import java.util.Set;
 public enum TaskState {
     /** A parent has not succeeded yet, its site is still installing its software, or the run has halted. */
     BLOCKED,
-    
+
     /** Its inputs are on their way to the site, or will be once that has a node. */
     GATHERING,
     /** It waits for slots, on a node that may be yet to come. */
@@ -28,7 +28,6 @@ public enum TaskState {
 
     private static final Map<TaskState, Set<TaskState>> TRANSITIONS = new EnumMap<>(Map.of(
             BLOCKED, EnumSet.of(BLOCKED, GATHERING, DONE, FAILED, CANCELLED),
-            
             GATHERING, EnumSet.of(BLOCKED, QUEUED),
             QUEUED, EnumSet.of(BLOCKED, STAGING),
             STAGING, EnumSet.of(BLOCKED, STAGING, RUNNING),

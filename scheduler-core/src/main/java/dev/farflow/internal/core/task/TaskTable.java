@@ -94,9 +94,7 @@ public final class TaskTable {
     /** Puts new times and ranks into force for a task, but moves nothing. */
     public void advise(int task, TaskAdvice advice) {
         entries.get(task).advice = advice;
-        of(task).stream()
-                .filter(instance -> instance.ticket == null)
-                .forEach(this::expect);
+        of(task).stream().filter(instance -> instance.ticket == null).forEach(this::expect);
     }
 
     /** Places a task whose instances are all blocked as its advice says. */

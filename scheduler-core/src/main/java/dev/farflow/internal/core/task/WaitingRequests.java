@@ -1,15 +1,16 @@
 package dev.farflow.internal.core.task;
 
+import dev.farflow.internal.core.cluster.StoreSpec;
+import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.core.replica.ReplicaRequest;
+import dev.farflow.internal.core.replica.TransferScheduler;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import dev.farflow.internal.core.replica.ReplicaCatalog;
-import java.util.Set;
-import java.util.Map;
-import dev.farflow.internal.core.cluster.StoreSpec;
-import java.util.LinkedHashSet;
-import dev.farflow.internal.core.replica.ReplicaRequest;
-import java.util.Iterator;
-import dev.farflow.internal.core.replica.TransferScheduler;
+
 /** The requests for files that only a node which is yet to join can send or receive. They keep the run from ending. */
 public final class WaitingRequests {
     private final ReplicaCatalog catalog;
@@ -19,7 +20,7 @@ public final class WaitingRequests {
 
     private final Set<Integer> wantedStores = new TreeSet<>();
 
- public WaitingRequests(ReplicaCatalog catalog, TransferScheduler transfers) {
+    public WaitingRequests(ReplicaCatalog catalog, TransferScheduler transfers) {
         this.catalog = catalog;
         this.transfers = transfers;
     }

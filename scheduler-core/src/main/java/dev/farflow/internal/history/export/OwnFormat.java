@@ -1,13 +1,12 @@
 package dev.farflow.internal.history.export;
 
-import dev.farflow.internal.workflow.Software;
-import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.farflow.internal.shell.ShellQuote;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Policy;
+import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -95,12 +95,16 @@ public final class OwnFormat {
 
     private static void addSoftware(Software software, DocumentBuilder entry) {
         UnaryOperator<String> escape = text -> text.replace("$", "$$");
-        Optional.ofNullable(software.container()).ifPresent(image -> entry.put("container", escape.apply(image.name())));
-        Optional.ofNullable(software.conda()).ifPresent(conda -> entry.put("conda", switch (conda.form()) {
-            case PACKAGES -> conda.text().lines().map(escape).toList();
-            case YAML_FILE, TEXT_FILE -> escape.apply(conda.file());
-            case NAME -> Map.of("name", conda.text());
-        }));
+        Optional.ofNullable(software.container())
+                .ifPresent(image -> entry.put("container", escape.apply(image.name())));
+        Optional.ofNullable(software.conda())
+                .ifPresent(conda -> entry.put(
+                        "conda",
+                        switch (conda.form()) {
+                            case PACKAGES -> conda.text().lines().map(escape).toList();
+                            case YAML_FILE, TEXT_FILE -> escape.apply(conda.file());
+                            case NAME -> Map.of("name", conda.text());
+                        }));
         entry.putIf(!software.modules().isEmpty(), "modules", software.modules());
     }
 

@@ -174,7 +174,8 @@ public record Retrieval(
             throws IOException, InterruptedException {
         List<Map.Entry<Node, Rpc.Retrieve.Builder>> sources = new ArrayList<>();
         Node first = site.nodes().get(0);
-        site.allNodes().stream().filter(Node::remote)
+        site.allNodes().stream()
+                .filter(Node::remote)
                 .forEach(node -> sources.add(Map.entry(node, Rpc.Retrieve.newBuilder())));
         if (site.storage() != null) {
             sources.add(Map.entry(first, Rpc.Retrieve.newBuilder().setStorage(true)));
