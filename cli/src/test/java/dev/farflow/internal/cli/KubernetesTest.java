@@ -113,9 +113,13 @@ class KubernetesTest extends TestbedTest {
     }
 
     @Test
-    void anImageThatCannotBePulledIsNamed() throws Exception {
+    void resultsThatWouldVanishAreRefusedAndAnImageThatCannotBePulledIsNamed() throws Exception {
         sites("k: {kubernetes: {context: k, image: 'missing:1'}}");
         here.workflow("t: {outputs: [x], run: touch x}");
+        amendSites("sites:", "results: stay\nsites:");
+        assertThat(startRun().finish().err())
+                .contains("the result x may stay at site k, whose Pods and files end with the run");
+        amendSites("results: stay", "");
 
         Workspace.Result result = startRun().finish();
 

@@ -2,6 +2,7 @@ package dev.farflow.internal.plan;
 
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Publication;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
@@ -13,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntToLongFunction;
 
 /** Which outputs the user wants, and where: in the workflow's folder, at the places under {@code publish}, or left be. */
 public final class Results {
@@ -96,6 +98,25 @@ public final class Results {
                             ? "the target " + confinement.explain(file) + ", cannot be brought here"
                             : "the result " + confinement.explain(file)
                                     + ", cannot leave it; in the sites file, release it, publish it at that site, or set results: stay");
+        }
+    }
+
+    /** For a run. Throws a {@link BadInputException} if a result could be left at a site that would lose it. */
+    public void checkTheyLast(IntToLongFunction sitesOfTask) {
+        for (Site site :
+                platform.sites().stream().filter(site -> !site.keepsFiles()).toList()) {
+            for (int file : files) {
+                int task = workflow.producer(file);
+                if (task != Workflow.NO_TASK
+                        && !comesHome(file)
+                        && targets(file).isEmpty()
+                        && SiteSets.contains(sitesOfTask.applyAsLong(task), site.index())) {
+                    throw new BadInputException(
+                            site.location(),
+                            "the result " + workflow.path(file) + " may stay at site " + site.name()
+                                    + ", whose Pods and files end with the run; give the site a storage on one of its volumes, or have the results come home");
+                }
+            }
         }
     }
 

@@ -5,6 +5,7 @@ import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Software;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -127,6 +128,15 @@ public record Site(
                         .allMatch(shape -> shape.job() instanceof JobTemplate.Pod pod
                                 && image.name().equals("docker://" + pod.image()));
         return runsInIt ? wanted.withoutContainer() : wanted;
+    }
+
+    /** Whether its files outlast a run. Those in a Pod's own folders do not. */
+    public boolean keepsFiles() {
+        return storage != null
+                || !(shapes.get(0).job() instanceof JobTemplate.Pod pod)
+                || (scratch != null
+                        && pod.volumes().values().stream()
+                                .anyMatch(mount -> Path.of(scratch).startsWith(mount)));
     }
 
     /** Whether tasks read its {@code data} where it lies, which they can unless that is a URI. */

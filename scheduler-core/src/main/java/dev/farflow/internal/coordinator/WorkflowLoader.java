@@ -35,7 +35,9 @@ public record WorkflowLoader(
 
     /** For a run, which needs every site. */
     public Problem toRun(Platform platform) throws IOException, InterruptedException {
-        return problem(SiteProbe.fillIn(platform), true);
+        Problem problem = problem(SiteProbe.fillIn(platform), true);
+        problem.results().checkTheyLast(problem::allowedSites);
+        return problem;
     }
 
     private Problem problem(Platform given, boolean needsAll) throws IOException, InterruptedException {

@@ -226,6 +226,12 @@ final class Membership {
     void closeIfExhausted(@Nullable Pool pool) {
         if (pool != null && requests.isExhausted(pool)) {
             int site = pool.spec().site();
+            // A batch site's jobs are submitted through its login node.
+            if (pool.spec().size().cores() == 0) {
+                cluster.poolsAt(site).stream()
+                        .filter(other -> other.spec().elastic())
+                        .forEach(cluster::close);
+            }
             cluster.close(pool);
             steps.tell("site " + cluster.topology().name(site) + " gets no more nodes like "
                     + cluster.store(pool.spec().stores().get(0)).name() + ", since they keep failing");

@@ -114,7 +114,7 @@ public final class Scheduler {
                 requests,
                 awaitedStores);
         drains = new Drains(state, transfers, dispatcher, attempts, lifecycle, waiting);
-        backups = new Backups(state, transfers, lifecycle);
+        backups = new Backups(state, transfers);
         autoscaler = new Autoscaler(state, dispatcher, transfers, attempts, durations, requests, drains);
         relief = new QueueRelief(state, lifecycle, dispatcher, durations);
         replanning = new Replanning(state, lifecycle, transferQueue, measurements);
@@ -223,7 +223,7 @@ public final class Scheduler {
             relief.relieve(now);
             // The autoscaler takes whatever is queued to have found no slot.
             lifecycle.dispatch();
-            autoscaler.scale(now, waiting.wantedStores(), relief::wouldTake);
+            autoscaler.scale(now, waiting.wantedStores(state.cluster()), relief::wouldTake);
             state.cluster().pools().toList().forEach(membership::closeIfExhausted);
         }
         if (!lifecycle.isHalted()) {
@@ -288,7 +288,9 @@ public final class Scheduler {
     }
 
     private boolean savesResults() {
-        return state.graph().isClosed() && dispatcher.isEmpty() && !lifecycle.isHalted() && drains.saveResults();
+        return !cancelled
+                && (lifecycle.isHalted() || (state.graph().isClosed() && dispatcher.isEmpty()))
+                && drains.saveResults();
     }
 
     /** Whether nothing is under way or awaited. */

@@ -178,6 +178,7 @@ public final class AgentLauncher implements AutoCloseable {
                         .add(orphaned ? "" : "exit_if_taken")
                         .set("token", launch.token())
                         .set("life", life)
+                        .set("cancel", launch.cancelScript())
                         .set("replace", launch.replace() ? "yes" : "")
                         .set("node", ordinal)
                         .set("kept_log", keptLog(folder))

@@ -62,7 +62,7 @@ public interface NodeProvider {
         return agents instanceof Access.ByHand ? new ManualProvider(launcher) : new SshProvider(launcher);
     }
 
-    /** Comes before all else, once the gateway is up. It ends the jobs of an earlier gateway. */
+    /** Comes before all else, once the gateway is up. */
     void prepare(AgentLauncher.Gateway gateway) throws IOException;
 
     /** Starts the nodes, or asks for them. They are of one shape. Those that it does not get to are left out. */

@@ -51,6 +51,7 @@ record SlurmProvider(AgentLauncher launcher) implements NodeProvider {
     @Override
     public void prepare(AgentLauncher.Gateway gateway) throws IOException {
         launcher.writeNodeScripts(gateway);
+        // An earlier gateway may have lost its folder, and its jobs are then known only by their name.
         launcher.saveEnvironment(gateway.resumed() ? "" : cancelScript());
     }
 

@@ -34,7 +34,7 @@ final class NodeTable implements SiteSessions.Listener {
     private static final double EXIT_SECONDS = 1;
     /** A node that the core has given up is replaced once it has been silent this long while its gateway was not. */
     private static final double SILENT_SECONDS = 10;
-    /** For an agent that has been started on a named host. */
+    /** What an agent may take to start and connect. */
     private static final double CONNECT_SECONDS = 60;
 
     /** A Pod's status says why its agent got a signal only a moment later. */
@@ -154,6 +154,9 @@ final class NodeTable implements SiteSessions.Listener {
 
     @Override
     public synchronized void attached(Node node, AgentSession session, Rpc.Hello hello) {
+        if (!session.isOpen()) {
+            return;
+        }
         Entry entry = of(node);
         entry.session = session;
         entry.dismissedAt = Double.NaN;
@@ -395,7 +398,11 @@ final class NodeTable implements SiteSessions.Listener {
             refuse(entry, job.detail(), job.state() == NodeProvider.Job.State.IMPOSSIBLE);
         } else if (session == null) {
             entry.limit = job.state() == NodeProvider.Job.State.PENDING ? job.secondsLeft() : entry.limit;
-            waits(entry, job.detail(), job.state() == NodeProvider.Job.State.PENDING ? job.startsIn() : Double.NaN);
+            if (job.state() == NodeProvider.Job.State.PENDING) {
+                waits(entry, job.detail(), job.startsIn());
+            } else if (clock.getAsDouble() - entry.submittedAt > CONNECT_SECONDS) {
+                waits(entry, job.detail() + ", and its agent has yet to connect", Double.NaN);
+            }
         } else if (job.hasEnded() && isSilent(entry)) {
             // An agent that still answers is believed before any listing.
             detach(entry, new NodeNews.Lost(job.detail(), job.state() == NodeProvider.Job.State.OUT_OF_MEMORY));

@@ -1,7 +1,8 @@
 #!/bin/bash
 # Starts a gateway or node in $folder, with the ticket on standard input, unless one with the same $token is there.
 # Prints "found" or "started", and then "HOST PID PORT ADDRESS...". Runs after find-agent.sh, log.sh and logout.sh.
-# Also given: $farflow_epoch, $launcher, $kept_log, $life, $replace to start anew in any case, and $node if it is no gateway.
+# Also given: $farflow_epoch, $launcher, $kept_log, $life, $cancel to end its jobs, $replace to start anew in any case,
+# and $node if it is no gateway.
 if [[ ${port?} && ! ${replace?} && $(<"${folder?}/token") == "${token?}" ]] && is_alive; then
   cat >/dev/null
   echo "found $(<"$folder/address")"
@@ -26,6 +27,9 @@ if ends_at_logout; then
   systemd-run --user --scope --quiet true </dev/null &>/dev/null && scope=(systemd-run --user --scope --quiet)
 fi
 
+# A gateway that was killed has left its jobs, of which only its folder may know.
+# shellcheck source=/dev/null
+[[ ! -e $folder/environment ]] || (source "$folder/environment"; cd && eval "${cancel?}") </dev/null &>/dev/null
 rm -rf "$folder" "${kept_log?}"
 find "${kept_log%/*}" -type f -mtime +7 -delete 2>/dev/null
 (

@@ -86,6 +86,18 @@ class PoolsTest {
     }
 
     @Test
+    void aPoolGrowsAtOnceThoughNoTwoTasksNeedTheSameMemory() throws IOException {
+        IdealQueue queue = new IdealQueue(100);
+        String tasks = IntStream.range(0, 640)
+                .mapToObj(n -> task("t" + n, 60, "memory: " + (n + 1) + "MB"))
+                .collect(Collectors.joining());
+
+        run("sites: {hpc: {ssh: hpc, slots: 32, slurm: {nodes: 50}}}", tasks, queue);
+
+        assertThat(queue.requests.values()).hasSize(20).allMatch(time -> time < 1);
+    }
+
+    @Test
     void oneChainAsksForOneJob() throws IOException {
         IdealQueue queue = new IdealQueue(30);
 

@@ -263,7 +263,7 @@ final class AgentProcess implements AutoCloseable {
             folder.readEpoch().ifPresent(fence::advanceTo);
         }
         if (remoteAgent != null) {
-            remoteAgent.declareBroken("its agent was ended by a signal");
+            remoteAgent.declareBroken("its agent was ended by a signal, as when its job is cancelled");
         }
         Uninterruptibles.sleepUninterruptibly(LAST_REPORT_WAIT);
     }

@@ -48,7 +48,9 @@ final class RemoteAgent implements AutoCloseable {
                 new Agent.Listener() {
                     @Override
                     public void reported(Wire.Report report) {
-                        if (SIGNALLED.contains(report.getAttemptEnded().getExitCode())) {
+                        if (report.hasAttemptEnded()
+                                && (SIGNALLED.contains(report.getAttemptEnded().getExitCode())
+                                        || report.getAttemptEnded().getOutcome() == Wire.AttemptOutcome.NODE_FAULT)) {
                             // A batch system ends a job by signalling all its processes. The wait lets the node report
                             // its own end first, so that the task is not blamed.
                             Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1));

@@ -4,10 +4,13 @@ import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +21,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -32,6 +38,8 @@ public final class TaskSoftware implements AutoCloseable {
     /** These describe the node's own programs, or are Bash's. */
     private static final Pattern NOT_FOR_CONTAINERS = Pattern.compile(
             ".*PATH|(JAVA_|PYTHON|R_|GEM_|CUDA_)?HOME|(OLD)?PWD|SHELL(OPTS)?|SHLVL|E?UID|PPID|IFS|_|(LD_|BASH|CONDA_|R_LIBS|PERL5).*");
+
+    private static final Duration POLL = Duration.ofMillis(100);
 
     private final NodeSoftware node;
     private final Wire.Start start;
@@ -50,7 +58,9 @@ public final class TaskSoftware implements AutoCloseable {
         this.node = node;
         this.start = start;
         software = start.getSoftware();
-        node.cache.install(software, false);
+        if (software.hasReference() || !software.getCondaProgram().isEmpty()) {
+            install(stopped);
+        }
         condaPrefix = software.getCondaProgram().isEmpty() ? null : node.cache.condaPrefix(software);
         String image =
                 imageFile != null ? imageFile.toString() : software.hasReference() ? node.cache.image(software) : null;
@@ -60,6 +70,31 @@ public final class TaskSoftware implements AutoCloseable {
         container = image == null
                 ? null
                 : new Container(software.getRuntime(), image, isFolder, options, gpus, "farflow-" + UUID.randomUUID());
+    }
+
+    /** An attempt that is stopped leaves the installation to go on, since others may be waiting for it. */
+    private void install(BooleanSupplier stopped) throws IOException {
+        FutureTask<Boolean> installation = new FutureTask<>(() -> {
+            node.cache.install(software, false);
+            return true;
+        });
+        new ThreadFactoryBuilder()
+                .setDaemon(true)
+                .setNameFormat("install")
+                .build()
+                .newThread(installation)
+                .start();
+        while (!stopped.getAsBoolean()) {
+            try {
+                Uninterruptibles.getUninterruptibly(installation, POLL);
+                return;
+            } catch (ExecutionException e) {
+                throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+            } catch (TimeoutException e) {
+                // It is still under way.
+            }
+        }
+        throw new IOException("it was stopped while its software was being installed");
     }
 
     public boolean hasContainer() {

@@ -74,7 +74,7 @@ public final class Autoscaler {
      */
     public void scale(double now, Set<Integer> wantedStores, IntFunction<Optional<TaskInstance>> standby) {
         idleSince.keySet().removeIf(node -> !node.isActive());
-        wantedStores.removeIf(store -> !requireNonNull(cluster.poolOf(store)).isUntried(store));
+
         Map<Pool, PoolLoad> loads = new LinkedHashMap<>();
         cluster.pools().filter(Pool::isOpen).forEach(pool -> {
             if (pool.spec().elastic()) {
@@ -91,14 +91,12 @@ public final class Autoscaler {
             dispatcher.refresh(site);
             dispatcher
                     .queued(site)
-                    .groups()
-                    .forEach(group ->
-                            spread(group.first(), site, group.load(), loads, (load, nodes) -> load.queued += nodes));
+                    .forEachLoad(
+                            (first, tasks) -> spread(first, site, tasks, loads, (load, nodes) -> load.queued += nodes));
             dispatcher
                     .gathering(site)
-                    .groups()
-                    .forEach(group ->
-                            spread(group.first(), site, group.load(), loads, (load, nodes) -> load.gathering += nodes));
+                    .forEachLoad((first, tasks) ->
+                            spread(first, site, tasks, loads, (load, nodes) -> load.gathering += nodes));
             standby.apply(site)
                     .ifPresent(instance -> spread(instance, site, 1, loads, (load, nodes) -> load.queued += 1));
         });

@@ -6,7 +6,6 @@ import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
 import dev.farflow.internal.core.replica.ReplicaRequest;
 import dev.farflow.internal.core.replica.TransferScheduler;
-import dev.farflow.internal.core.task.Lifecycle;
 import dev.farflow.internal.core.task.RunState;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -35,17 +34,16 @@ public final class Backups {
     private final RunState state;
     private final ReplicaCatalog catalog;
     private final TransferScheduler transfers;
-    private final Lifecycle lifecycle;
+
     /** By file that has no backup, the seconds that making it again would take, with its inputs that have none. */
     private final Map<Integer, Double> atStake = new HashMap<>();
 
     private final Map<Integer, Kept> bySite = new HashMap<>();
 
-    public Backups(RunState state, TransferScheduler transfers, Lifecycle lifecycle) {
+    public Backups(RunState state, TransferScheduler transfers) {
         this.state = state;
         this.catalog = state.catalog();
         this.transfers = transfers;
-        this.lifecycle = lifecycle;
     }
 
     /** For a task that has just succeeded on the node. */
@@ -79,7 +77,7 @@ public final class Backups {
                         file,
                         ReplicaRequest.Scope.STORE,
                         server.spec().store(),
-                        new SpareCopy(state, lifecycle, file, node, server, cause -> {})));
+                        new SpareCopy(catalog, file, node, server, cause -> {})));
             }
         }
     }

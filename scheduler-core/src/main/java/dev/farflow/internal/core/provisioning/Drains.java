@@ -50,11 +50,15 @@ public final class Drains {
             this.node = node;
         }
 
+        boolean isUnderWay() {
+            underWay.removeIf(request -> !request.isLive());
+            return !underWay.isEmpty();
+        }
+
         /** Returns whether any file is on its way. */
         boolean proceed(IntPredicate isNeeded) {
-            underWay.removeIf(request -> !request.isLive());
             int running = attempts.countOn(node);
-            if (underWay.isEmpty()
+            if (!isUnderWay()
                     && (running == 0 || running != attemptsAtLastLook)
                     && !node.spec().store().durable()) {
                 attemptsAtLastLook = running;
@@ -74,7 +78,7 @@ public final class Drains {
         }
 
         private void send(int file, ClusterNode heir) {
-            SpareCopy copy = new SpareCopy(state, lifecycle, file, node, heir, cause -> {
+            SpareCopy copy = new SpareCopy(catalog, file, node, heir, cause -> {
                 if (givenUp.isEmpty() && !cause.isEmpty()) {
                     steps.tell("node " + node.name() + " could not hand " + graph.path(file) + " on to " + heir.name()
                             + ": " + cause);
@@ -88,7 +92,6 @@ public final class Drains {
         }
     }
 
-    private final RunState state;
     private final TaskGraph graph;
     private final Cluster cluster;
     private final ReplicaCatalog catalog;
@@ -109,7 +112,7 @@ public final class Drains {
             RunningAttempts attempts,
             Lifecycle lifecycle,
             WaitingRequests waiting) {
-        this.state = state;
+
         this.graph = state.graph();
         this.cluster = state.cluster();
         this.catalog = state.catalog();
@@ -172,7 +175,7 @@ public final class Drains {
                 .flatMap(pool -> pool.live().stream())
                 .forEach(node -> ofResults.computeIfAbsent(node, Handover::new));
         if (ofResults.values().stream()
-                        .filter(handover -> handover.proceed(this::isUnsavedResult))
+                        .filter(handover -> !handover.isUnderWay() && handover.proceed(this::isUnsavedResult))
                         .count()
                 > 0) {
             return true;

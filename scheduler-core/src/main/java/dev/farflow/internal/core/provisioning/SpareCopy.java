@@ -4,14 +4,12 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
 import dev.farflow.internal.core.replica.ReplicaRequest;
-import dev.farflow.internal.core.task.Lifecycle;
-import dev.farflow.internal.core.task.RunState;
 import java.util.function.Consumer;
 
 /** Asks for a copy of a node's file on another node of its site. The run can do without it, so a failure only ends it. */
 final class SpareCopy implements ReplicaRequest.Requester {
     private final ReplicaCatalog catalog;
-    private final Lifecycle lifecycle;
+
     private final int file;
     private final Version version;
     private final ClusterNode from;
@@ -19,15 +17,9 @@ final class SpareCopy implements ReplicaRequest.Requester {
     private final Consumer<String> onFailure;
     private boolean over;
 
-    SpareCopy(
-            RunState state,
-            Lifecycle lifecycle,
-            int file,
-            ClusterNode from,
-            ClusterNode to,
-            Consumer<String> onFailure) {
-        this.catalog = state.catalog();
-        this.lifecycle = lifecycle;
+    SpareCopy(ReplicaCatalog catalog, int file, ClusterNode from, ClusterNode to, Consumer<String> onFailure) {
+        this.catalog = catalog;
+
         this.file = file;
         this.version = catalog.version(file);
         this.from = from;
@@ -37,7 +29,7 @@ final class SpareCopy implements ReplicaRequest.Requester {
 
     @Override
     public boolean isLive() {
-        over |= !to.isActive() || !from.isLive() || !catalog.isCurrent(file, version) || lifecycle.isHalted();
+        over |= !to.isActive() || !from.isLive() || !catalog.isCurrent(file, version);
         return !over;
     }
 

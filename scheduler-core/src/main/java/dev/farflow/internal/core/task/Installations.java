@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Has each site install a task's software once, and holds the task back until then, so that it ties up no node. */
 public final class Installations {
+    /** A registry or a channel may be away for a moment. */
+    private static final int MOST_TRIES = 3;
+
     private record Key(int site, Software software) {}
 
     private record Held(TaskInstance instance, int generation) {
@@ -30,6 +33,12 @@ public final class Installations {
         String failure;
 
         boolean reported;
+        int tries;
+        final Key key;
+
+        Installation(Key key) {
+            this.key = key;
+        }
     }
 
     private final TaskGraph graph;
@@ -51,13 +60,16 @@ public final class Installations {
         Software software = graph.task(instance.task()).command().software().toInstall();
         return software.isEmpty()
                 ? null
-                : installations.computeIfAbsent(new Key(instance.site(), software), key -> {
-                    long id = steps.newId();
-                    Installation installation = new Installation();
-                    underWay.put(id, installation);
-                    steps.emit(new Action.Install(id, key.site(), software));
-                    return installation;
-                });
+                : installations.computeIfAbsent(
+                        new Key(instance.site(), software), key -> order(new Installation(key)));
+    }
+
+    private Installation order(Installation installation) {
+        long id = steps.newId();
+        installation.tries++;
+        underWay.put(id, installation);
+        steps.emit(new Action.Install(id, installation.key.site(), installation.key.software()));
+        return installation;
     }
 
     void begin(TaskInstance instance) {
@@ -87,7 +99,9 @@ public final class Installations {
 
     public void ended(Event.Installed event) {
         Installation installation = underWay.remove(event.id());
-        if (installation != null) {
+        if (installation != null && !event.failure().isEmpty() && installation.tries < MOST_TRIES) {
+            steps.backOff(2 + 2 * installation.tries, () -> order(installation));
+        } else if (installation != null) {
             installation.failure = event.failure();
             installation.held.stream()
                     .filter(Held::isWaiting)

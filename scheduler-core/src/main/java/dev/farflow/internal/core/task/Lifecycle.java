@@ -334,6 +334,9 @@ public final class Lifecycle {
     }
 
     private void stage(TaskInstance instance) {
+        if (instance.state() != TaskState.STAGING) {
+            instance.startedOnFreshNode = instance.node().isFresh(steps.now());
+        }
         if (awaitInputs(instance, TaskState.STAGING)) {
             staging.remove(instance.node(), instance);
             attempts.start(instance);

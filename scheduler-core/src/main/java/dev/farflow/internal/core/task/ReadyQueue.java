@@ -12,6 +12,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.ObjDoubleConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReadyQueue {
     /** Bounds the work for one free slot. The most urgent is always tried, so none is passed over for good. */
     private static final int MOST_GROUPS_TRIED = 64;
+
+    private static final int MOST_GROUPS_COUNTED = 2000;
 
     /**
      * What decides which nodes can take an instance.
@@ -49,7 +52,7 @@ public final class ReadyQueue {
         }
 
         /** In tasks; never quite 0. */
-        public double load() {
+        private double load() {
             return Math.max(load, 1e-3);
         }
     }
@@ -57,6 +60,7 @@ public final class ReadyQueue {
     private final Map<Needs, Group> groups = new HashMap<>();
     private final NavigableMap<TaskInstance, Group> byFirst = new TreeMap<>(TaskInstance.MOST_URGENT_FIRST);
     private double coreSeconds;
+    private double load;
 
     /** The instance must have a ticket. Returns whether it is the only one with its needs. */
     boolean add(TaskInstance instance) {
@@ -68,6 +72,7 @@ public final class ReadyQueue {
         }
         group.members.add(instance);
         group.load += ticket.load();
+        load += ticket.load();
         coreSeconds += instance.coreSeconds();
         byFirst.put(group.first(), group);
         return alone;
@@ -78,6 +83,7 @@ public final class ReadyQueue {
         Group group = requireNonNull(groups.get(ticket.needs()));
         group.members.remove(instance);
         group.load -= ticket.load();
+        load -= ticket.load();
         coreSeconds -= instance.coreSeconds();
         if (group.members.isEmpty()) {
             groups.remove(ticket.needs());
@@ -99,6 +105,16 @@ public final class ReadyQueue {
     /** Whether some groups are too far back to be tried. */
     boolean isLong() {
         return groups.size() >= MOST_GROUPS_TRIED;
+    }
+
+    /** Gives the first of each group with the group's load. In a very long queue, the most urgent stand for the rest. */
+    public void forEachLoad(ObjDoubleConsumer<TaskInstance> action) {
+        List<Group> sample =
+                byFirst.values().stream().limit(MOST_GROUPS_COUNTED).toList();
+        double scale = sample.size() == groups.size()
+                ? 1
+                : Math.max(1, load / sample.stream().mapToDouble(Group::load).sum());
+        sample.forEach(group -> action.accept(group.first(), scale * group.load()));
     }
 
     /** The most urgent groups, in that order. */

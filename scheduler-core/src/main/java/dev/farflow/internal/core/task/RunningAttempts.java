@@ -51,7 +51,7 @@ public final class RunningAttempts {
         underWay.put(instance.attempt, new Attempt(instance, node, !instance.started));
         byNode.put(node, instance.attempt);
         node.started(steps.now());
-        instance.startedOnFreshNode = node.isFresh(steps.now());
+
         instance.started = true;
         instance.startedAt =
                 steps.now() + (behind == 0 ? 0 : node.capacity().pipeline().waitSeconds());

@@ -1,9 +1,13 @@
 package dev.farflow.internal.core.task;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
 import dev.farflow.internal.core.replica.ReplicaRequest;
 import dev.farflow.internal.core.replica.TransferScheduler;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -36,8 +40,9 @@ public final class WaitingRequests {
     }
 
     /** The stores whose nodes are wanted for their files, whether or not there is work for them. */
-    public Set<Integer> wantedStores() {
-        return wantedStores;
+    public Set<Integer> wantedStores(Cluster cluster) {
+        wantedStores.removeIf(store -> !requireNonNull(cluster.poolOf(store)).isUntried(store));
+        return Collections.unmodifiableSet(wantedStores);
     }
 
     /** For when the site's nodes have changed. The requests that still wait are added again. */
