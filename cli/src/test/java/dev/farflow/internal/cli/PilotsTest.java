@@ -55,6 +55,10 @@ class PilotsTest extends TestbedTest {
     @Test
     void gridEngineJobsAreSubmittedReplacedAndWithdrawnByTheSitesOwnCommands() throws Exception {
         build("--sites", "a", "--sge", "a");
+        amendSites("status: qstat", "status: qstatt");
+        assertThat(start("sites", "check").finish().out())
+                .contains("status command of site a cannot run: qstatt: command not found");
+        amendSites("qstatt", "\"qstat | awk '$5 !~ /E/'\"");
         here.workflow("""
                 t:
                   outputs: [x]

@@ -122,7 +122,14 @@ final class Eligibility {
                         + (pins.isEmpty()
                                 ? " fits no node: it needs " + describe(demand) + ", and the largest, at site "
                                         + platform.site(largest.site()).name() + ", offers "
-                                        + describeOffer(largest, demand) + "; ask for less, or give a site larger nodes"
+                                        + describeOffer(largest, demand)
+                                        + (platform.site(largest.site()).remote()
+                                                        && !platform.site(largest.site())
+                                                                .shapeOf(largest)
+                                                                .slotsGiven()
+                                                        && largest.slots() == 1
+                                                ? "; give that site's slots, which only a run can ask it for"
+                                                : "; ask for less, or give a site larger nodes")
                                 : " is pinned to site " + String.join(" or ", pins) + " and needs " + describe(demand)
                                         + ", but a node there offers " + describeOffer(largest, demand)
                                         + "; ask for less, or pin it to another site"));

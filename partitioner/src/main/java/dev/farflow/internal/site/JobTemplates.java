@@ -4,6 +4,7 @@ import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Notation;
 import dev.farflow.internal.document.Scalar;
 import dev.farflow.internal.document.Value;
+import dev.farflow.internal.workflow.Demand;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,15 @@ final class JobTemplates {
     }
 
     private static Mapping allow(Mapping shape, String... keys) {
+        Stream.concat(
+                        shape.entries().stream(),
+                        shape.find("resources").stream()
+                                .flatMap(resources -> resources.mapping().entries().stream())
+                                .filter(entry -> !entry.key().equals(Demand.GPU)))
+                .filter(entry -> entry.key().matches("(?i)(nvidia_)?gpus?"))
+                .forEach(entry -> {
+                    throw entry.error("a job asks for GPUs with resources: {gpu: N}, not with " + entry.key());
+                });
         return shape.allowOnly(
                 Stream.concat(Stream.of(keys), OF_ANY_SHAPE.stream()).toList());
     }
@@ -44,14 +54,29 @@ final class JobTemplates {
                 throw arg.error(
                         "args cannot have " + arg.text() + ", since Farflow submits one job of its own for each node");
             }
+            if (shape.find("args").orElseThrow() instanceof Scalar && arg.text().matches("-\\S+\\s+-.*")) {
+                throw arg.error("args takes one word for each item; write a list, as in [--exclusive, --nice=5]");
+            }
             args.add(arg.text());
         }
         return new JobTemplate.Slurm(text(shape, "partition"), text(shape, "account"), List.copyOf(args));
     }
 
     private static JobTemplate commands(Mapping shape) {
-        return new JobTemplate.Commands(
-                shape.require("submit", "qsub \"$agent\"").text(), text(shape, "status"), text(shape, "cancel"), false);
+        Value submit = shape.require("submit", "qsub \"$agent\"");
+        if (uses(submit, "seconds") && shape.find("time").isEmpty()) {
+            throw submit.error("submit uses $seconds, so give the jobs a time, as in time: 12h");
+        }
+        shape.find("cancel").filter(cancel -> !uses(cancel, "job")).ifPresent(cancel -> {
+            throw cancel.error("cancel must name its job as $job, as in qdel \"$job\"");
+        });
+        return new JobTemplate.Commands(submit.text(), text(shape, "status"), text(shape, "cancel"), false);
+    }
+
+    private static boolean uses(Value command, String variable) {
+        return Pattern.compile("\\$(" + variable + "\\b|\\{" + variable + "[}%#/])")
+                .matcher(command.text())
+                .find();
     }
 
     private static JobTemplate pod(Mapping shape) {

@@ -46,7 +46,7 @@ final class ShapeReader {
                     : new JobTemplate.Commands(launcher.text(), null, null, true);
             return List.of(new Shape(
                     nodes(site, site, siteNumber, ownNames(site), remote),
-                    site.find("slots").isPresent(),
+                    !remote || site.find("slots").isPresent(),
                     null,
                     null,
                     job));

@@ -58,7 +58,15 @@ class SitesFileTest {
 
         assertThat(platform.nodes())
                 .extracting(node -> node.index() + " " + node.name())
-                .containsExactly("0 n01", "1 n02", "2 desk-1", "3 desk-2", "4 south-1", "5 south-2", "6 south-3");
+                .containsExactly(
+                        "0 n01",
+                        "1 n02",
+                        "2 desk-1",
+                        "3 desk-2",
+                        "4 south-1",
+                        "5 south-2",
+                        "6 south-3",
+                        "7 south-login");
         assertThat(platform.nodes().get(1))
                 .isEqualTo(new Node(1, 0, "n02", 8, 64_000_000_000L, Map.of("gpu", 2L), true, Node.NO_CAP));
         assertThat(platform.sites()).extracting(Site::remote).containsExactly(true, false, true);
@@ -91,7 +99,7 @@ class SitesFileTest {
     @CsvSource({
         "120, PT2H",
         "30:00, PT30M",
-        "90:30, PT1H30M30S",
+        "90:30, PT1H31M",
         "01:30:00, PT1H30M",
         "1-12, PT36H",
         "1-12:30, PT36H30M",

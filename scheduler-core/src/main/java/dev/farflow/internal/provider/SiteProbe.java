@@ -77,6 +77,11 @@ public final class SiteProbe {
                 }
                 return site.withShapes(shapes);
             }
+            for (Shape shape : site.shapes()) {
+                if (shape.job() instanceof JobTemplate.Commands commands && commands.status() != null) {
+                    refuseIfNotFound(site, commands.status(), login);
+                }
+            }
             if (access.agents() instanceof Access.OnLoginHost host && !host.explicit()) {
                 refuseIfCluster(site, login);
             }
@@ -176,6 +181,20 @@ public final class SiteProbe {
                                 : shape.withCapacity(shape.size().cores(), bytes.getAsLong()));
             }
             return site.withShapes(shapes);
+        }
+    }
+
+    /** Any other failure may pass. */
+    private static void refuseIfNotFound(Site site, String status, Login login) throws IOException {
+        String error = RemoteScript.afterSetup(site)
+                .set("farflow_command", status)
+                .add(
+                        "said=$({ set -eo pipefail && eval \"$farflow_command\"; } 2>&1 >/dev/null </dev/null); (($? != 127)) || echo \"${said#*line *: }\"")
+                .runOn(login)
+                .strip();
+        if (!error.isEmpty()) {
+            throw new BadInputException(
+                    site.location(), "the status command of site " + site.name() + " cannot run: " + error);
         }
     }
 

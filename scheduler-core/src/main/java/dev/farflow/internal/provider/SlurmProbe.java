@@ -174,10 +174,10 @@ final class SlurmProbe {
         SlurmOptions options = new SlurmOptions(shape);
         String error = trial(shape);
         if (!error.isEmpty() && !SlurmReplies.isPassing(error) && !mayFitANodeThatIsAway(shape, error)) {
-            String advice = error.contains("nvalid partition")
-                    ? "; Slurm has no partition '" + options.partition().orElse("") + "'" + partitions(shape)
-                    : "; it was asked for " + options.sbatch().replace("'", "");
-            throw refusal(error + advice);
+            throw refusal(
+                    error.contains("nvalid partition")
+                            ? "it has no partition '" + options.partition().orElse("") + "'" + partitions(shape)
+                            : error + "; it was asked for " + options.sbatch().replace("'", ""));
         }
         // By default sbatch takes such a job, and leaves it pending. Only a QOS can lift the partition's limit.
         Duration time = shape.time();

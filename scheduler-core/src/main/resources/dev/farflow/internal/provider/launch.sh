@@ -55,7 +55,7 @@ farflow_status() {
     if [[ ! -e $file ]] || ((${name%-*} < $1 || ${name%-*} > $2)); then continue; fi
     id=$(<"$file")
     if [[ $3 && $id && ! -e $jobs/$name.ended ]]; then
-      [[ $asked ]] || listing=$({ set -e && eval "$3"; } </dev/null) || exit
+      [[ $asked ]] || listing=$({ set -eo pipefail && eval "$3"; } </dev/null) || exit
       asked=yes
       # A listing may cut an id such as 12.server short, and may not have a new job at once.
       line=$(awk -v id="${id%%.*}" '{ word = $1; sub(/\..*/, "", word) } word == id { $1 = $1; print; exit }' <<<"$listing")
@@ -80,7 +80,7 @@ farflow_cancel() {
   local -x job
   job=$(cat "$jobs/$1.id" 2>/dev/null)
   rm -f "$jobs/$1.id"
-  [[ ! $job || ! $2 || $(cat "$jobs/$1.ended" 2>/dev/null) == *"left the queue" ]] || (eval "$2") </dev/null &>/dev/null || true
+  [[ ! $job || ! $2 ]] || (eval "$2") </dev/null &>/dev/null || true
 }
 
 # farflow_cancel_all FIRST LAST COMMAND

@@ -1,6 +1,6 @@
 package dev.farflow.internal.core;
 
-import dev.farflow.internal.placement.Planner;
+import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.SitesFile;
 import dev.farflow.internal.workflow.Task;
@@ -56,6 +56,12 @@ public final class ChurnBenchmark {
         Problem problem = Problem.of(
                 new Workflow("churn", Path.of("/"), tasks, List.of(), path -> Optional.empty()), SitesFile.read(sites));
         Files.delete(sites);
-        return new IdealRun(problem, Planner.plan(problem, IdealRun.AUTO), false, Task::estimate, queue);
+        Plan inTurn = new Plan(
+                "in turn",
+                Plan.Following.FIXED,
+                new int[count],
+                IntStream.range(0, count).map(n -> n % nodes).toArray(),
+                new long[count]);
+        return new IdealRun(problem, inTurn, false, Task::estimate, queue);
     }
 }

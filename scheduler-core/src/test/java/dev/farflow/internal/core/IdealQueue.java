@@ -37,6 +37,7 @@ final class IdealQueue {
     private double cancelEvery = Double.POSITIVE_INFINITY;
     private IdealRun run;
     private Platform platform;
+    private List<Node> nodes;
     private PlatformModel model;
 
     IdealQueue(double waitSeconds) {
@@ -56,10 +57,11 @@ final class IdealQueue {
     List<Event> open(IdealRun owner, Platform sites, PlatformModel inCore) {
         run = owner;
         platform = sites;
+        nodes = sites.nodes();
         model = inCore;
         List<Event> events = new ArrayList<>();
         model.pools().forEach(pool -> events.add(new Event.PoolAdded(pool)));
-        platform.nodes().stream()
+        nodes.stream()
                 .filter(node -> !isJob(node.index()))
                 .forEach(node -> events.add(join(node.index(), NodeSpec.NEVER)));
         run.at(cancelEvery, this::cancelOne);
@@ -67,7 +69,7 @@ final class IdealQueue {
     }
 
     private boolean isJob(int store) {
-        Node node = platform.nodes().get(store);
+        Node node = nodes.get(store);
         return platform.site(node.site()).hasQueuedNodes() && node.slots() > 0;
     }
 
@@ -76,7 +78,7 @@ final class IdealQueue {
         int number = requests.size();
         waiting.put(store, number);
         boolean refused = refusals-- > 0;
-        Node node = platform.nodes().get(store);
+        Node node = nodes.get(store);
         run.at(
                 run.now + (refused ? 0 : waitSeconds),
                 () -> !waiting.remove(store, number)

@@ -79,8 +79,8 @@ class Commands:
             each = [bash.shell_command(text, attempt.resources) for text, attempt in zip(commands, attempts)]
             return Command(bash.by_attempt(without_repeats(each)), commands[0], set(), [])
         if "container" in software:
-            refuse("needs snakemake on its node, which its container hides; write it as a plain shell: rule, give it"
-                   " conda:, or give --param snakemake.software=none", job.rule)
+            refuse("needs snakemake on its node, which its container hides; write it as a plain shell: rule, or give"
+                   " --param snakemake.software=conda, or =none", job.rule)
         sources = without_repeats([source_of(attempt) for attempt in attempts])
         values: dict[str, Any] = {"rule": job.rule.name, "attempts": sources if all(sources) else []}
         for name in ("input", "output", "wildcards", "log"):

@@ -44,7 +44,7 @@ class Software:
         # In snakemake, modules take the place of the others.
         if "modules" in kinds:
             return {"modules": [literal(name) for name in rule.env_modules.names]}
-        # Such a container is there to provide conda, or holds the same environment, which the site builds instead.
-        if "conda" in kinds:
-            return {"conda": conda_of(job)}
-        return {"container": literal(rule.container_img)} if kinds else {}
+        settings: dict[str, Any] = {"conda": conda_of(job)} if "conda" in kinds else {}
+        if "container" in kinds:
+            settings["container"] = literal(rule.container_img)
+        return settings

@@ -245,6 +245,7 @@ class SnakemakeListerTest extends ScriptedListerTest {
     @CsvSource(delimiter = '|', textBlock = """
             cores: 1              | {conda=envs/a$$1.yaml}
             use-singularity: true | {container=docker://debian:12}
+            {use-conda: true, use-singularity: true} | {conda=envs/a$$1.yaml, container=docker://debian:12}
             use-envmodules: true  | {modules=[gcc/12, mpi]}
             use-conda: false      | {}
             """)
