@@ -53,7 +53,9 @@ class SchemasTest {
             workflow | /definitions/task/properties/estimate | {tasks: {a: {run: x, estimate: {KEY}}}}
             sites    | ''                                    | {sites: {a: {}}, KEY}
             sites    | /definitions/site                     | {sites: {a: {KEY}}}
-            sites    | /definitions/site/properties/slurm    | {sites: {a: {slurm: {KEY}}}}
+            sites    | /definitions/slurm                    | {sites: {a: {slurm: {KEY}}}}
+            sites    | /definitions/launch                   | {sites: {a: {launch: [{submit: x, KEY}]}}}
+            sites    | /definitions/kubernetes               | {sites: {a: {kubernetes: {image: x, KEY}}}}
             sites    | /properties/network                   | {sites: {a: {}}, network: {KEY}}
             sites    | /definitions/link                     | {sites: {a: {}, b: {}}, network: {links: [{between: [a, b], KEY}]}}
             """)

@@ -39,18 +39,24 @@ class LateNodesTest {
     void whatASiteThatIsAwaitedHasLostIsMadeAgainAtAnIdleOne() {
         run.awaiting("a2", "b1", "b2")
                 .task("made", "c1")
+                .task("busy", "c1")
+                .after("made")
+                .task("next", "a1")
+                .after("busy")
                 .task("read", "c1", "MADE")
                 .begin();
         run.join("c1", C1, Map.of());
-        run.succeed("start made on c1", "content");
+        assertThat(run.succeed("start made on c1", "content")).containsExactly("start busy on c1");
         run.happen(new Event.NodeLost(C1, "killed"));
+        run.happen(new Event.Tick(0));
+        assertThat(run.happen(new Event.Tick(1))).containsExactly("start busy on a1");
+        run.succeed("start busy on a1", "x");
+        run.succeed("start next on a1", "x");
 
-        List<String> actions = IntStream.rangeClosed(1, 20)
-                .mapToObj(second -> run.happen(new Event.Tick(second)))
-                .flatMap(List::stream)
-                .toList();
-
-        assertThat(actions).containsExactly("start made on a1");
+        assertThat(IntStream.rangeClosed(2, 20)
+                        .mapToObj(second -> run.happen(new Event.Tick(second)))
+                        .flatMap(List::stream))
+                .containsExactly("start made on a1");
     }
 
     @Test

@@ -7,7 +7,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Parts of error messages: quoting what the user wrote, and "did you mean" suggestions. */
 public final class Spelling {
     private static final int LONGEST_QUOTE = 120;
-    private static final int MOST_CHOICES_SHOWN = 20;
+    private static final int MOST_CHOICES_SHOWN = 25;
 
     private Spelling() {}
 

@@ -76,7 +76,7 @@ public final class QueueRelief {
                 .removeIf(site -> dispatcher.queued(site).isEmpty()
                         && dispatcher.gathering(site).isEmpty());
         for (int site = 0; !waits.isEmpty() && site < cluster.topology().siteCount(); site++) {
-            if (!waits.containsKey(site) && dispatcher.queued(site).isEmpty()) {
+            if (dispatcher.queued(site).isEmpty() && (!waits.containsKey(site) || dispatcher.idleCores(site) > 0)) {
                 relieveAt(site, waits);
             }
         }
@@ -134,7 +134,7 @@ public final class QueueRelief {
                 double gain =
                         candidate.delay() + secondsAt(instance, instance.site()) - before - secondsAt(instance, idle);
                 if (gain > bestGain
-                        && canGather(instance)
+                        && !awaitsAStore(instance)
                         && tasks.at(instance.task(), idle) == null
                         && fits.test(instance)) {
                     best = instance;
@@ -145,7 +145,14 @@ public final class QueueRelief {
         return Optional.ofNullable(best);
     }
 
-    /** One whose input is lost or out of reach would only hold the slots that making it again needs. */
+    /** Wherever it goes, it has to wait for the node that has its input. */
+    private boolean awaitsAStore(TaskInstance instance) {
+        return Arrays.stream(graph.reads(instance.task()))
+                .anyMatch(file ->
+                        !catalog.isReachable(file) && catalog.awaitedSite(file).isPresent());
+    }
+
+    /** One whose input is lost must not count against the slots that making it again needs. */
     private boolean canGather(TaskInstance instance) {
         return Arrays.stream(graph.reads(instance.task()))
                 .allMatch(file -> catalog.isKnown(file) && (!catalog.needsStaging(file) || catalog.isReachable(file)));
