@@ -116,23 +116,22 @@ final class Eligibility {
                 .max(Comparator.comparingDouble(node -> coverage(node, demand)))
                 .orElseThrow();
         List<String> pins = task.policy().sites();
+        if (!pins.isEmpty()) {
+            return new BadInputException(
+                    task.location(),
+                    "task " + task.id() + " is pinned to site " + String.join(" or ", pins) + " and needs "
+                            + describe(demand) + ", but a node there offers " + describeOffer(largest, demand)
+                            + "; ask for less, or pin it to another site");
+        }
+        Site site = platform.site(largest.site());
+        boolean slotsAreAGuess = site.remote() && !site.shapeOf(largest).slotsGiven() && largest.slots() == 1;
         return new BadInputException(
                 task.location(),
-                "task " + task.id()
-                        + (pins.isEmpty()
-                                ? " fits no node: it needs " + describe(demand) + ", and the largest, at site "
-                                        + platform.site(largest.site()).name() + ", offers "
-                                        + describeOffer(largest, demand)
-                                        + (platform.site(largest.site()).remote()
-                                                        && !platform.site(largest.site())
-                                                                .shapeOf(largest)
-                                                                .slotsGiven()
-                                                        && largest.slots() == 1
-                                                ? "; give that site's slots, which only a run can ask it for"
-                                                : "; ask for less, or give a site larger nodes")
-                                : " is pinned to site " + String.join(" or ", pins) + " and needs " + describe(demand)
-                                        + ", but a node there offers " + describeOffer(largest, demand)
-                                        + "; ask for less, or pin it to another site"));
+                "task " + task.id() + " fits no node: it needs " + describe(demand) + ", and the largest, at site "
+                        + site.name() + ", offers " + describeOffer(largest, demand)
+                        + (slotsAreAGuess
+                                ? "; give that site's slots, which only a run can ask it for"
+                                : "; ask for less, or give a site larger nodes"));
     }
 
     private BadInputException fitsNoJob(Task task, long among) {

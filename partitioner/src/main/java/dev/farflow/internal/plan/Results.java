@@ -108,8 +108,7 @@ public final class Results {
             for (int file : files) {
                 int task = workflow.producer(file);
                 if (task != Workflow.NO_TASK
-                        && !comesHome(file)
-                        && targets(file).isEmpty()
+                        && stays(file)
                         && SiteSets.contains(sitesOfTask.applyAsLong(task), site.index())) {
                     throw new BadInputException(
                             site.location(),
@@ -131,6 +130,11 @@ public final class Results {
 
     public boolean comesHome(int file) {
         return comingHome.get(file);
+    }
+
+    /** Whether the file is a result that is left in the store where it is made. */
+    public boolean stays(int file) {
+        return contains(file) && !comesHome(file) && targets(file).isEmpty();
     }
 
     public boolean anyComesHome() {

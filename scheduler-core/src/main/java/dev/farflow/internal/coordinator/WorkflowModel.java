@@ -56,11 +56,13 @@ public final class WorkflowModel {
                     .orElse(platform.userStore(site)));
         }
         Results results = problem.results();
-        boolean stays = results.contains(file) && results.targets(file).isEmpty();
+
         return new FileSpec(
                 problem.workflow().path(file),
                 kind(problem.workflow(), file),
-                results.comesHome(file) ? FileSpec.Goal.DELIVER : stays ? FileSpec.Goal.KEEP : FileSpec.Goal.NONE,
+                results.comesHome(file)
+                        ? FileSpec.Goal.DELIVER
+                        : results.stays(file) ? FileSpec.Goal.KEEP : FileSpec.Goal.NONE,
                 List.copyOf(userStores),
                 hosts(problem, file),
                 results.targets(file).stream().map(platform::publicStores).toList(),

@@ -194,9 +194,13 @@ public final class Cluster {
 
     /** Whether the site has no live node, but one is being started whether or not there is work for it. */
     public boolean isAwaited(int site) {
-        return !hasLiveNode(site)
-                && poolsAt(site).stream()
-                        .anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
+        return !hasLiveNode(site) && restartsANode(site);
+    }
+
+    /** Whether the site has a node that is started again whenever it is lost. */
+    public boolean restartsANode(int site) {
+        return poolsAt(site).stream()
+                .anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
     }
 
     /** Says whether the store of a lost node is expected back with its files, once the node has been started again. */

@@ -66,10 +66,7 @@ public final class Drains {
                         .filter(file -> !givenUp.contains(file) && isNeeded.test(file))
                         .toArray();
                 ClusterNode heir = files.length == 0 ? null : heirOf(node);
-                awaitsHeir = files.length > 0
-                        && heir == null
-                        && cluster.poolsAt(node.site()).stream()
-                                .anyMatch(pool -> pool.isOpen() && !pool.spec().elastic());
+                awaitsHeir = files.length > 0 && heir == null && cluster.restartsANode(node.site());
                 for (int i = 0; heir != null && i < files.length; i++) {
                     send(files[i], heir);
                 }
