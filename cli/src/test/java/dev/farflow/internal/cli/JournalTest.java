@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JournalTest extends WorkspaceTest {
     /**
      * State folders that releases wrote. They are never made again: every later version must carry on from them. Each has
-     * in {@code printed/} what the last release of format 3 printed for it.
+     * in {@code printed/} what the last release of format 3, or its own if that is later, printed for it.
      */
     private static final Path FIXTURES = Workspace.CHECKOUT.resolve("cli/src/test/fixtures");
 
@@ -77,9 +77,14 @@ class JournalTest extends WorkspaceTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"format-1, 3", "format-2, 4", "format-3, 4", "format-3-sites, 8"})
+    @CsvSource({"format-1, 3", "format-2, 4", "format-3, 4", "format-3-sites, 8", "format-4, 4", "format-5, 4"})
     void aStateFolderOfEachFormatOpensWhole(String fixture, int tasks) throws Exception {
-        copyFixture(fixture, "project");
+        copyFixture(fixture.replace("format-4", "format-5"), "project");
+        if (fixture.equals("format-4")) {
+            // The two differ only in this table.
+            execute("DROP TABLE publications");
+            execute("PRAGMA user_version = 4");
+        }
         byte[] released = Files.readAllBytes(old.path("state/journal.sqlite"));
         long runs = number("SELECT count(*) FROM runs");
         long executions = number("SELECT count(*) FROM executions");
@@ -91,7 +96,7 @@ class JournalTest extends WorkspaceTest {
         assertThat(old.path("state/journal.sqlite")).hasBinaryContent(released);
 
         upgrade();
-        assertThat(number("PRAGMA user_version")).isEqualTo(5);
+        assertThat(number("PRAGMA user_version")).isEqualTo(6);
         assertPrints("status", "status.json");
         assertSameFiles();
 
@@ -114,7 +119,7 @@ class JournalTest extends WorkspaceTest {
         Map<String, String> queries = new HashMap<>(Map.of(
                 "SELECT * FROM setbacks", "SELECT * FROM failed_attempts",
                 "SELECT * FROM figures", "SELECT * FROM totals",
-                "SELECT * FROM copies", "SELECT * FROM repeats",
+                "SELECT * FROM copies", "SELECT execution, site, node, ended, seconds FROM repeats",
                 "SELECT * FROM repeatables", "SELECT id FROM executions WHERE repeatable"));
         for (String same : List.of(
                 "* FROM runs",
@@ -202,7 +207,7 @@ class JournalTest extends WorkspaceTest {
 
         run().succeeded();
 
-        assertThat(number("PRAGMA user_version")).isEqualTo(5);
+        assertThat(number("PRAGMA user_version")).isEqualTo(6);
         assertThat(number("SELECT count(*) FROM executions")).isEqualTo(executions);
         assertThat(number("SELECT bytes FROM transfers WHERE kind = 'deliver'"))
                 .isEqualTo(Files.size(old.path("joined.txt")));

@@ -91,7 +91,7 @@ public final class ExecutionRecorder {
 
         long id = journal.newExecution();
         journal.write(
-                "INSERT INTO executions VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO executions VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
                 id,
                 run(),
                 task.id(),
@@ -182,7 +182,7 @@ public final class ExecutionRecorder {
     public void repeat(Success success) {
         Task task = success.workflow().task(success.task());
         journal.write(
-                "INSERT INTO repeats SELECT id, ?, ?, ?, ? FROM executions WHERE task = ? AND scope = ? AND run = ? AND current",
+                "INSERT INTO repeats SELECT id, ?, ?, ?, ?, NULL, NULL FROM executions WHERE task = ? AND scope = ? AND run = ? AND current",
                 success.site(),
                 success.node(),
                 System.currentTimeMillis(),

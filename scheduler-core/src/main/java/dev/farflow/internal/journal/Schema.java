@@ -9,9 +9,9 @@ import java.util.List;
 
 /** Creates the tables of {@code schema.sql}, and upgrades the journals of earlier releases to them. */
 final class Schema {
-    static final int FORMAT = 5;
+    static final int FORMAT = 6;
 
-    /** Later formats have only added tables. */
+    /** Later formats have only added tables, and columns that may be null or have a default. */
     private static final int FIRST_WITH_PRESENT_TABLES = 4;
 
     /** "Flow" in ASCII. */
@@ -51,7 +51,9 @@ final class Schema {
         database.execute(script("schema.sql"));
         if (format >= FIRST_WITH_PRESENT_TABLES) {
             for (String table : names(database, "table", "old_*")) {
-                database.execute("INSERT INTO " + table.substring("old_".length()) + " SELECT * FROM " + table);
+                String columns = String.join(", ", database.texts("SELECT name FROM pragma_table_info(?)", table));
+                database.execute(
+                        "INSERT INTO " + table.substring("old_".length()) + " (" + columns + ") SELECT * FROM " + table);
             }
         } else if (format > 0) {
             database.execute(script("upgrade.sql"));

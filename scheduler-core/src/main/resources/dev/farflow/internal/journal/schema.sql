@@ -1,4 +1,4 @@
--- The journal, format 5. Times are milliseconds since 1970 on the coordinator's clock, and decide nothing.
+-- The journal, format 6. Times are milliseconds since 1970 on the coordinator's clock, and decide nothing.
 
 -- Each start of a coordinator, with what it was asked to run. Only the highest epoch may write.
 CREATE TABLE epochs (
@@ -54,7 +54,12 @@ CREATE TABLE executions (
     site TEXT NOT NULL,
     node TEXT NOT NULL,
     ended INTEGER NOT NULL,
-    seconds REAL NOT NULL
+    seconds REAL NOT NULL,
+    -- Why it ran, in words. Empty if the task had not succeeded before, and null in rows from before format 6.
+    reason TEXT,
+    -- What its processes used. Each is null if it was not measured.
+    cpu_millis INTEGER,
+    peak_bytes INTEGER
 );
 CREATE INDEX executions_by_task ON executions (task);
 
@@ -86,7 +91,9 @@ CREATE TABLE repeats (
     site TEXT NOT NULL,
     node TEXT NOT NULL,
     ended INTEGER NOT NULL,
-    seconds REAL NOT NULL
+    seconds REAL NOT NULL,
+    cpu_millis INTEGER,
+    peak_bytes INTEGER
 );
 CREATE INDEX repeats_by_execution ON repeats (execution);
 
@@ -107,6 +114,53 @@ CREATE TABLE views (
     -- 1 once its changes have been made in the workflow's folder.
     applied INTEGER NOT NULL
 );
+
+
+-- What `status TASK` and `shell` need beyond the executions.
+
+-- Why the latest run has started a task. A task that had not succeeded before gets no row.
+CREATE TABLE reruns (task TEXT PRIMARY KEY, reason TEXT NOT NULL) WITHOUT ROWID;
+
+-- The attempts that did not succeed, from each task's latest run.
+CREATE TABLE task_failures (
+    task TEXT NOT NULL,
+    run INTEGER NOT NULL,
+    -- 1 if Farflow stopped it, as when another task failed.
+    stopped INTEGER NOT NULL,
+    cause TEXT NOT NULL,
+    -- The rest are as in `executions`.
+    site TEXT NOT NULL,
+    node TEXT NOT NULL,
+    ended INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    reason TEXT NOT NULL,
+    cpu_millis INTEGER,
+    peak_bytes INTEGER
+);
+CREATE INDEX task_failures_by_task ON task_failures (task);
+
+-- The folders of failed attempts that nodes have kept.
+CREATE TABLE kept_folders (
+    task TEXT NOT NULL,
+    site TEXT NOT NULL,
+    node TEXT NOT NULL,
+    run INTEGER NOT NULL,
+    -- Its name in the node's store.
+    name TEXT NOT NULL,
+    -- A remote node's host, and the folder's absolute path there. Both are empty for a local node.
+    host TEXT NOT NULL,
+    path TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    -- 1 if it holds files that may not leave its site.
+    confined INTEGER NOT NULL,
+    -- The site's patterns, by which that was judged.
+    confinement TEXT NOT NULL,
+    -- 1 if it lies on the disk of a batch job or a Pod, which the login host does not see.
+    out_of_reach INTEGER NOT NULL,
+    -- 0 once its task has succeeded or has failed on another node. The folder is then yet to be removed.
+    current INTEGER NOT NULL,
+    PRIMARY KEY (task, site, node)
+) WITHOUT ROWID;
 
 
 -- The user's folder and the stores.

@@ -16,11 +16,11 @@ INSERT INTO waits SELECT * FROM old_waits ORDER BY rowid;
 
 INSERT INTO executions
     SELECT id, run, task, scope, current, kind, id IN (SELECT execution FROM old_repeatables), script, variables,
-        'old:' || recipe, 'old:' || ingredients, site, node, ended, seconds
+        'old:' || recipe, 'old:' || ingredients, site, node, ended, seconds, NULL, NULL, NULL
     FROM old_executions;
 INSERT INTO reads SELECT *, NULL FROM old_reads;
 INSERT INTO writes SELECT * FROM old_writes;
-INSERT INTO repeats SELECT * FROM old_copies ORDER BY rowid;
+INSERT INTO repeats SELECT *, NULL, NULL FROM old_copies ORDER BY rowid;
 
 INSERT INTO deliveries SELECT * FROM old_deliveries;
 INSERT INTO digests SELECT * FROM old_digests;
