@@ -7,13 +7,13 @@ import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.journal.ExecutionRecorder;
 import dev.farflow.internal.journal.Journal;
-import dev.farflow.internal.journal.QueryServer;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.session.AgentPool;
 import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.DeposedException;
+import dev.farflow.internal.state.EnquiryServer;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StartLog;
 import dev.farflow.internal.state.StateFolder;
@@ -29,7 +29,7 @@ import java.util.concurrent.CancellationException;
 final class Coordinator {
     /** What a run has open. */
     private record Resources(
-            Journal journal, QueryServer queries, StartLog starts, AgentPool agents, Replanner replanner) {}
+            Journal journal, Enquiries enquiries, StartLog starts, AgentPool agents, Replanner replanner) {}
 
     private final Submission submission;
     private final Problem problem;
@@ -38,7 +38,7 @@ final class Coordinator {
     private final PlatformModel platform;
     private final NodeEvents nodes;
     private final EventQueue events;
-    private long began = System.nanoTime();
+    private volatile long began = System.nanoTime();
     private volatile boolean cancelled;
 
     Coordinator(Submission submission, StateFolder state, RunListener listener) {
@@ -69,12 +69,12 @@ final class Coordinator {
         ResultUpload upload = new ResultUpload(problem, settings);
         try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
                 Journal journal = Journal.open(settings.state());
-                QueryServer queries = QueryServer.start(settings.state(), journal);
                 StartLog starts = new StartLog(settings.state(), workflow.name());
                 AgentPool agents = new AgentPool(problem.platform(), settings.state(), events);
                 Replanner replanner = new Replanner(problem, settings.replanning(), events)) {
-            try {
-                return scanAndRun(new Resources(journal, queries, starts, agents, replanner), upload);
+            Enquiries enquiries = new Enquiries(workflow, journal, agents, this::elapsedSeconds, this::cancel);
+            try (EnquiryServer server = EnquiryServer.start(settings.state(), enquiries)) {
+                return scanAndRun(new Resources(journal, enquiries, starts, agents, replanner), upload);
             } catch (DeposedException e) {
                 agents.remoteSites().leaveToSuccessor();
                 throw e;
@@ -154,10 +154,11 @@ final class Coordinator {
                 events,
                 listener);
         EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, this::elapsedSeconds, () -> {
-            open.queries().offer(scheduler::waits);
+            open.enquiries().setStage("");
             listener.progressed(scheduler.progress(), elapsedSeconds());
         });
 
+        open.enquiries().follow(scheduler, loop.lock);
         loop.run(openingEvents(scan, plan, claims, remoteSites));
         Optional<Failure> syncFailure = cancelled ? Optional.empty() : loop.syncFolder();
         double seconds = elapsedSeconds();

@@ -4,6 +4,7 @@ import dev.farflow.internal.core.Scheduler;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
 import java.io.IOException;
+import java.util.List;
 
 /** Gives the core its events and has its actions carried out, with a commit of the journal wherever one must come first. */
 public final class Driver {
@@ -31,8 +32,10 @@ public final class Driver {
         this.effects = effects;
     }
 
-    public void handle(Event event) throws IOException {
-        for (Action action : scheduler.handle(event)) {
+    /** Returns whether any action followed. */
+    public boolean handle(Event event) throws IOException {
+        List<Action> actions = scheduler.handle(event);
+        for (Action action : actions) {
             if (action instanceof Action.Entry entry) {
                 effects.record(entry);
                 hasUncommittedEntries = true;
@@ -45,12 +48,13 @@ public final class Driver {
                 effects.perform(action);
             }
         }
+        return !actions.isEmpty();
     }
 
     /** The core takes a tick to mean that all its records so far are committed. */
-    public void tick(double elapsedSeconds) throws IOException {
+    public boolean tick(double elapsedSeconds) throws IOException {
         commit();
-        handle(new Event.Tick(elapsedSeconds));
+        return handle(new Event.Tick(elapsedSeconds));
     }
 
     private void commit() throws IOException {

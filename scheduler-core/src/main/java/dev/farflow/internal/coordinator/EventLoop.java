@@ -9,13 +9,17 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.DoubleSupplier;
 
 /** Takes events from the queue to the driver, and makes the clock tick, until the core has finished. */
 final class EventLoop {
     private static final Duration TICK = Duration.ofMillis(100);
+    /** While nothing happens, the clock ticks this seldom, and the journal is not touched. */
+    private static final Duration IDLE_TICK = Duration.ofSeconds(1);
 
-    /** Called after each tick, when the journal has just been committed. */
+    /** Called after each tick, when the journal has all that is recorded. */
     interface TickListener {
         void ticked() throws IOException;
     }
@@ -27,6 +31,12 @@ final class EventLoop {
     private final StartupScan scan;
     private final DoubleSupplier elapsedSeconds;
     private final TickListener afterTick;
+    /** Held while the core is used. It is fair, so that a reader gets its turn however busy the run is. */
+    final Lock lock = new ReentrantLock(true);
+
+    private long lastTick;
+    private long lastActivity;
+    private boolean uncommitted;
 
     EventLoop(
             Scheduler scheduler,
@@ -47,25 +57,65 @@ final class EventLoop {
 
     /** The given events come before those in the queue. */
     void run(List<Event> first) throws IOException, InterruptedException {
+        lastActivity = System.nanoTime();
         handle(first);
-        long nextTick = System.nanoTime();
+        tick();
         while (!scheduler.isFinished()) {
-            if (System.nanoTime() - nextTick >= 0) {
-                driver.tick(elapsedSeconds.getAsDouble());
-                afterTick.ticked();
-                nextTick = System.nanoTime() + TICK.toNanos();
-            } else {
-                handle(events.poll(Duration.ofNanos(nextTick - System.nanoTime())));
+            boolean idle = lastTick - lastActivity > IDLE_TICK.toNanos();
+            long untilTick = lastTick + (idle ? IDLE_TICK : TICK).toNanos() - System.nanoTime();
+            if (untilTick <= 0) {
+                tick();
+                continue;
             }
+            List<Event> batch = events.poll(Duration.ofNanos(untilTick));
+            if (idle && batch.stream().anyMatch(EventLoop::isNews)) {
+                // The core's clock is behind, and only a commit shows whether another run has taken over meanwhile.
+                uncommitted = true;
+                tick();
+            }
+            handle(batch);
         }
     }
 
-    private void handle(List<Event> batch) throws IOException {
-        for (Event event : batch) {
-            Event checked = scan.sync != null && event instanceof Event.AttemptEnded end ? scan.sync.ended(end) : event;
-            details.reported(checked);
-            driver.handle(checked);
+    private static boolean isNews(Event event) {
+        return !(event instanceof Event.Heartbeat);
+    }
+
+    private void tick() throws IOException {
+        lock.lock();
+        try {
+            double now = elapsedSeconds.getAsDouble();
+            boolean commits = uncommitted;
+            uncommitted = false;
+            if (commits ? driver.tick(now) : driver.handle(new Event.Tick(now))) {
+                noteActivity();
+            }
+            afterTick.ticked();
+        } finally {
+            lock.unlock();
         }
+        lastTick = System.nanoTime();
+    }
+
+    private void handle(List<Event> batch) throws IOException {
+        lock.lock();
+        try {
+            for (Event event : batch) {
+                Event checked =
+                        scan.sync != null && event instanceof Event.AttemptEnded end ? scan.sync.ended(end) : event;
+                details.reported(checked);
+                if (driver.handle(checked) || isNews(event)) {
+                    noteActivity();
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void noteActivity() {
+        uncommitted = true;
+        lastActivity = System.nanoTime();
     }
 
     /** Brings the side files of another tool's jobs into the folder, also after a failure. Returns why it could not. */

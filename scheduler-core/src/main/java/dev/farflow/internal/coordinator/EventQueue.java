@@ -68,7 +68,8 @@ final class EventQueue implements SiteWatcher {
         if (timer != null && timer.dueNanos() - System.nanoTime() <= 0) {
             return List.of(new Event.TimerFired(timers.remove().id()));
         }
-        Supplier<List<Event>> next = events.poll(timeout.toNanos(), TimeUnit.NANOSECONDS);
+        long untilTimer = timer == null ? Long.MAX_VALUE : timer.dueNanos() - System.nanoTime();
+        Supplier<List<Event>> next = events.poll(Math.min(timeout.toNanos(), untilTimer), TimeUnit.NANOSECONDS);
         return next == null ? List.of() : next.get();
     }
 
@@ -112,15 +113,22 @@ final class EventQueue implements SiteWatcher {
     @Override
     public void deposed(String message) {
         deposed = message;
+        wake();
     }
 
     @Override
     public void noticed(String message) {
         notices.add(message);
+        wake();
     }
 
     @Override
     public void crashed(Throwable cause) {
         crash = cause;
+        wake();
+    }
+
+    private void wake() {
+        events.add(List::of);
     }
 }

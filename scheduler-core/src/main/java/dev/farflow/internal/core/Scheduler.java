@@ -1,5 +1,7 @@
 package dev.farflow.internal.core;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.StoreSpec;
@@ -9,6 +11,7 @@ import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
+import dev.farflow.internal.core.outcome.Traffic;
 import dev.farflow.internal.core.placement.QueueRelief;
 import dev.farflow.internal.core.placement.Replanning;
 import dev.farflow.internal.core.placement.WorkStealing;
@@ -34,8 +37,12 @@ import dev.farflow.internal.core.task.WaitingRequests;
 import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Profile;
 import dev.farflow.internal.protocol.Wire;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The core of a run: events in, actions out. It starts with no store, node or task, and all of them arrive as events.
@@ -342,8 +349,41 @@ public final class Scheduler {
         return state.tasks().isSettled(task);
     }
 
+    /** Whether the task is settled without having run. */
+    public boolean wasReused(int task) {
+        return state.tasks().isSettled(task) && !state.tasks().hasRun(task);
+    }
+
     public List<Waits.Wait> waits() {
-        return Waits.of(state, dispatcher, lifecycle.installations());
+        return Waits.of(state, dispatcher, lifecycle.installations(), new Overview.Selection("", Integer.MAX_VALUE));
+    }
+
+    public Overview overview(Overview.Selection selection) {
+        Map<String, Integer> counts = new HashMap<>();
+        Multiset<Integer> runningByStore = HashMultiset.create();
+        Waits.unfinished(state).forEach(instance -> {
+            counts.merge(Waits.stateOf(instance), 1, Integer::sum);
+            if (instance.state() == TaskState.RUNNING) {
+                runningByStore.add(instance.store().id());
+            }
+        });
+        return new Overview(
+                progress(),
+                (int) IntStream.range(0, state.graph().taskCount())
+                        .filter(task -> hasSucceeded(task) && !wasReused(task))
+                        .count(),
+                counts,
+                selection.most() == 0 ? List.of() : Waits.of(state, dispatcher, lifecycle.installations(), selection),
+                steps.failures().stream()
+                        .filter(failure -> selection.includes(Objects.toString(failure.task(), "")))
+                        .limit(selection.most())
+                        .toList(),
+                Overview.nodesOf(state.cluster(), runningByStore, steps.now()),
+                traffic());
+    }
+
+    public Traffic traffic() {
+        return traffic.total();
     }
 
     /** What this run has measured, together with what was known before. */

@@ -1,5 +1,6 @@
 package dev.farflow.internal.core;
 
+import com.google.common.collect.Ordering;
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.Pool;
@@ -13,11 +14,14 @@ import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Demand;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Says in words why each unfinished task is not finished. */
 public final class Waits {
@@ -26,23 +30,36 @@ public final class Waits {
 
     private Waits() {}
 
-    static List<Wait> of(RunState state, Dispatcher dispatcher, Installations installations) {
-        return state.tasks()
-                .all()
-                .filter(instance -> instance.isUnfinished() || instance.state() == TaskState.FAILED)
-                .sorted(TaskInstance.MOST_URGENT_FIRST)
+    /** Words cost more than counts, so they are found only for the selected tasks. Those of one state come most urgent first. */
+    static List<Wait> of(
+            RunState state, Dispatcher dispatcher, Installations installations, Overview.Selection selection) {
+        Map<String, List<TaskInstance>> selected = unfinished(state)
+                .filter(instance ->
+                        selection.includes(state.graph().task(instance.task()).id()))
+                .collect(Collectors.groupingBy(Waits::stateOf, TreeMap::new, Collectors.toList()));
+        return selected.values().stream()
+                .flatMap(instances ->
+                        Ordering.from(TaskInstance.MOST_URGENT_FIRST).leastOf(instances, selection.most()).stream())
                 .map(instance -> new Wait(
                         state.graph().task(instance.task()).id(),
-                        switch (instance.state()) {
-                            case RUNNING -> "running";
-                            case FAILED -> "failed";
-                            default -> "waiting";
-                        },
+                        stateOf(instance),
                         installations.isInstalling(instance) && state.tasks().unsettledParents(instance.task()) == 0
                                 ? "for site " + state.cluster().topology().name(instance.site())
                                         + " to install its software"
                                 : reason(instance, state, dispatcher)))
                 .toList();
+    }
+
+    static Stream<TaskInstance> unfinished(RunState state) {
+        return state.tasks().all().filter(instance -> instance.isUnfinished() || instance.state() == TaskState.FAILED);
+    }
+
+    static String stateOf(TaskInstance instance) {
+        return switch (instance.state()) {
+            case RUNNING -> "running";
+            case FAILED -> "failed";
+            default -> "waiting";
+        };
     }
 
     private static String reason(TaskInstance instance, RunState state, Dispatcher dispatcher) {

@@ -1,8 +1,11 @@
 package dev.farflow.internal.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.state.Enquiry;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import java.io.Closeable;
@@ -16,20 +19,14 @@ import java.util.Optional;
 
 /**
  * A reader's access to the journal. If no run is under way, it holds the folder's lock and reads the journal itself.
- * Otherwise it leaves a request file, which the run's {@link QueryServer} answers with a copy. So a reader never locks
- * a run's journal, and may be on any host that has the folder. A read-only folder can be read only between runs.
+ * Otherwise it asks the run for a {@link LiveCopy}, so a reader never locks a run's journal. A read-only folder can be read only between runs.
  *
  * @param file the SQLite file to open
  * @param live whether it is a copy from a running coordinator
  */
 record ReadAccess(Path file, boolean live, Closeable release) implements Closeable {
-    static final String REQUEST = ".request";
-    static final String ANSWER = ".sqlite";
 
     private static final Duration POLL = Duration.ofMillis(20);
-
-    /** NFS may hide a new file from another host for a minute. */
-    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(130);
 
     /** Long enough for another command that only reads. */
     private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(3);
@@ -38,29 +35,8 @@ record ReadAccess(Path file, boolean live, Closeable release) implements Closeab
         if (state.isReadOnly()) {
             return readOnly(state);
         }
-        Optional<FolderLock> lock = FolderLock.tryTake(state);
-        if (lock.isPresent()) {
-            return new ReadAccess(state.journal(), false, lock.get());
-        }
-        Path request = Files.createTempFile(Files.createDirectories(state.readRequests()), "", REQUEST);
-        Path answer = answerTo(request);
-        try {
-            for (long polls = ANSWER_TIMEOUT.dividedBy(POLL); polls > 0; polls--) {
-                Uninterruptibles.sleepUninterruptibly(POLL);
-                if (Files.exists(answer)) {
-                    return new ReadAccess(answer, true, () -> Files.deleteIfExists(answer));
-                }
-                lock = FolderLock.tryTake(state);
-                if (lock.isPresent()) {
-                    Files.deleteIfExists(answer);
-                    return new ReadAccess(state.journal(), false, lock.get());
-                }
-            }
-            throw new IOException(
-                    state.path() + " is in use by " + FolderLock.owner(state) + ", which does not answer");
-        } finally {
-            Files.deleteIfExists(request);
-        }
+        Enquiry.Reply reply = new Enquiry(Enquiry.Kind.JOURNAL, "").send(state);
+        return new ReadAccess(requireNonNullElse(reply.answer(), state.journal()), reply.answer() != null, reply);
     }
 
     private static ReadAccess readOnly(StateFolder state) throws IOException {
@@ -106,10 +82,6 @@ record ReadAccess(Path file, boolean live, Closeable release) implements Closeab
         try (InputStream header = Files.newInputStream(rollback)) {
             return header.read() > 0;
         }
-    }
-
-    static Path answerTo(Path request) {
-        return request.resolveSibling(request.getFileName().toString().replace(REQUEST, ANSWER));
     }
 
     @Override

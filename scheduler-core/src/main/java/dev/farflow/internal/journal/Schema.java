@@ -52,8 +52,8 @@ final class Schema {
         if (format >= FIRST_WITH_PRESENT_TABLES) {
             for (String table : names(database, "table", "old_*")) {
                 String columns = String.join(", ", database.texts("SELECT name FROM pragma_table_info(?)", table));
-                database.execute(
-                        "INSERT INTO " + table.substring("old_".length()) + " (" + columns + ") SELECT * FROM " + table);
+                database.execute("INSERT INTO " + table.substring("old_".length()) + " (" + columns + ") SELECT * FROM "
+                        + table);
             }
         } else if (format > 0) {
             database.execute(script("upgrade.sql"));

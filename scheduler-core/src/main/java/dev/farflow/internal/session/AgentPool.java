@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The agents of a run, one for each node: those of local sites in this process, and the others at their sites. */
 public final class AgentPool implements AutoCloseable {
@@ -78,8 +79,14 @@ public final class AgentPool implements AutoCloseable {
         if (local != null) {
             local.carryOut(order);
         } else {
-            remoteSites.send(nodes.get(node), Rpc.Frame.newBuilder().setOrder(remoteLogs.requestLog(order)));
+            remoteSites.send(
+                    nodes.get(node), Rpc.Frame.newBuilder().setOrder(remoteLogs.requestLog(nodes.get(node), order)));
         }
+    }
+
+    /** Brings the saved logs of these tasks up to date, where they are running at remote sites. */
+    public void refreshLogs(Predicate<String> tasks) throws InterruptedException {
+        remoteLogs.refresh(tasks, remoteSites);
     }
 
     /** Has a site install software, in the background. The consumer is given the failure, or an empty text. */

@@ -51,8 +51,8 @@ public record StateFolder(Path path) {
         return this;
     }
 
-    /** Where readers ask a running coordinator for a copy of the journal. */
-    public Path readRequests() {
+    /** Where readers leave an {@link Enquiry} for a running coordinator. */
+    public Path enquiries() {
         return path.resolve("enquiries");
     }
 

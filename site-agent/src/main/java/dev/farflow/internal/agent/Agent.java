@@ -4,6 +4,7 @@ import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.DataFolder;
 import dev.farflow.internal.sandbox.Execution;
@@ -111,6 +112,7 @@ public final class Agent implements AutoCloseable {
     private final Queue<String> storageRemovals = new ConcurrentLinkedQueue<>();
     private volatile boolean storeHangs;
     private final Map<Long, Runnable> stoppers = new ConcurrentHashMap<>();
+    private final Map<Long, Execution> executions = new ConcurrentHashMap<>();
     private final ThreadFactory threads =
             new ThreadFactoryBuilder().setDaemon(true).setNameFormat("agent-%d").build();
     private final ExecutorService unlimited = Executors.newCachedThreadPool(threads);
@@ -174,6 +176,12 @@ public final class Agent implements AutoCloseable {
                 : server.serve(request);
     }
 
+    /** What an attempt under way has printed, beyond the bytes that the caller knows. */
+    public Rpc.LogExcerpt log(long attempt, long known) throws IOException {
+        Execution execution = executions.get(attempt);
+        return execution == null ? Rpc.LogExcerpt.getDefaultInstance() : execution.log(known);
+    }
+
     /** Returns at once. Each start and each transfer is answered by exactly one report. */
     public void carryOut(Wire.Order order) {
         switch (order.getKindCase()) {
@@ -194,6 +202,7 @@ public final class Agent implements AutoCloseable {
                 Stream.concat(start.getOriginalsMap().values().stream(), start.getAbsoluteInputsList().stream())
                         .map(copy -> copy.getFile().getPath()));
         stoppers.put(start.getId(), execution::stop);
+        executions.put(start.getId(), execution);
         Runnable launch = () -> launch(unlimited, start.getId(), true, () -> {
             Wire.AttemptEnded end = execution.run(timer);
             if (end.getOutcome() != Wire.AttemptOutcome.SUCCEEDED) {
@@ -219,6 +228,7 @@ public final class Agent implements AutoCloseable {
 
     private void forget(long id) {
         stoppers.remove(id);
+        executions.remove(id);
         mounts.end(id);
     }
 

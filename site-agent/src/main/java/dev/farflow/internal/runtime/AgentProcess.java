@@ -3,6 +3,7 @@ package dev.farflow.internal.runtime;
 import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.rpc.BandwidthProbe;
@@ -14,6 +15,7 @@ import dev.farflow.internal.rpc.PieceStreams;
 import dev.farflow.internal.rpc.ProcessNames;
 import dev.farflow.internal.rpc.ReliableChannel;
 import dev.farflow.internal.rpc.RpcServer;
+import dev.farflow.internal.rpc.ScriptCall;
 import dev.farflow.internal.rpc.SupersededException;
 import dev.farflow.internal.rpc.TlsChannels;
 import dev.farflow.internal.sandbox.Shells;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +38,8 @@ final class AgentProcess implements AutoCloseable {
 
     private static final Duration LEASE_AFTER_FAILED_START = Duration.ofSeconds(10);
     private static final Duration LAST_REPORT_WAIT = Duration.ofMillis(300);
-    private static final long POLL_MILLIS = 50;
+    private static final Duration LEASE_CHECK = Duration.ofMillis(500);
+    private static final Duration CONFIRMATION_WAIT = Duration.ofMillis(50);
 
     private final Rpc.AgentConfig config;
     private final OptionalInt node;
@@ -49,7 +53,7 @@ final class AgentProcess implements AutoCloseable {
     private final CallRouter router;
     private final RpcServer server;
     private final @Nullable GatewayConnection toGateway;
-    private volatile boolean shutDown;
+    private final CountDownLatch shutDown = new CountDownLatch(1);
     private @Nullable SoftwareCache software;
 
     /** Made at the first attach, since opening a store deletes the half-written files of whoever else is using it. */
@@ -117,29 +121,27 @@ final class AgentProcess implements AutoCloseable {
             }
             folder.writeAddress(server);
         }
-        while (!shutDown) {
+        while (!shutDown.await(LEASE_CHECK.toMillis(), TimeUnit.MILLISECONDS)) {
             if (System.nanoTime() - leaseEndNanos > 0) {
                 throw new IOException("no coordinator was heard from for the length of the lease");
             } else if (toGateway != null && toGateway.rejection().isDone()) {
                 throw new IOException("the run will not have this agent: "
                         + toGateway.rejection().join());
             }
-            Thread.sleep(POLL_MILLIS);
         }
-        // Leaves time to send the confirmation.
-        Thread.sleep(POLL_MILLIS);
+        Thread.sleep(CONFIRMATION_WAIT.toMillis());
     }
 
     private void answer(Rpc.Call call, CallStream caller) throws IOException, InterruptedException {
         switch (call.getKindCase()) {
             case ATTACH -> attach(call.getEpoch(), call.getAttach(), caller);
             case READ -> {
-                RemoteAgent holder = remoteAgent;
-                if (holder == null) {
-                    throw new CallStream.RefusedException("this host has no store");
-                }
-                PieceStreams.serve(() -> holder.agent.serve(call.getRead()), caller);
+                Agent holder = nodeAgent().agent;
+                PieceStreams.serve(() -> holder.serve(call.getRead()), caller);
             }
+            case ATTEMPT_LOG ->
+                caller.send(Rpc.Frame.newBuilder().setLog(nodeAgent().log(call.getAttemptLog())));
+            case SCRIPT -> ScriptCall.serve(call.getScript(), caller);
             case RETRIEVE ->
                 PieceStreams.serve(
                         () -> nodePaths.access(call.getRetrieve().getNode()).retrieve(call.getRetrieve()), caller);
@@ -161,6 +163,14 @@ final class AgentProcess implements AutoCloseable {
             }
             case KIND_NOT_SET -> throw new CallStream.RefusedException("a call of an unknown kind");
         }
+    }
+
+    private RemoteAgent nodeAgent() throws IOException {
+        RemoteAgent agent = remoteAgent;
+        if (agent == null) {
+            throw new CallStream.RefusedException("this host has no store");
+        }
+        return agent;
     }
 
     private void attach(Rpc.Epoch epoch, Rpc.Attach attach, CallStream caller)
@@ -239,7 +249,7 @@ final class AgentProcess implements AutoCloseable {
         renewLease(Duration.ofMillis(config.getLeaseMillis()));
         if (frame.hasShutdown()) {
             session.post(frame.toBuilder());
-            shutDown = true;
+            shutDown.countDown();
         } else if (remoteAgent == null) {
             session.post(Rpc.Frame.newBuilder().setKeepAlive(true));
         } else if (frame.hasOrder()) {
@@ -251,12 +261,12 @@ final class AgentProcess implements AutoCloseable {
     }
 
     boolean wasShutDown() {
-        return shutDown;
+        return shutDown.getCount() == 0;
     }
 
     /** Tells the coordinator why the process is exiting without its order: a later coordinator, or just a signal. */
     void reportUnexpectedExit() {
-        if (shutDown) {
+        if (wasShutDown()) {
             return;
         }
         if (folder != null) {

@@ -86,6 +86,12 @@ public final class AttemptRegistry {
         return Map.copyOf(Maps.transformValues(unclaimed, entry -> entry.fingerprint));
     }
 
+    /** The agent's id for one of the present coordinator's orders. If there is no such order, nothing has that id. */
+    public synchronized long agentsId(long order) {
+        Entry entry = ordered.get(order);
+        return entry == null ? UNCLAIMED : entry.own;
+    }
+
     /** Stops the unclaimed attempts of all other tasks. */
     public synchronized void retain(long sendersEpoch, Set<String> tasks) {
         if (sendersEpoch != epoch) {

@@ -82,6 +82,10 @@ final class RemoteAgent implements AutoCloseable {
                 || Files.exists(StoreLayout.locate(store, ReplicaKey.of(output)));
     }
 
+    Rpc.LogExcerpt log(Rpc.AttemptLog request) throws IOException {
+        return agent.log(registry.agentsId(request.getAttempt()), request.getKnown());
+    }
+
     void declareBroken(String cause) {
         registry.reported(Wire.Report.newBuilder().setBroken(cause).build());
     }

@@ -3,6 +3,7 @@ package dev.farflow.internal.sandbox;
 import com.google.common.collect.Iterables;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.LayerEntry;
+import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.software.NodeSoftware;
 import dev.farflow.internal.software.TaskSoftware;
@@ -35,6 +36,7 @@ public final class Execution {
     private @Nullable Shell shell;
     private Wire.AttemptOutcome interruption = Wire.AttemptOutcome.NODE_FAULT;
     private boolean stopped;
+    private volatile @Nullable TaskLog liveLog;
 
     public Execution(
             Wire.Start start,
@@ -106,6 +108,7 @@ public final class Execution {
         Optional<String> descent = descentOfOutputs();
         TaskLog shown = new TaskLog(logs.resolve(start.getLog()), start.getLogHeading());
         TaskLog log = descent.isPresent() && !store.policy().home() ? confinedLog(shown) : shown;
+        liveLog = shown;
         try {
             try {
                 OutsideFiles.Watch outside = shells.outsideFiles().watch(folder.order());
@@ -258,6 +261,12 @@ public final class Execution {
 
     private synchronized boolean isStopped() {
         return stopped;
+    }
+
+    /** What it has printed so far, beyond the bytes that the caller knows. A confined log is not shown. */
+    public Rpc.LogExcerpt log(long known) throws IOException {
+        TaskLog log = liveLog;
+        return log == null ? Rpc.LogExcerpt.getDefaultInstance() : log.since(known);
     }
 
     public void stop() {

@@ -2,8 +2,10 @@ package dev.farflow.internal.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Bytes;
 import com.google.protobuf.ByteString;
+import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,6 +20,8 @@ public final class TaskLog {
     private static final int TAIL_BYTES = 2000;
 
     private static final int EXCERPT_BYTES = 32_000;
+
+    private static final int LIVE_EXCERPT_BYTES = 1 << 20;
 
     private final Path path;
     private final long start;
@@ -68,6 +72,20 @@ public final class TaskLog {
         report.setLog(ByteString.copyFrom(end(EXCERPT_BYTES)))
                 .setLogOffset(start)
                 .setLogOmittedBytes(Math.max(0, Files.size(path) - start - EXCERPT_BYTES));
+    }
+
+    /** What this attempt has printed beyond its first bytes, cut at the front if that is much. */
+    Rpc.LogExcerpt since(long known) throws IOException {
+        long length = Math.max(0, Files.size(path) - start);
+        long omitted = Math.max(known, length - LIVE_EXCERPT_BYTES);
+        return Rpc.LogExcerpt.newBuilder()
+                .setBegun(true)
+                .setOffset(start)
+                .setOmitted(omitted)
+                .setData(ByteString.copyFrom(MoreFiles.asByteSource(path)
+                        .slice(start + omitted, LIVE_EXCERPT_BYTES)
+                        .read()))
+                .build();
     }
 
     private byte[] end(int bytes) throws IOException {

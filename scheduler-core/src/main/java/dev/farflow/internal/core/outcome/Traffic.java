@@ -12,6 +12,8 @@ import java.util.Map;
  * @param accessedBytes every declared input and output of every task that ran
  */
 public record Traffic(List<Flow> links, long remoteReadBytes, long accessedBytes, List<Locality> localities) {
+    public static final Traffic NONE = new Traffic(List.of(), 0, 0, List.of());
+
     /**
      * How tasks read the inputs that one site keeps in Gfarm or HDFS.
      *

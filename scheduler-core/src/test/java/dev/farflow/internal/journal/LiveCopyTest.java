@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.Closer;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.core.Waits;
+import dev.farflow.internal.state.EnquiryServer;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
@@ -14,29 +15,27 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The test's thread plays the scheduling thread, and holds the folder's lock as a run does. */
-class QueryServerTest {
+class LiveCopyTest {
     private static final List<Waits.Wait> WAITS =
             List.of(new Waits.Wait("a", "running", "on local-1"), new Waits.Wait("b", "waiting", "for a"));
 
     private final Closer closer = Closer.create();
     private StateFolder state;
     private Journal journal;
-    private QueryServer server;
+    private volatile LiveCopy.Unfinished unfinished = LiveCopy.Unfinished.NONE;
 
     @BeforeEach
     void beginRun(@TempDir Path folder) throws IOException {
         state = new StateFolder(folder);
         closer.register(FolderLock.takeForRun(state, "flow"));
         journal = closer.register(Journal.open(state));
-        server = closer.register(QueryServer.start(state, journal));
+        closer.register(EnquiryServer.start(state, (enquiry, file) -> LiveCopy.write(journal, unfinished, file)));
     }
 
     @AfterEach
@@ -58,26 +57,14 @@ class QueryServerTest {
 
         assertThat(ask(Journal::isLive).get()).isTrue();
         assertThat(ask(History::deliveries).get()).containsOnlyKeys("result");
-        assertThat(state.readRequests()).isEmptyDirectory();
+        assertThat(state.enquiries()).isEmptyDirectory();
     }
 
     @Test
-    void waitsAreListedOnlyForAReaderAndOnlyOnce() throws Exception {
-        AtomicInteger listings = new AtomicInteger();
-        Supplier<List<Waits.Wait>> waits = () -> {
-            listings.incrementAndGet();
-            return WAITS;
-        };
-        server.offer(waits);
-        assertThat(listings).hasValue(0);
+    void theCopyHasTheUnfinishedTasks() throws Exception {
+        unfinished = new LiveCopy.Unfinished(WAITS, 0);
 
-        Future<List<Waits.Wait>> reader = ask(copy -> new RunQueries(copy).waits());
-        while (!reader.isDone()) {
-            server.offer(waits);
-        }
-
-        assertThat(reader.get()).isEqualTo(WAITS);
-        assertThat(listings).hasValue(1);
+        assertThat(ask(copy -> new RunQueries(copy).waits()).get()).isEqualTo(WAITS);
     }
 
     @Test

@@ -1,0 +1,110 @@
+package dev.farflow.internal.coordinator;
+
+import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.core.Scheduler;
+import dev.farflow.internal.history.review.LiveStatus;
+import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.journal.LiveCopy;
+import dev.farflow.internal.json.RecordJson;
+import dev.farflow.internal.session.AgentPool;
+import dev.farflow.internal.state.Enquiry;
+import dev.farflow.internal.state.EnquiryServer;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the commands that ask about a run while it goes on, or ask it to stop. Any thread may call it. */
+final class Enquiries implements EnquiryServer.Handler {
+    /** Taking in a large workflow keeps the core busy for longer than a reader should wait. */
+    private static final Duration CORE_WAIT = Duration.ofMillis(300);
+
+    private final Workflow workflow;
+    private final Journal journal;
+    private final AgentPool agents;
+    private final DoubleSupplier elapsedSeconds;
+    private final Runnable cancel;
+    private volatile Instant started = Instant.now();
+    private volatile String stage = "starting";
+    private volatile @Nullable Core core;
+
+    /** Whoever uses the scheduler holds the lock. */
+    private record Core(Scheduler scheduler, Lock lock) {}
+
+    Enquiries(Workflow workflow, Journal journal, AgentPool agents, DoubleSupplier elapsedSeconds, Runnable cancel) {
+        this.workflow = workflow;
+        this.journal = journal;
+        this.agents = agents;
+        this.elapsedSeconds = elapsedSeconds;
+        this.cancel = cancel;
+    }
+
+    /** See {@link LiveStatus#stage}. */
+    void setStage(String stage) {
+        this.stage = stage;
+    }
+
+    void follow(Scheduler scheduler, Lock lock) {
+        core = new Core(scheduler, lock);
+    }
+
+    @Override
+    public void answer(Enquiry enquiry, Path file) throws IOException, InterruptedException {
+        switch (enquiry.kind()) {
+            case JOURNAL -> LiveCopy.write(journal, unfinished(), file);
+            case STATUS ->
+                Files.writeString(
+                        file, RecordJson.format(status(RecordJson.parse(enquiry.text(), Overview.Selection.class))));
+            case LOGS -> {
+                agents.refreshLogs(new Overview.Selection(enquiry.text(), Integer.MAX_VALUE)::includes);
+                Files.createFile(file);
+            }
+            case CANCEL -> {
+                cancel.run();
+                Files.createFile(file);
+            }
+        }
+    }
+
+    private LiveCopy.Unfinished unfinished() throws IOException {
+        Core now = core;
+        if (now == null) {
+            return LiveCopy.Unfinished.NONE;
+        }
+        now.lock().lock();
+        try {
+            if (now.scheduler().isFinished()) {
+                // What follows the last task is written without the lock, and must not be committed in part.
+                return LiveCopy.Unfinished.NONE;
+            }
+            journal.commit();
+            return new LiveCopy.Unfinished(now.scheduler().waits(), journal.lastExecution());
+        } finally {
+            now.lock().unlock();
+        }
+    }
+
+    private LiveStatus status(Overview.Selection selection) throws InterruptedException {
+        Core now = core;
+        String doing = stage;
+        Overview overview = Overview.ofTasks(workflow.taskCount());
+        if (now != null && acquire(now.lock(), doing)) {
+            try {
+                overview = now.scheduler().overview(selection);
+            } finally {
+                now.lock().unlock();
+            }
+        }
+        return new LiveStatus(journal.run(), workflow.name(), started, elapsedSeconds.getAsDouble(), doing, overview);
+    }
+
+    private static boolean acquire(Lock lock, String stage) throws InterruptedException {
+        return lock.tryLock(stage.isEmpty() ? Long.MAX_VALUE : CORE_WAIT.toNanos(), TimeUnit.NANOSECONDS);
+    }
+}
