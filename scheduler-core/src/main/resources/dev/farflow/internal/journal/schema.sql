@@ -262,5 +262,17 @@ CREATE TABLE failed_attempts (
     log_tail TEXT NOT NULL
 );
 
+-- What a task waited for, where `reads` does not say: the parent that it was last to wait for through `after`, with a
+-- null path; and each input of a task whose attempt failed, with a null parent if no task makes it.
+CREATE TABLE prerequisites (run INTEGER NOT NULL, task TEXT NOT NULL, parent TEXT, path TEXT);
+
+-- The tasks that had neither succeeded nor failed when their run ended.
+CREATE TABLE skipped (
+    run INTEGER NOT NULL,
+    task TEXT NOT NULL,
+    -- A failed task that it depends on. Null if it was only unfinished.
+    blocked_by TEXT
+);
+
 -- A run's totals, under the names that `run --json` gives them where it has them.
 CREATE TABLE totals (run INTEGER NOT NULL, name TEXT NOT NULL, value REAL NOT NULL, PRIMARY KEY (run, name)) WITHOUT ROWID;
