@@ -8,9 +8,11 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.google.common.collect.Iterables;
 import dev.farflow.internal.history.review.RunRecord;
 import dev.farflow.internal.history.review.RunStatus;
+import dev.farflow.internal.journal.RunQueries;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +22,7 @@ import java.util.function.Function;
  * The JSON from which the page's scripts draw it. The long lists are rows without field names, in which a word that
  * recurs is a position in {@code words}; {@code model.js} reads them.
  */
-final class PageData {
+public final class PageData {
     private static final int COSTLIEST_FILES = 10;
     private static final int MOST_FAILURES = 200;
 
@@ -32,7 +34,7 @@ final class PageData {
     }
 
     /** It is ASCII and holds no {@code <}, so nothing in it can end the element in which it stands. */
-    static String of(ReportContents contents) throws IOException {
+    public static String of(ReportContents contents) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JsonFactory.builder()
                 .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
@@ -52,7 +54,8 @@ final class PageData {
             rows(
                     "path",
                     section.criticalPath(),
-                    leg -> List.of(leg.attempt(), leg.movingMillis(), leg.waitingMillis()));
+                    leg -> List.of(
+                            leg.step().name(), leg.item(), leg.waiting(), leg.moving(), leg.failed(), leg.own()));
             json.writeEndObject();
         }
         json.writeEndArray();
@@ -76,6 +79,7 @@ final class PageData {
                 status.ended() == null
                         ? 0
                         : Duration.between(status.started(), status.ended()).toMillis());
+        json.writeNumberField("elapsed", run.elapsedMillis());
         json.writeNumberField("tasks", status.total());
         json.writeNumberField("recordedTasks", status.ran());
         json.writeBooleanField("detailed", run.detailed());
@@ -106,6 +110,15 @@ final class PageData {
                         attempt.end() - attempt.start(),
                         word(attempt.outcome()),
                         attempt.repeat() ? 1 : 0));
+        writeTransfers(run);
+        writeFailures(run);
+    }
+
+    private void writeTransfers(RunRecord run) throws IOException {
+        Map<String, Integer> firstSuccesses = new HashMap<>();
+        for (int i = 0; i < run.attempts().size() && run.attempts().get(i).succeeded(); i++) {
+            firstSuccesses.putIfAbsent(run.attempts().get(i).task(), i);
+        }
         rows(
                 "transfers",
                 run.transfers(),
@@ -117,18 +130,36 @@ final class PageData {
                         move.start(),
                         move.end() - move.start(),
                         word(move.outcome()),
-                        move.bytes()));
+                        move.bytes(),
+                        maker(run, move.path(), firstSuccesses)));
         List<RunRecord.FileCost> costs = run.costs();
         json.writeNumberField("filesCrossed", costs.size());
         rows(
                 "costs",
                 Iterables.limit(costs, COSTLIEST_FILES),
                 cost -> List.of(cost.path(), cost.crossings(), cost.bytes(), cost.millis()));
+    }
+
+    /** The position of the attempt that made the file; the task's name if that is not in this run; or -1 for an input. */
+    private static Object maker(RunRecord run, String path, Map<String, Integer> firstSuccesses) {
+        RunQueries.Maker maker = run.makers().get(path);
+        if (maker == null) {
+            return -1;
+        }
+        Integer position = maker.run() == run.status().run() ? firstSuccesses.get(maker.task()) : null;
+        return position == null ? maker.task() : position;
+    }
+
+    private void writeFailures(RunRecord run) throws IOException {
         json.writeNumberField("failureCount", run.failures().size());
         rows(
                 "failures",
                 Iterables.limit(run.failures(), MOST_FAILURES),
                 failure -> List.of(requireNonNullElse(failure.task(), ""), failure.message(), failure.logTail()));
+        rows(
+                "skipped",
+                run.skipped(),
+                skipped -> List.of(skipped.task(), skipped.blockedBy() == null ? -1 : word(skipped.blockedBy())));
     }
 
     private void writeMontage(MontageSection montage) throws IOException {

@@ -1,4 +1,5 @@
 // The page's building blocks. Every string becomes a text node.
+/* exported bar, button, card, el, keyed, list, named, siteDot, swatch, withAttributes, withStyle */
 
 /** An element from "tag.class.class". Children may be nested in arrays, and false or null ones are left out. */
 function el(selector, ...children) {
@@ -21,10 +22,14 @@ function withStyle(element, style) {
   return element;
 }
 
+/** Names an element, so that a live page can tell it among its siblings from one update to the next. */
+const keyed = (element, key) => withAttributes(element, {'data-key': key});
+
 /** Isolates a user's text, so that its writing direction cannot reorder what surrounds it. */
 const named = text => el('bdi', text);
 
-const card = (selector, title, lead, ...body) => el(`section.card.${selector}`, el('h2', title), el('p.lead', lead), body);
+const card = (selector, title, lead, ...body) =>
+  keyed(el(`section.card.${selector}`, el('h2', title), el('p.lead', lead), body), selector);
 
 const swatch = colour => withStyle(el('span.swatch'), {background: colour});
 

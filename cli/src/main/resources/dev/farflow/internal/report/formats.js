@@ -1,4 +1,5 @@
 // Figures in the same units as the command prints.
+/* exported count, formatBytes, formatMillis, formatMoment, formatRate, percent, whole */
 
 const whole = number => Math.round(number).toLocaleString('en');
 

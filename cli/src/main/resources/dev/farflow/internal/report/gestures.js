@@ -1,9 +1,10 @@
 // The mouse, touch and keys on the timeline.
+/* exported listenForGestures, TIMELINE_COMMANDS */
 
 const LEAST_DRAG_PIXELS = 5;
 
 function listenForGestures(timeline) {
-  const {canvas, painter} = timeline;
+  const {canvas, painter, tooltip} = timeline;
   const on = (type, listener) => canvas.addEventListener(type, listener, {passive: false});
   let pressedAt = null;
   const dragged = event => pressedAt !== null && Math.abs(event.offsetX - pressedAt) >= LEAST_DRAG_PIXELS
@@ -17,21 +18,22 @@ function listenForGestures(timeline) {
     if (event.button !== 0) return;
     pressedAt = event.offsetX;
     canvas.setPointerCapture(event.pointerId);
-    timeline.hover(event);
   });
   on('pointermove', event => {
     const selection = dragged(event);
     if (pressedAt !== null) timeline.change({selection});
-    timeline.hover(selection ? null : event);
+    if (selection) tooltip.hide(); else if (event.pointerType !== 'touch') timeline.hover(event);
   });
   on('pointerup', event => {
     const selection = dragged(event);
     release();
-    if (selection) timeline.show(...selection);
+    if (selection) timeline.show(...selection); else timeline.hover(event, event.pointerType === 'touch');
   });
-  on('pointercancel', release);
-  on('pointerleave', event => event.pointerType === 'mouse' && timeline.hover(null));
-  on('blur', () => timeline.hover(null));
+  on('pointercancel', () => {
+    release();
+    tooltip.hide();
+  });
+  on('pointerleave', event => event.pointerType !== 'touch' && tooltip.hide());
   on('dblclick', () => timeline.showAll());
   // A plain turn of the wheel is left to scroll the page. A pinch arrives with ctrlKey set.
   on('wheel', event => {

@@ -1,4 +1,6 @@
 // Lays the timeline out: a row for each node, with lanes for its tasks and, below them, for the files that came to it.
+/* global groupBy, sum */
+/* exported AXIS_HEIGHT, forEachBetween, layOut */
 
 const AXIS_HEIGHT = 24;
 const ROW_PADDING = 6;

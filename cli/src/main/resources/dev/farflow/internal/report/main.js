@@ -1,21 +1,22 @@
 // Puts the page together.
+/* global button, el, hasSucceeded, montageHeader, named, readRun, runHeader, runSections, strategyCards, thriftiest */
 
-function runSections(run) {
-  const timeline = run.attempts.length + run.transfers.length > 0 ? new Timeline(run) : null;
-  return el('div.run', caveats(run), tiles(run), failuresCard(run), trafficCards(run), timeline?.card, pathCard(run, timeline));
-}
-
-/** One run's sections at a time, made when they are first chosen. */
-function runTabs(runs, first) {
+/** One run's sections at a time, made when they are first chosen. The address keeps the choice, for a reload or a link. */
+function runTabs(runs, usual) {
   const panel = el('div');
   const made = new Map();
-  const tabs = runs.map(run => button('button', named(run.strategy), () => choose(run)));
-  function choose(run) {
+  const tabs = runs.map(run => button('button', named(run.strategy), () => {
+    history.replaceState(null, '', `#${new URLSearchParams({strategy: run.strategy})}`);
+    choose();
+  }));
+  function choose() {
+    const run = runs.find(({strategy}) => strategy === new URLSearchParams(location.hash.slice(1)).get('strategy')) ?? usual;
     if (!made.has(run)) made.set(run, runSections(run));
     panel.replaceChildren(made.get(run));
     tabs.forEach((tab, i) => tab.setAttribute('aria-pressed', runs[i] === run));
   }
-  choose(first);
+  addEventListener('hashchange', choose);
+  choose();
   return [el('nav.tabs', el('h2', 'One run in detail'), tabs), panel];
 }
 

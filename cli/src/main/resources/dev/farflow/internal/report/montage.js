@@ -1,4 +1,7 @@
 // A Montage benchmark: the mosaic, and for each strategy its figures and where on the sky each site worked.
+/* global bar, count, el, emulationChip, formatBytes, formatMillis, greatest, groupBy, headline, named, percent, repeatMillis,
+   repeatsOf, siteDot, startOf, statusChip, sum, withAttributes, withStyle */
+/* exported hasSucceeded, montageHeader, strategyCards, thriftiest */
 
 const NOT_PROJECTED = '#39415a';
 

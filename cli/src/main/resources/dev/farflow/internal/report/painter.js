@@ -1,8 +1,11 @@
 // Draws the visible part of the timeline. Items that share a pixel are drawn once, so a frame costs little at any size.
+/* global AXIS_HEIGHT, distinctLabels, el, forEachBetween, formatMoment, greatest, nodeNames */
+/* exported isMishap, Painter */
 
 const TICK_STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600].map(s => 1000 * s)];
 const LEAST_TICK_PIXELS = 80;
 const LEAST_LABEL_PIXELS = 44;
+const LABEL_PIXELS_ON_A_PHONE = 100;
 const INK_ON_KINDS = '#10141c';
 const FONT = '11px Inter, system-ui, sans-serif';
 
@@ -12,8 +15,9 @@ class Painter {
   constructor(canvas, run, layout) {
     Object.assign(this, {canvas, run, layout, pen: canvas.getContext('2d')});
     this.pen.font = FONT;
-    this.longestLabel = greatest(run.nodes, node => this.pen.measureText(node.name).width);
-    this.onPath = new Set(run.path.map(leg => leg.attempt));
+    this.names = nodeNames(run.nodes);
+    this.longestLabel = greatest(this.names, name => this.pen.measureText(name).width);
+    this.onPath = new Set(run.path.map(leg => leg.item));
   }
 
   /** The view has the times from and to, the width, height and scroll in pixels, and what is sought and selected. */
@@ -23,7 +27,7 @@ class Painter {
     this.view = view;
     this.theme = Object.fromEntries(['card', 'ink', 'muted', 'line', 'accent', 'bad', 'neutral']
       .map(name => [name, style.getPropertyValue(`--${name}`)]));
-    this.left = Math.min(this.longestLabel + 26, view.width / 4);
+    this.fitLabels(Math.min(this.longestLabel + 26, Math.max(view.width / 4, LABEL_PIXELS_ON_A_PHONE)));
     this.scale = (view.width - this.left) / (view.to - view.from);
     canvas.width = view.width * devicePixelRatio;
     canvas.height = view.height * devicePixelRatio;
@@ -36,6 +40,18 @@ class Painter {
     this.layout.rows.filter(row => row.bottom > view.scroll && row.top < view.scroll + view.height).forEach(row => this.drawRow(row));
     pen.translate(0, view.scroll);
     this.drawAxis(ticks);
+  }
+
+  fitLabels(left) {
+    if (left === this.left) return;
+    this.left = left;
+    const labels = distinctLabels(this.names, label => this.pen.measureText(label).width <= left - 15);
+    this.labels = new Map(this.run.nodes.map((node, i) => [node, labels[i]]));
+  }
+
+  /** The node whose label is at this point. */
+  nodeAt(x, y) {
+    return x < this.left && y >= AXIS_HEIGHT ? this.layout.rows.find(row => y + this.view.scroll < row.bottom)?.node : null;
   }
 
   x(time) {
@@ -88,7 +104,8 @@ class Painter {
     const middle = (row.top + row.bottom) / 2;
     this.fill(this.theme.line, 0, row.bottom, this.view.width, 1);
     this.fill(row.node.site.colour, 0, row.top + 4, 4, row.bottom - row.top - 7);
-    this.write(this.theme.ink, row.node.name, 11, middle, this.left - 15);
+    this.pen.fillStyle = this.theme.ink;
+    this.pen.fillText(this.labels.get(row.node), 11, middle, this.left - 15);
     for (const lane of row.lanes) {
       this.pen.globalAlpha = this.view.sought ? 0.18 : 1;
       this.drawLane(lane, () => true, item => this.drawItem(item));

@@ -1,4 +1,6 @@
 // What crossed and how long it took.
+/* global count, el, formatBytes, formatMillis, named, percent, skippedCounts, sum, whole */
+/* exported caveats, emulationChip, guessesNote, headline, repeatMillis, repeatsOf, runHeader, startOf, statusChip, tiles */
 
 const ENDINGS = {failed: 'Failed after', cancelled: 'Cancelled after', killed: 'Killed after at least', running: 'Still running after at least'};
 
@@ -35,6 +37,7 @@ function caveats(run) {
     missing > 0 && `The charts lack ${count(missing, 'task')} whose records are gone, as after a later run or farflow clean.`,
     run.figures.ran === 0 && run.status === 'succeeded' && run.number > 1
       && `Every task was reused. For the run before this one: farflow report --run ${run.number - 1}`,
+    run.figures.skipped > 0 && !run.skipped.length && 'The release that made this run did not record which tasks it skipped.',
     (run.status === 'killed' || run.status === 'running') && 'Tasks and transfers that had not ended are not shown.',
   ].filter(Boolean).map(text => el('p.caveat', text));
 }
@@ -48,7 +51,8 @@ function tile(label, value, ...notes) {
 function tiles(run) {
   const {figures} = run;
   const wire = sum(run.links, link => link.wire);
-  const others = ['reused', 'failed', 'skipped'].filter(key => figures[key]).map(key => `${whole(figures[key])} ${key}`);
+  const others = [[figures.reused, 'reused'], [figures.failed, 'failed'], ...skippedCounts(run)]
+    .filter(([number]) => number).map(([number, what]) => `${whole(number)} ${what}`);
   const predicted = guessesNote(run) ? 'predicted, on guesses' : 'predicted';
   const slots = sum(run.nodes, node => node.slots);
   return el('div.tiles',
@@ -56,7 +60,7 @@ function tiles(run) {
       wire > 0 && formatBytes(wire) !== formatBytes(run.crossed) && `${formatBytes(wire)} on the wire`),
     tile('Time', formatMillis(run.elapsed), figures.plannedSeconds > 0 && `${formatMillis(1000 * figures.plannedSeconds)} ${predicted}`,
       !run.millis && 'until its last record', run.emulated && 'over emulated links'),
-    tile('Tasks that ran', whole(figures.ran ?? run.recordedTasks), [`of ${whole(run.tasks)}`, ...others].join(', ')),
+    tile('Tasks that ran', whole(figures.ran ?? run.recordedTasks), `of ${whole(run.tasks)}`, ...others),
     slots > 0 && tile('Time in tasks', formatMillis(busyMillis(run.attempts)), `on ${count(slots, 'slot')} of ${count(run.nodes.length, 'node')}`),
     run.links.length > 0 && figures.accessedBytes > 0 && tile('Remote access', percent(figures.remoteReadBytes, figures.accessedBytes),
       `of ${formatBytes(figures.accessedBytes)} read and written`),

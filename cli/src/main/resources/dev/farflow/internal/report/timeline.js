@@ -1,9 +1,11 @@
 // The timeline's card: what is in view, the search, the tooltip and the legend.
+/* global button, card, count, describe, el, formatMillis, greatest, groupBy, isMishap, layOut, listenForGestures, named, Painter, sum,
+   swatch, TIMELINE_COMMANDS, Tooltip, whole, withAttributes, withStyle */
+/* exported Timeline */
 
 const TALLEST_VIEW = 760;
 const TALLEST_PRINT = 4000;
 const SHORTEST_VIEW_MILLIS = 10;
-const TRANSFER_KINDS = {crossing: 'across sites', fetch: 'within the site', load: 'an input, into the store', deliver: 'a result, into the folder'};
 
 class Timeline {
   constructor(run) {
@@ -14,12 +16,14 @@ class Timeline {
     withStyle(this.canvas, {height: `${this.view.height}px`});
     this.painter = new Painter(this.canvas, run, this.layout);
     this.marker = withAttributes(el('div.marker'), {hidden: ''});
-    this.viewport = withStyle(el('div.viewport', withStyle(el('div', this.canvas, this.marker), {height: `${this.layout.height}px`})),
+    this.choice = withAttributes(el('div.marker.chosen'), {hidden: ''});
+    this.caption = withAttributes(el('p.caption.small'), {role: 'status'});
+    this.viewport = withStyle(el('div.viewport', withStyle(el('div', this.canvas, this.choice, this.marker), {height: `${this.layout.height}px`})),
       {maxHeight: `${TALLEST_VIEW}px`});
-    this.tooltip = withAttributes(el('div.tooltip'), {hidden: ''});
+    this.tooltip = new Tooltip(this.canvas, () => this.ring(this.marker, this.hovered = null));
     this.card = card('timeline', 'Timeline', ['Each node’s tasks and, in the thin lanes below them, the files that came to it.',
       this.layout.height > TALLEST_VIEW && ` Scroll within it for all of its ${count(run.nodes.length, 'node')}.`],
-      this.controls(), this.viewport, timelineLegend(run), this.tooltip,
+      this.controls(), this.caption, this.viewport, timelineLegend(run), this.tooltip.element,
       el('p.hint', 'Drag across a span, or Ctrl and scroll, to zoom. Shift and scroll moves; a double click shows all.'));
     listenForGestures(this);
     this.followSurroundings();
@@ -35,17 +39,23 @@ class Timeline {
 
   controls() {
     const label = 'Find a task or file';
-    const search = withAttributes(el('input'), {type: 'search', placeholder: label, 'aria-label': label});
-    const found = el('output');
-    search.addEventListener('input', () => {
-      const text = search.value.toLowerCase();
-      const sought = text && new Set([...this.run.attempts, ...this.run.transfers].filter(item => item.name.toLowerCase().includes(text)));
-      found.textContent = text && `${whole(sought.size)} found${sought.size ? '; Enter zooms to them' : ''}`;
-      this.change({sought});
-    });
-    search.addEventListener('keydown', event => event.key === 'Enter' && this.view.sought?.size && this.reveal([...this.view.sought]));
-    return el('div.controls', search, found, TIMELINE_COMMANDS.map(({label: sign, title, act}) =>
-      withAttributes(button('button', sign, () => act(this)), {title, 'aria-label': title})));
+    this.search = withAttributes(el('input'), {type: 'search', placeholder: label, 'aria-label': label});
+    this.found = el('output');
+    this.search.addEventListener('input', () => this.find());
+    this.search.addEventListener('keydown', event => event.key === 'Enter' && this.view.sought?.size && this.reveal([...this.view.sought]));
+    return el('div.controls', this.search, this.found, el('span.buttons', TIMELINE_COMMANDS.map(({label: sign, title, act}) =>
+      withAttributes(button('button', sign, () => act(this)), {title, 'aria-label': title}))));
+  }
+
+  /** A name matches if it holds every word. */
+  find() {
+    const words = this.search.value.toLowerCase().match(/\S+/g);
+    const matches = ({name}) => words.every(word => name.toLowerCase().includes(word));
+    const sought = words && new Set([...this.run.attempts, ...this.run.transfers].filter(matches));
+    const none = () => this.run.skipped.some(matches) ? '0 found; it was skipped' : '0 found';
+    this.found.textContent = !sought ? '' : sought.size ? `${whole(sought.size)} found; Enter zooms to them` : none();
+    this.choose(null);
+    this.change({sought});
   }
 
   /** Many changes before the next frame lead to one drawing. */
@@ -55,25 +65,35 @@ class Timeline {
       this.frame = 0;
       if (this.view.width) {
         this.painter.draw(this.view);
-        this.mark(this.marked);
+        this.ring(this.marker, this.hovered);
+        this.ring(this.choice, this.chosen);
       }
     });
   }
 
   /** Rings an item with an element of its own, so that moving the mouse draws nothing anew. */
-  mark(item) {
-    this.marked = item;
-    this.marker.hidden = !item;
-    if (item) {
+  ring(marker, item) {
+    marker.hidden = !item || item.end < this.view.from || item.start > this.view.to;
+    if (!marker.hidden) {
       const [left, top, width, height] = this.painter.box(item).map(pixels => `${pixels}px`);
-      withStyle(this.marker, {left, top, width, height});
+      withStyle(marker, {left, top, width, height});
     }
+  }
+
+  /** The caption says what the tooltip would, for those who have no mouse. */
+  choose(item) {
+    this.chosen = item;
+    this.caption.replaceChildren(...item ? [el('span', el('strong', named(item.name)), this.describe(item).map(line => [' · ', line]))] : []);
+  }
+
+  describe(item) {
+    return describe(item, this.painter.onPath.has(item));
   }
 
   show(from, to) {
     const length = Math.min(this.run.span, Math.max(SHORTEST_VIEW_MILLIS, to - from));
     const start = Math.max(0, Math.min((from + to - length) / 2, this.run.span - length));
-    this.hover(null);
+    this.tooltip.hide();
     this.change({from: start, to: start + length});
   }
 
@@ -90,42 +110,45 @@ class Timeline {
     this.show(this.view.from + shift, this.view.to + shift);
   }
 
+  /** For a link from elsewhere on the page. An earlier search would fade the items, so it is dropped. */
+  visit(items) {
+    this.search.value = '';
+    this.find();
+    this.reveal(items);
+    this.canvas.focus({preventScroll: true});
+  }
+
   reveal(items) {
     const from = items.reduce((least, item) => Math.min(least, item.start), Infinity);
     const to = greatest(items, item => item.end);
     const margin = Math.min((to - from) / (items.length === 1 ? 1 : 10), from, this.run.span - to);
     this.show(from - margin, to + margin);
-    this.marked = items.length === 1 ? items[0] : null;
-    this.viewport.scrollTop = items[0].lane.top - this.view.height / 2;
-    this.card.scrollIntoView({block: 'nearest'});
+    this.choose(items[0]);
+    this.scrollTo(items[0].lane);
   }
 
-  hover(event) {
-    const item = event && this.painter.view && this.painter.itemAt(event.offsetX, event.offsetY);
-    this.tooltip.hidden = !item;
-    if (item) {
-      this.tooltip.replaceChildren(el('h3', named(item.name)), ...describe(item, this.painter.onPath.has(item)).map(line => el('p', line)));
-      withStyle(this.tooltip, {left: 0});
-      const {offsetWidth: width, offsetHeight: height} = this.tooltip;
-      withStyle(this.tooltip, {
-        left: `${Math.max(4, Math.min(event.clientX + 14, innerWidth - width - 20))}px`,
-        top: `${event.clientY + height + 22 > innerHeight ? event.clientY - height - 10 : event.clientY + 18}px`,
-      });
+  /** The timeline may be taller than the window, so to have the card in view is not enough. */
+  scrollTo(lane) {
+    const {viewport} = this;
+    viewport.scrollTop = lane.top - Math.min(this.view.height, innerHeight) / 2;
+    this.card.scrollIntoView({block: this.card.offsetHeight > innerHeight ? 'start' : 'nearest'});
+    const bottom = viewport.getBoundingClientRect().top + lane.top + lane.height - viewport.scrollTop;
+    scrollBy(0, Math.max(0, bottom - 0.9 * innerHeight));
+  }
+
+  /** If it toggles, as a tap does, an item that has the tooltip loses it. */
+  hover(event, toggles) {
+    const {painter} = this;
+    const item = painter.view && painter.itemAt(event.offsetX, event.offsetY);
+    const node = painter.view && painter.nodeAt(event.offsetX, event.offsetY);
+    if (!(item || node) || (toggles && (item || node) === this.pointedAt && !this.tooltip.element.hidden)) {
+      this.tooltip.hide();
+      return;
     }
-    this.mark(item);
+    this.pointedAt = item || node;
+    this.tooltip.show(event, this.pointedAt.name, item ? this.describe(item) : [['At site ', named(node.site.name)]]);
+    this.ring(this.marker, this.hovered = item);
   }
-}
-
-function describe(item, onPath) {
-  const place = node => [named(node.name), ' at site ', named(node.site.name)];
-  return [
-    item.source ? `${formatBytes(item.bytes)}, ${TRANSFER_KINDS[item.kind]}` : ['On ', place(item.node)],
-    item.source && item.source !== item.node && ['From ', place(item.source), ' to ', place(item.node)],
-    `${formatMillis(item.end - item.start)}, from ${formatMoment(item.start, 1)}`,
-    !item.succeeded && `Outcome: ${item.outcome}`,
-    item.repeat && 'A repeat: the task had run at another site',
-    onPath && 'On the critical path',
-  ].filter(Boolean);
 }
 
 function timelineLegend(run) {
@@ -138,7 +161,7 @@ function timelineLegend(run) {
       kinds.length === 1 ? named(kinds[0].name) : count(kinds.length, 'other kind'),
       `×${whole(sum(kinds, kind => kind.tasks))}, ${formatMillis(sum(kinds, kind => kind.millis))}`))),
     el('div.legend',
-      run.path.length > 0 && entry(withStyle(swatch('none'), {border: '1.5px solid var(--ink)'}), 'critical path'),
+      run.path.some(leg => leg.item) && entry(withStyle(swatch('none'), {border: '1.5px solid var(--ink)'}), 'critical path'),
       items.some(item => item.repeat)
         && entry(swatch('repeating-linear-gradient(135deg, var(--muted) 0 2px, var(--line) 2px 4px)'), 'repeat at a further site'),
       items.some(isMishap) && entry(swatch('var(--bad)'), 'failed'),

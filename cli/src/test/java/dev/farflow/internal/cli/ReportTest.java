@@ -3,13 +3,10 @@ package dev.farflow.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.farflow.internal.content.Trees;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -31,12 +28,11 @@ class ReportTest extends WorkspaceTest {
 
     /** The run as the page's scripts get it. */
     private JsonNode reported(String... options) throws IOException {
-        here.farflow(Stream.concat(Stream.of("report", "--csv", "tables"), Stream.of(options))
-                        .toArray(String[]::new))
-                .succeeded();
-        Matcher data = Pattern.compile("id=\"data\">([^<]*)</script>").matcher(here.read("report.html"));
-        assertThat(data.find()).isTrue();
-        return new ObjectMapper().readTree(data.group(1)).at("/runs/0");
+        return ReportedRun.of(
+                        here,
+                        Stream.concat(Stream.of("--csv", "tables"), Stream.of(options))
+                                .toArray(String[]::new))
+                .run();
     }
 
     @Test
@@ -62,7 +58,9 @@ class ReportTest extends WorkspaceTest {
                 .extracting(task -> task.get("task") + " " + task.get("node"))
                 .containsExactly("make a-1", "use b-1");
         assertThat(report.at("/costs/0/0").asText()).isEqualTo("big");
-        assertThat(report.get("path")).hasSize(2);
+        assertThat(report.at("/transfers/0/8").asInt())
+                .as("the attempt that made big")
+                .isZero();
     }
 
     @Test
@@ -112,6 +110,42 @@ class ReportTest extends WorkspaceTest {
         assertThat(during).isEqualTo("running");
         assertThat(reported().get("status").asText()).isEqualTo("cancelled");
         assertThat(table("tasks")).extracting(task -> task.get("outcome")).containsExactly("stopped");
+    }
+
+    @Test
+    void skippedTasksAreNamedEachWithTheFailureThatBlockedIt() throws IOException {
+        here.sites("sites: {a: {slots: 2}}");
+        here.workflow("""
+                broken: {outputs: [x], run: 'until [ -e "$here/began" ]; do sleep 0.02; done; exit 1'}
+                child: {inputs: [x], outputs: [y], run: touch y}
+                grandchild: {after: [child], run: 'true'}
+                slow: {outputs: [z], run: 'touch "$here/began"; sleep 600'}
+                later: {inputs: [z], run: 'true'}
+                """);
+        assertThat(here.run().exit()).isEqualTo(1);
+
+        ReportedRun report = ReportedRun.of(here);
+
+        assertThat(report.run().get("skipped"))
+                .extracting(row -> row.get(0).asText() + ":" + report.word(row.get(1)))
+                .containsExactlyInAnyOrder("child:broken", "grandchild:broken", "slow:", "later:");
+        assertThat(report.run().at("/figures/skipped").asInt()).isEqualTo(4);
+    }
+
+    @Test
+    void aFileNamesItsMakerThoughThatWasReused() throws IOException {
+        here.sites(TWO_SITES);
+        here.write("given", "12");
+        here.workflow(ACROSS.replace("site: b", "site: a"));
+        here.run().succeeded();
+        here.workflow(ACROSS.replace("inputs: [big]", "inputs: [big, given]"));
+        here.run().succeeded();
+
+        ReportedRun report = ReportedRun.of(here);
+
+        assertThat(report.run().get("transfers"))
+                .extracting(row -> report.word(row.get(0)) + " " + row.get(8))
+                .containsOnly("big \"make\"", "given -1", "size 0");
     }
 
     @Test

@@ -138,7 +138,7 @@ final class Coordinator {
                 problem.measurements());
         ExecutionRecorder executions = new ExecutionRecorder(open.journal(), problem.workflow(), plan.strategy());
         executions.stores(settings.state(), problem.platform());
-        RunRecorder details = new RunRecorder(open.journal(), problem, planned.prediction());
+        RunRecorder details = new RunRecorder(open.journal(), problem, planned.prediction(), elapsedSeconds());
         ActionExecutor effects = new ActionExecutor(
                 scan,
                 open.journal(),
@@ -185,7 +185,7 @@ final class Coordinator {
                 executions.run(),
                 scan.remarks.all(),
                 scan.publications.published(scheduler::version));
-        details.end(report);
+        details.end(report, scheduler::hasSucceeded);
         executions.end(outcome, scheduler.measurements());
         return report;
     }

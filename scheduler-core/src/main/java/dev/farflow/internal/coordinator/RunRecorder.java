@@ -2,6 +2,7 @@ package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.RunDetails;
 import dev.farflow.internal.plan.Problem;
@@ -12,27 +13,39 @@ import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 
 /**
- * Records what only a report needs, by watching the core's actions and events. An
- * attempt that succeeds costs no write here, and the rest go out with the journal's next commit.
+ * Records what only a report needs, by watching the core's actions and events. An attempt that
+ * succeeds seldom costs a write here, and the rest go out with the journal's next commit.
  */
 final class RunRecorder {
     private record Departure(String kind, int file, long bytes, int source, int target, long started) {}
 
+    private record Attempt(Action.Start order, long started) {}
+
     private final RunDetails details;
+    private final PrerequisiteRecorder prerequisites;
     private final Workflow workflow;
-    private final Map<Long, Action.Start> attempts = new HashMap<>();
+    private final Map<Long, Attempt> attempts = new HashMap<>();
     private final Map<Long, Departure> transfers = new HashMap<>();
 
-    RunRecorder(Journal journal, Problem problem, Prediction prediction) {
+    /** The start-up is the part of the run's elapsed time that came before it had a plan. */
+    RunRecorder(Journal journal, Problem problem, Prediction prediction, double startupSeconds) {
         this.details = new RunDetails(journal);
         this.workflow = problem.workflow();
+        this.prerequisites = new PrerequisiteRecorder(workflow, details);
 
         describe(problem.platform(), prediction);
+        details.total("startupSeconds", startupSeconds);
         details.total("plannedSeconds", prediction.makespanSeconds());
         details.total("guessedTasks", problem.guessedTasks());
         details.total("emulatedLinks", problem.platform().network().emulate() ? 1 : 0);
@@ -61,16 +74,15 @@ final class RunRecorder {
     /** Notes the start of an attempt or a transfer. */
     void ordered(Action.Order order) {
         if (order instanceof Action.Start start) {
-            attempts.put(start.id(), start);
+            attempts.put(start.id(), new Attempt(start, System.currentTimeMillis()));
+            prerequisites.started(start.task());
         } else if (order instanceof Action.Copy copy) {
-            String kind = copy.isFromPeer()
-                    ? "fetch"
-                    : switch (copy.to().kind()) {
-                        case NODE -> "load";
-                        case STORAGE -> "upload";
-                        case PUBLIC -> "publish";
-                        case USER, DATA -> "deliver";
-                    };
+            String kind = switch (copy.to().kind()) {
+                case NODE -> copy.isFromPeer() ? "fetch" : "load";
+                case STORAGE -> copy.isFromPeer() ? "fetch" : "upload";
+                case PUBLIC -> "publish";
+                case USER, DATA -> "deliver";
+            };
             transfers.put(
                     copy.id(),
                     new Departure(
@@ -85,21 +97,14 @@ final class RunRecorder {
 
     void reported(Event event) {
         if (event instanceof Event.AttemptEnded end) {
-            Action.Start start = attempts.remove(end.id());
-            if (start != null
-                    && end.outcome() != Wire.AttemptOutcome.SUCCEEDED
-                    && end.outcome() != Wire.AttemptOutcome.HANDED_BACK) {
-                Task task = workflow.task(start.task());
-                details.add(new RunDetails.FailedAttempt(
-                        task.id(),
-                        task.kind(),
-                        start.store(),
-                        System.currentTimeMillis(),
-                        end.seconds(),
-                        words(end.outcome()),
-                        end.cause(),
-                        end.logTail()));
+            Attempt attempt = attempts.remove(end.id());
+            if (attempt != null && end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
+                prerequisites.succeeded(attempt.order().task());
+            } else if (attempt != null && end.outcome() != Wire.AttemptOutcome.HANDED_BACK) {
+                failed(attempt.order(), end.seconds(), words(end.outcome()), end.cause(), end.logTail());
             }
+        } else if (event instanceof Event.NodeLost loss) {
+            lost(loss);
         } else if (event instanceof Event.TransferEnded end) {
             Departure departure = transfers.remove(end.id());
             if (departure != null) {
@@ -117,8 +122,48 @@ final class RunRecorder {
         }
     }
 
-    void end(RunReport report) {
+    /** The node's attempts will never report, so each is timed from its order. */
+    private void lost(Event.NodeLost loss) {
+        long now = System.currentTimeMillis();
+        for (Attempt attempt : List.copyOf(attempts.values())) {
+            if (attempt.order().node().id() == loss.node()) {
+                attempts.remove(attempt.order().id());
+                failed(attempt.order(), Math.max(0, now - attempt.started()) / 1e3, "node lost", loss.cause(), "");
+            }
+        }
+    }
+
+    private void failed(Action.Start start, double seconds, String outcome, String cause, String logTail) {
+        Task task = workflow.task(start.task());
+        details.add(new RunDetails.FailedAttempt(
+                task.id(), task.kind(), start.store(), System.currentTimeMillis(), seconds, outcome, cause, logTail));
+        prerequisites.failed(start.task());
+    }
+
+    void end(RunReport report, IntPredicate hasSucceeded) {
+        if (report.outcome().tasks().skipped() > 0) {
+            recordSkipped(report.outcome().failures(), hasSucceeded);
+        }
         details.end(report.outcome(), report.elapsedSeconds());
+    }
+
+    /** A task that several failures block is put down to one of them. */
+    private void recordSkipped(List<Failure> failures, IntPredicate hasSucceeded) {
+        Set<String> failed =
+                failures.stream().map(Failure::task).filter(Objects::nonNull).collect(Collectors.toSet());
+        Map<Integer, String> blockers = new HashMap<>();
+        for (int task : workflow.topologicalOrder()) {
+            String id = workflow.task(task).id();
+            if (failed.contains(id)) {
+                blockers.put(task, id);
+            } else if (!hasSucceeded.test(task)) {
+                Arrays.stream(workflow.parents(task))
+                        .filter(blockers::containsKey)
+                        .findFirst()
+                        .ifPresent(parent -> blockers.put(task, blockers.get(parent)));
+                details.add(new RunDetails.Skipped(id, blockers.get(task)));
+            }
+        }
     }
 
     private static String words(Enum<?> outcome) {

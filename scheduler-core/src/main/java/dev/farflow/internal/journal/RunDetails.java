@@ -56,6 +56,18 @@ public final class RunDetails {
             String cause,
             String logTail) {}
 
+    /**
+     * Something that a task waited for, which its recorded reads do not show.
+     *
+     * @param parent null for a file that no task makes
+     * @param path null if the task waited through {@code after}
+     */
+    public record Prerequisite(
+            String task, @Nullable String parent, @Nullable String path) {}
+
+    /** A task that neither succeeded nor failed. Unless a failed task blocked it, it was only unfinished. */
+    public record Skipped(String task, @Nullable String blockedBy) {}
+
     private final Journal journal;
     private final long run;
 
@@ -63,7 +75,8 @@ public final class RunDetails {
     public RunDetails(Journal journal) {
         this.journal = journal;
         this.run = journal.run();
-        for (String table : List.of("nodes", "links", "transfers", "failed_attempts", "totals")) {
+        for (String table :
+                List.of("nodes", "links", "transfers", "failed_attempts", "prerequisites", "skipped", "totals")) {
             journal.write("DELETE FROM " + table + " WHERE run <= ?", run - RUNS_KEPT);
         }
     }
@@ -116,6 +129,19 @@ public final class RunDetails {
                 attempt.outcome(),
                 attempt.cause(),
                 attempt.logTail());
+    }
+
+    public void add(Prerequisite prerequisite) {
+        journal.write(
+                "INSERT INTO prerequisites VALUES (?, ?, ?, ?)",
+                run,
+                prerequisite.task(),
+                prerequisite.parent(),
+                prerequisite.path());
+    }
+
+    public void add(Skipped skipped) {
+        journal.write("INSERT INTO skipped VALUES (?, ?, ?)", run, skipped.task(), skipped.blockedBy());
     }
 
     /** Only the first value under a name counts. NaN is left out. */

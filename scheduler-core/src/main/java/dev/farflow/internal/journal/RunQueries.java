@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +50,9 @@ public final class RunQueries {
 
     /** An execution's time, and the size of all its outputs. */
     public record TaskCost(String task, String kind, double seconds, long bytes) {}
+
+    /** The task that made a file, and the run in which it did. */
+    public record Maker(String task, long run) {}
 
     private final Journal journal;
 
@@ -213,5 +217,36 @@ public final class RunQueries {
                         "SELECT name, value FROM totals WHERE run = ?",
                         row -> Map.entry(row.getString(1), row.getDouble(2)),
                         run));
+    }
+
+    public List<RunDetails.Prerequisite> prerequisites(long run) throws IOException {
+        return journal.read()
+                .list(
+                        "SELECT task, parent, path FROM prerequisites WHERE run = ? ORDER BY rowid",
+                        row -> new RunDetails.Prerequisite(row.getString(1), row.getString(2), row.getString(3)),
+                        run);
+    }
+
+    /** Each task after its parents. */
+    public List<RunDetails.Skipped> skipped(long run) throws IOException {
+        return journal.read()
+                .list(
+                        "SELECT task, blocked_by FROM skipped WHERE run = ? ORDER BY rowid",
+                        row -> new RunDetails.Skipped(row.getString(1), row.getString(2)),
+                        run);
+    }
+
+    /**
+     * By path, the makers of the files that the run transferred. Each is the latest up to that run or, if a later run's
+     * execution has replaced that, the later one.
+     */
+    public Map<String, Maker> makersOfTransfers(long run) throws IOException {
+        Map<String, Maker> makers = new HashMap<>();
+        journal.read()
+                .forEach("""
+                        SELECT path, task, e.run FROM (SELECT DISTINCT path, bytes FROM transfers WHERE run = ?1)
+                        CROSS JOIN writes USING (path, bytes) CROSS JOIN executions e ON e.id = execution
+                        ORDER BY e.run <= ?1, e.id""", row -> makers.put(row.getString(1), new Maker(row.getString(2), row.getLong(3))), run);
+        return makers;
     }
 }

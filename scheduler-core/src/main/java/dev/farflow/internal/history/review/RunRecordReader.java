@@ -53,7 +53,9 @@ public final class RunRecordReader {
                 links(transfers),
                 attempts,
                 transfers,
-                failures(failed));
+                failures(failed),
+                queries.skipped(run),
+                queries.makersOfTransfers(run));
     }
 
     /** Adds the node if it is new. */
@@ -106,7 +108,8 @@ public final class RunRecordReader {
                 target,
                 start,
                 Math.max(start, sinceBeginning(stored.ended())),
-                stored.outcome());
+                stored.outcome(),
+                stored.kind().equals("deliver") || stored.kind().equals("publish"));
     }
 
     private String site(int position) {
