@@ -1,89 +1,24 @@
 package dev.farflow.internal.cli;
 
+import static dev.farflow.internal.cli.Browser.DESKTOP;
+import static dev.farflow.internal.cli.Browser.PHONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
-import java.io.File;
 import java.io.IOException;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
-import org.openqa.selenium.logging.LogType;
 
-/** Opens reports in Chromium. */
-@Tag("servers")
-class ReportBrowserTest extends WorkspaceTest {
-    private static final String MARKUP = "<img src=x onerror=document.title=1><!--&amp;";
+class ReportBrowserTest extends BrowserTest {
     private static final String LOG = "</script><script>document.title=1</script><b>bold</b>";
 
-    private static ChromeDriver browser;
-
-    @BeforeAll
-    static void startBrowser() {
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(onPath("chromium"))
-                .addArguments(
-                        "--headless",
-                        "--window-size=1200,2000",
-                        "--disable-gpu",
-                        "--disable-quic",
-                        "--no-first-run",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync");
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox");
-        }
-        browser = new ChromeDriver(
-                new ChromeDriverService.Builder()
-                        .usingDriverExecutable(onPath("chromedriver"))
-                        .build(),
-                options);
-    }
-
-    private static File onPath(String program) {
-        return Splitter.on(':')
-                .splitToStream(System.getenv("PATH"))
-                .map(folder -> new File(folder, program))
-                .filter(File::canExecute)
-                .findFirst()
-                .orElseThrow(() -> new IllegalStateException(
-                        program + " is not on the PATH; scripts/setup --servers installs it"));
-    }
-
-    @AfterAll
-    static void endBrowser() {
-        if (browser != null) {
-            browser.quit();
-        }
-    }
-
-    /** Script errors and breaches of the page's policy both end up there. */
-    @AfterEach
-    void theConsoleIsEmpty() {
-        assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
-    }
-
-    private void open(String page) {
-        browser.get(here.path(page).toUri().toString());
-    }
-
-    private static WebElement one(String selector) {
-        return browser.findElement(By.cssSelector(selector));
-    }
-
-    private static List<WebElement> all(String selector) {
-        return browser.findElements(By.cssSelector(selector));
+    private String report() {
+        here.farflow("report").succeeded();
+        return here.path("report.html").toUri().toString();
     }
 
     @Test
@@ -94,42 +29,252 @@ class ReportBrowserTest extends WorkspaceTest {
         here.workflow("""
                 copy: {site: b, foreach: in/$name, inputs: [in/$name], outputs: [out/$name], run: cp "$input" "$output"}
                 fail: {site: b, inputs: [log, out/*], run: cat log; exit 1}
+                never: {foreach: in/$name, after: [fail], run: 'true'}
                 """);
         assertThat(here.run().exit()).isEqualTo(1);
-        here.farflow("report").succeeded();
+        String report = report();
 
-        open("report.html");
+        inEachBrowser(browser -> {
+            browser.open(report, DESKTOP);
+            browser.click(browser.one(".path button"));
+            browser.hover(browser.one(".chosen"));
 
-        assertThat(one("h1").getText()).startsWith("Failed after");
-        assertThat(one("header").getText()).contains("emulated links");
-        assertThat(one(".failures pre").getText()).isEqualTo(LOG);
-        assertThat(one(".costs").getText()).contains("in/" + MARKUP);
-        assertThat(one(".path button").getText()).contains(MARKUP);
-        assertThat(all("img, b")).isEmpty();
-        assertThat(all("script")).hasSize(2);
-        assertThat(browser.getTitle()).endsWith("Farflow report");
+            assertThat(browser.text("h1")).startsWith("Failed after");
+            assertThat(browser.text("header")).contains("emulated links");
+            assertThat(browser.text(".failures pre")).isEqualTo(LOG);
+            assertThat(browser.text(".costs")).contains("in/" + MARKUP, "an input");
+            assertThat(browser.text(".skipped li")).isEqualTo("never[" + MARKUP + "]");
+            assertThat(browser.text(".caption")).startsWith("copy[" + MARKUP + "]");
+            assertThat(browser.text(".tooltip")).contains("copy[" + MARKUP + "]", "On the critical path");
+            assertThat(browser.all("img, b")).isEmpty();
+            assertThat(browser.all("script")).hasSize(2);
+            assertThat(browser.driver().getTitle()).endsWith("Farflow report");
+        });
     }
 
     @Test
-    void aTaskCanBeFoundZoomedToAndHoveredOver() throws Exception {
-        here.sites("sites: {a: {slots: 1}}");
-        here.write("in/" + MARKUP, "");
+    void aFailedRunNamesWhatItSkippedAndShowsItsLogAsATerminalWould() throws IOException {
+        here.sites("sites: {a: {slots: 2}}");
+        for (int i = 10; i < 45; i++) {
+            here.write("in/" + i, "");
+        }
+        here.write(
+                "log",
+                "10%\r55%\r100%\r\n\033[1;31mred\033[0m \033[38:5:9mtoo\033(B\033[m\n\033[?25l\033[2K\033[1Gab\bc\007\n"
+                        + "\033]8;;file:///x\033\\link\033]8;;\033\\ \033]0;title\007end\n");
         here.workflow("""
-                first: {foreach: in/$name, outputs: [out/$name], run: sleep 0.1; touch "$output"}
-                second: {inputs: [out/*], run: sleep 0.5}
+                broken: {inputs: [log], outputs: [x], run: 'until [ -e "$here/began" ]; do sleep 0.02; done; cat log; exit 1'}
+                child: {foreach: in/$n, inputs: [x], run: 'true'}
+                slow: {outputs: [z], run: 'touch "$here/began"; sleep 600'}
+                later: {inputs: [z], run: 'true'}
+                """);
+        assertThat(here.run().exit()).isEqualTo(1);
+        String report = report();
+
+        inEachBrowser(browser -> {
+            browser.open(report, PHONE);
+            browser.screenshots("report-failed");
+
+            assertThat(browser.one(".failures pre").getDomProperty("textContent"))
+                    .isEqualTo("100%\nred too\nac\nlink end");
+            assertThat(browser.text(".tile p").lines())
+                    .containsSequence("of 38", "1 failed", "35 blocked by a failure", "2 unfinished");
+            assertThat(browser.text(".blocked h3")).isEqualTo("35 blocked by the failure of broken");
+            assertThat(browser.text(".stopped li")).isEqualTo("slow");
+            assertThat(browser.text(".unstarted li")).isEqualTo("later");
+            assertThat(browser.text(".path .legend")).contains("Start-up", "Failed attempts");
+            browser.assertNothingOverflows();
+
+            browser.tabTo("summary");
+            browser.press(Keys.ENTER);
+            assertThat(browser.text(".failures pre")).isEmpty();
+            browser.tabTo(".blocked button");
+            browser.press(Keys.ENTER);
+            assertThat(browser.text(".blocked li").lines())
+                    .containsExactlyInAnyOrderElementsOf(IntStream.range(10, 45)
+                            .mapToObj(n -> "child[" + n + "]")
+                            .toList());
+            browser.tabTo(".timeline input");
+            browser.press("later");
+            assertThat(browser.text(".timeline output")).isEqualTo("0 found; it was skipped");
+        });
+    }
+
+    /** Four sites with long, similar names and 63 nodes. The last task runs at the timeline's foot. */
+    private String reportOfManyNodes() throws IOException {
+        here.sites("""
+                sites:
+                  university-of-tsukuba: {nodes: 16, slots: 1}
+                  university-of-tokyo: {nodes: 23, slots: 1}
+                  university-of-toyama: {nodes: 23, slots: 1}
+                  national-institute-of-informatics: {nodes: 1, slots: 1}
+                """);
+        here.workflow("""
+                make: {site: university-of-tokyo, outputs: [big], run: sleep 0.2; head -c 1230000 /dev/zero > big}
+                use: {site: university-of-toyama, inputs: [big], run: sleep 0.2}
+                last: {site: national-institute-of-informatics, after: [use], outputs: [sum], run: sleep 0.2; echo 1 > sum}
                 """);
         here.run().succeeded();
-        here.farflow("report").succeeded();
-        open("report.html");
+        return report();
+    }
 
-        one(".timeline input").sendKeys("second", Keys.ENTER);
-        one("button[title='Zoom in']").click();
-        assertThat(one(".timeline output").getText()).startsWith("1 found");
-        assertThat(tooltipOfFirstLane()).contains("second", "On the critical path");
+    @Test
+    void longNamesFitAndALinkBringsItsTaskIntoViewAmongManyNodes() throws IOException {
+        String report = reportOfManyNodes();
 
-        one(".path button").click();
-        assertThat(tooltipOfFirstLane()).contains("first[" + MARKUP + "]");
-        assertThat(all("img")).isEmpty();
+        inEachBrowser(browser -> {
+            for (int width : List.of(PHONE, DESKTOP)) {
+                browser.open(report, width);
+                browser.assertNothingOverflows();
+                assertThat(browser.text(".links")).contains("1.23 MB", "national-institute-of-informatics");
+                assertThat(nodeLabels(browser)).hasSize(63).anyMatch(label -> label.endsWith("tsukuba-16"));
+                assertThat(browser.text(".path")).contains("last waited for use because of after");
+
+                browser.one(".timeline input").sendKeys("make");
+                browser.click(browser.button(".path", "last"));
+                assertChosenInView(browser, "last");
+                assertThat(browser.one(".timeline input").getDomProperty("value"))
+                        .isEmpty();
+
+                browser.button(".costs .maker", "make").sendKeys(Keys.ENTER);
+                browser.awaitDrawing();
+                assertChosenInView(browser, "make");
+                browser.click(browser.button(".costs", "big"));
+                assertChosenInView(browser, "big");
+                assertThat(browser.text(".caption")).contains("Made by make");
+            }
+            browser.open(report, DESKTOP);
+            browser.screenshots("report-long-names");
+        });
+    }
+
+    /** Notes the different texts that are drawn at the timeline's left edge from now on. */
+    private static void watchLabels(Browser browser) {
+        browser.script("""
+                window.labels = new Set();
+                const pen = document.querySelector('canvas').getContext('2d');
+                const draw = pen.fillText.bind(pen);
+                pen.fillText = (text, x, ...rest) => { if (x < 20) labels.add(text); draw(text, x, ...rest); };""");
+    }
+
+    private static List<String> labelsDrawn(Browser browser) {
+        return ((String) browser.script("return [...labels].join('\\n')"))
+                .lines()
+                .toList();
+    }
+
+    private static List<String> nodeLabels(Browser browser) {
+        watchLabels(browser);
+        for (int top : List.of(1, 600, 1200, 0)) {
+            browser.script("document.querySelector('.viewport').scrollTop = arguments[0]", top);
+            browser.awaitDrawing();
+        }
+        return labelsDrawn(browser);
+    }
+
+    private static void assertChosenInView(Browser browser, String name) {
+        assertThat(browser.text(".caption")).startsWith(name + " ");
+        assertThat(browser.script("""
+                        const {x, y, width, height} = document.querySelector('.chosen').getBoundingClientRect();
+                        return width > 0 && document.elementFromPoint(x + width / 2, y + height / 2)?.tagName"""))
+                .as("what is on the screen where " + name + " is ringed")
+                .isEqualTo("CANVAS");
+    }
+
+    @Test
+    void hostNamesThatEndAlikeKeepWhatTellsThemApart() throws IOException {
+        here.sites("sites: {a: {nodes: 3, slots: 1}}");
+        here.workflow("t: {run: 'true'}");
+        here.run().succeeded();
+        String report = report();
+        here.write(
+                "report.html",
+                here.read("report.html").replaceAll("\"a-(\\d)\"", "\"compute-node-0$1.cluster.university.example\""));
+
+        inEachBrowser(browser -> {
+            browser.open(report, DESKTOP);
+            watchLabels(browser);
+            browser.resize(PHONE);
+
+            assertThat(labelsDrawn(browser))
+                    .satisfiesExactly(
+                            label -> assertThat(label).contains("01"),
+                            label -> assertThat(label).contains("02"),
+                            label -> assertThat(label).contains("03"));
+        });
+    }
+
+    @Test
+    void tooManySitesForAMatrixAreListedByLink() throws IOException {
+        here.sites(IntStream.range(0, 7)
+                .mapToObj(i -> "  observatory-number-" + i + ": {slots: 1}\n")
+                .collect(Collectors.joining("", "sites:\n", "")));
+        here.workflow("make: {site: observatory-number-6, outputs: [x], run: head -c 5000 /dev/zero > x}");
+        here.run().succeeded();
+        String report = report();
+
+        inEachBrowser(browser -> {
+            browser.open(report, DESKTOP);
+            assertThat(browser.text(".matrix td strong").lines()).hasSize(42).containsOnlyOnce("5.00 kB");
+            browser.assertNothingOverflows();
+
+            browser.resize(PHONE);
+            assertThat(browser.text(".matrix")).isEmpty();
+            assertThat(browser.text(".links tbody tr:has(.site)"))
+                    .containsSubsequence("observatory-number-6", "observatory-number-0", "5.00 kB");
+            browser.assertNothingOverflows();
+            browser.screenshots("report-many-sites");
+        });
+    }
+
+    @Test
+    void theTimelineAnswersToKeysTheMouseAndAFinger() throws Exception {
+        here.sites("sites: {a: {slots: 1}}");
+        here.workflow("""
+                first: {outputs: [x], run: sleep 0.2; touch x}
+                second: {inputs: [x], run: sleep 0.4}
+                """);
+        here.run().succeeded();
+        String report = report();
+
+        inEachBrowser(browser -> {
+            browser.open(report, PHONE);
+            browser.tabTo(".timeline input");
+            browser.press(" Second ", Keys.ENTER);
+            assertThat(browser.text(".timeline output")).startsWith("1 found");
+            assertChosenInView(browser, "second");
+            WebElement chosen = browser.one(".chosen");
+            browser.tabTo("canvas");
+            browser.press("0");
+            int whole = chosen.getSize().width;
+            browser.press("+", Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
+            assertThat(chosen.getSize().width).isGreaterThan(whole);
+            browser.click(browser.one("button[title='Show all']"));
+            assertThat(chosen.getSize().width).isEqualTo(whole);
+
+            browser.hover(chosen);
+            assertThat(browser.text(".tooltip")).contains("second", "On the critical path");
+            browser.press(Keys.ESCAPE);
+            assertThat(browser.text(".tooltip")).isEmpty();
+            new Actions(browser.driver())
+                    .clickAndHold()
+                    .moveByOffset(20, 0)
+                    .release()
+                    .perform();
+            browser.awaitDrawing();
+            assertThat(chosen.getSize().width).isGreaterThan(whole);
+            browser.hover(browser.one(".timeline h2"));
+
+            browser.tap(chosen);
+            assertThat(browser.text(".tooltip")).contains("second");
+            browser.tap(browser.one(".timeline .lead"));
+            assertThat(browser.text(".tooltip")).isEmpty();
+            browser.tap(chosen);
+            assertThat(browser.text(".tooltip")).contains("second");
+            browser.script("scrollBy(0, scrollY ? -30 : 30)");
+            browser.awaitDrawing();
+            assertThat(browser.text(".tooltip")).isEmpty();
+        });
     }
 
     @Test
@@ -141,43 +286,42 @@ class ReportBrowserTest extends WorkspaceTest {
                 right: {site: b, inputs: [big], run: cksum big}
                 """);
         here.run().succeeded();
-        here.farflow("report").succeeded();
-        open("report.html");
+        String report = report();
 
-        one(".timeline input").sendKeys("make");
+        inEachBrowser(browser -> {
+            browser.open(report, DESKTOP);
+            browser.one(".timeline input").sendKeys("make");
 
-        assertThat(one(".tiles").getText()).contains("Tasks that ran\n3", "1 task ran again at further sites");
-        assertThat(one(".timeline").getText()).contains("2 found", "repeat at a further site");
-    }
-
-    /** Hovers halfway along the timeline, once it has been drawn anew. */
-    private static String tooltipOfFirstLane() {
-        browser.executeAsyncScript("requestAnimationFrame(arguments[0])");
-        WebElement canvas = one("canvas");
-        new Actions(browser)
-                .moveToElement(canvas, 0, 40 - canvas.getSize().height / 2)
-                .perform();
-        return one(".tooltip").getText();
+            assertThat(browser.text(".tiles")).contains("Tasks that ran\n3", "1 task ran again at further sites");
+            assertThat(browser.text(".timeline")).contains("2 found", "repeat at a further site");
+        });
     }
 
     @Test
-    void aBenchmarkLeavesItsMosaicAndASkyForEachStrategy() {
+    void aBenchmarkHasItsMosaicAndKeepsTheChosenStrategyAcrossAReload() {
         here.farflow("bench", "montage", "--synthetic", "2", "--strategy", "random,strip-metis", "--out", "out")
                 .succeeded();
 
-        open("out/report.html");
+        inEachBrowser(browser -> {
+            browser.open(here.path("out/report.html").toUri().toString(), DESKTOP);
+            browser.screenshots("report-montage");
 
-        assertThat(one("header").getText()).contains("2 synthetic images", "random", "strip-metis");
-        assertThat(Integer.parseInt(one("img.sky").getDomProperty("naturalWidth")))
-                .isPositive();
-        assertThat(one(".strategies").getText()).contains("identical in all 2 runs");
-        assertThat(all("svg.sky title"))
-                .hasSize(4)
-                .allMatch(title -> title.getDomProperty("textContent").contains("projected at"));
-        for (WebElement tab : all(".tabs button")) {
-            tab.click();
-            assertThat(one(".tabs [aria-pressed=true]")).isEqualTo(tab);
-            assertThat(all(".matrix td strong")).hasSize(12);
-        }
+            assertThat(browser.text("header")).contains("2 synthetic images", "random", "strip-metis");
+            assertThat(Integer.parseInt(browser.one("img.sky").getDomProperty("naturalWidth")))
+                    .isPositive();
+            assertThat(browser.text(".strategies")).contains("identical in all 2 runs");
+            assertThat(browser.all("svg.sky title"))
+                    .hasSize(4)
+                    .allMatch(title -> title.getDomProperty("textContent").contains("projected at"));
+            for (String strategy : List.of("random", "strip-metis")) {
+                browser.click(browser.button(".tabs", strategy));
+                browser.assertNoFaults();
+                browser.driver().navigate().refresh();
+                assertThat(browser.text(".tabs [aria-pressed=true]")).isEqualTo(strategy);
+                assertThat(browser.all(".matrix td strong")).hasSize(12);
+            }
+            browser.resize(PHONE);
+            browser.assertNothingOverflows();
+        });
     }
 }
