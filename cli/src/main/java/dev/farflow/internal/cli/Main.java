@@ -27,6 +27,7 @@ import picocli.CommandLine;
             GetCommand.class,
             LineageCommand.class,
             ReportCommand.class,
+            WatchCommand.class,
             ConvertCommand.class,
             ExportCommand.class,
             CleanCommand.class,

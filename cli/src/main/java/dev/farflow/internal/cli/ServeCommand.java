@@ -71,8 +71,7 @@ final class ServeCommand implements Subcommand {
         long maxBytes = Units.parseBytes(maxRequest);
         if (root == null || !Files.isDirectory(invocation.resolve(root))) {
             throw new BadInputException("--root must name a folder that exists, below which all runs will stay");
-        } else if (port < 0 || port > 65_535) {
-            throw new BadInputException("--port must be from 0 to 65535, not " + port);
+
         } else if (maxBytes < 1 || maxBytes > LARGEST_REQUEST_LIMIT) {
             throw new BadInputException("--max-request must be from 1 byte to 1GB, not " + maxRequest);
         } else if (maxRuns < 1) {

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The secret that every request must send. Digests are compared, so timing does not reveal even its length. */
-final class BearerToken {
+public final class BearerToken {
     private static final String VARIABLE = "FARFLOW_TOKEN";
     private static final String SCHEME = "Bearer ";
     private static final Pattern WELL_FORMED = Pattern.compile("\\p{Graph}{16,1024}");
@@ -43,10 +43,9 @@ final class BearerToken {
         }
         Path file = chosen == null ? usual : chosen;
         if (!Files.exists(file)) {
-            byte[] random = new byte[32];
-            new SecureRandom().nextBytes(random);
+
             Files.createFile(file, PosixFilePermissions.asFileAttribute(OWNER_ONLY));
-            Files.writeString(file, HexFormat.of().formatHex(random) + "\n");
+            Files.writeString(file, randomText() + "\n");
         }
         if (!OWNER_ONLY.containsAll(Files.getPosixFilePermissions(file))) {
             throw new BadInputException(
@@ -55,10 +54,26 @@ final class BearerToken {
         return new BearerToken(Files.readString(file), file.toString());
     }
 
-    boolean accepts(@Nullable String authorization) {
+    public static String randomText() {
+        byte[] random = new byte[32];
+        new SecureRandom().nextBytes(random);
+        return HexFormat.of().formatHex(random);
+    }
+
+    /** One that is kept nowhere, and so ends with the process. */
+    public static BearerToken inMemory(String text) {
+        return new BearerToken(text, "memory");
+    }
+
+    /** Given the header {@code Authorization}. */
+    public boolean accepts(@Nullable String authorization) {
         return authorization != null
                 && authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
-                && MessageDigest.isEqual(digest, digest(authorization.substring(SCHEME.length())));
+                && is(authorization.substring(SCHEME.length()));
+    }
+
+    public boolean is(@Nullable String text) {
+        return text != null && MessageDigest.isEqual(digest, digest(text));
     }
 
     /** The file or variable that holds the token, for messages. */

@@ -15,11 +15,10 @@ import org.eclipse.jetty.server.Response;
 import org.jspecify.annotations.Nullable;
 
 /** A request and its reply. Every call blocks until it is done. */
-record Exchange(Request request, Response response) {
-    static final String JSON = "application/json";
+public record Exchange(Request request, Response response) {
+    public static final String JSON = "application/json";
 
-    @Nullable
-    String header(String name) {
+    public @Nullable String header(String name) {
         return request.getHeaders().get(name);
     }
 
@@ -50,17 +49,21 @@ record Exchange(Request request, Response response) {
                         + ", which farflow serve --max-request sets");
     }
 
-    void reply(int status, Console.JsonFields fields) throws IOException {
+    public void reply(int status, Console.JsonFields fields) throws IOException {
         reply(status, JsonText.reply(fields));
     }
 
     void reply(int status, byte[] json) throws IOException {
-        begin(status, JSON);
+        reply(status, JSON, json);
+    }
+
+    public void reply(int status, String contentType, byte[] body) throws IOException {
+        begin(status, contentType);
         if (!request.consumeAvailable()) {
             // The rest of the body would be taken for the next request.
             response.getHeaders().put(HttpHeader.CONNECTION, "close");
         }
-        Content.Sink.write(response, true, ByteBuffer.wrap(json));
+        Content.Sink.write(response, true, ByteBuffer.wrap(body));
     }
 
     void begin(int status, String contentType) {

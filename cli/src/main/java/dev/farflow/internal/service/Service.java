@@ -1,6 +1,5 @@
 package dev.farflow.internal.service;
 
-import com.google.common.base.Throwables;
 import com.google.common.io.Closer;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
@@ -11,36 +10,16 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.eclipse.jetty.server.HttpConfiguration;
-import org.eclipse.jetty.server.HttpConnectionFactory;
-import org.eclipse.jetty.server.Server;
-import org.eclipse.jetty.server.ServerConnector;
-import org.eclipse.jetty.server.handler.GracefulHandler;
-import org.eclipse.jetty.util.component.LifeCycle;
 
 /** The running service. Closing it cancels its runs, and sends their end events to the open streams. */
 public final class Service implements Closeable {
-    private static final String LOOPBACK = "127.0.0.1";
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
-    private static final Duration SHUTDOWN_IDLE_TIMEOUT = Duration.ofMillis(100);
-
     private final Closer parts = Closer.create();
-    private final Server server = new Server();
-    private final ServerConnector connector;
+    private final LoopbackServer server;
 
     private Service(int port) {
-        HttpConfiguration http = new HttpConfiguration();
-        http.setSendServerVersion(false);
-        connector = new ServerConnector(server, new HttpConnectionFactory(http));
-        connector.setHost(LOOPBACK);
-        connector.setPort(port);
-        connector.setShutdownIdleTimeout(SHUTDOWN_IDLE_TIMEOUT.toMillis());
-        server.addConnector(connector);
-        server.setErrorHandler(Routes::handleJettyError);
-        server.setStopTimeout(STOP_TIMEOUT.toMillis());
+        server = new LoopbackServer(port);
     }
 
     /** Returns once it listens. Messages for the operator go to {@code log}. */
@@ -63,17 +42,10 @@ public final class Service implements Closeable {
         BearerToken token =
                 BearerToken.find(settings.tokenFile(), root.ownFolder().resolve("token"));
         Runs runs = new Runs(root, new RunArchive(root.ownFolder().resolve("runs")), settings.maxRuns(), log);
-        server.setHandler(
-                new GracefulHandler(new Routes(settings, token, runs, parts.register(emptyFileSystem(root)), log)));
-        try {
-            connector.open();
-        } catch (IOException e) {
-            throw new BadInputException("cannot listen on port " + settings.port() + ": "
-                    + Throwables.getRootCause(e).getMessage() + "; choose another, or --port 0");
-        }
-        parts.register(() -> stopServer(log));
+        Routes routes = new Routes(settings, token, runs, parts.register(emptyFileSystem(root)), log);
+        parts.register(() -> server.stop(log));
         parts.register(runs);
-        LifeCycle.start(server);
+        server.start(routes);
         log.accept("serving " + settings.root() + "; the token is in " + token.source());
     }
 
@@ -84,16 +56,8 @@ public final class Service implements Closeable {
         return FileSystems.newFileSystem(zip, Map.of("create", true));
     }
 
-    private void stopServer(Consumer<String> log) {
-        try {
-            server.stop();
-        } catch (Exception e) {
-            log.accept("some replies were cut short: " + e);
-        }
-    }
-
     public String address() {
-        return "http://" + LOOPBACK + ":" + connector.getLocalPort();
+        return server.address();
     }
 
     @Override

@@ -1,5 +1,5 @@
 // Turns the rows that PageData writes into objects, and works out the totals.
-/* exported greatest, groupBy, readRun, sum */
+/* exported greatest, groupBy, readRun, siteColour, sum */
 
 const SITE_COLOURS = ['#3f8cff', '#ff9d2e', '#22c7a0', '#ee5fa7', '#a585ff', '#d9d23f', '#4fd0f0', '#c08562'];
 const KIND_COLOURS = ['#5b8fd6', '#63b59b', '#e0b252', '#9d86d1', '#dd9068', '#6dbbd4', '#a5bb62', '#cf8bb4', '#8f9bc0', '#b59d80'];

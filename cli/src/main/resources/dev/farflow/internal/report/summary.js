@@ -1,6 +1,6 @@
 // What crossed and how long it took.
 /* global count, el, formatBytes, formatMillis, named, percent, skippedCounts, sum, whole */
-/* exported caveats, emulationChip, guessesNote, headline, repeatMillis, repeatsOf, runHeader, startOf, statusChip, tiles */
+/* exported caveats, emulationChip, guessesNote, headline, repeatMillis, repeatsOf, runHeader, startOf, statusChip, tile, tiles */
 
 const ENDINGS = {failed: 'Failed after', cancelled: 'Cancelled after', killed: 'Killed after at least', running: 'Still running after at least'};
 

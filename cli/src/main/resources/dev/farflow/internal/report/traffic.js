@@ -1,7 +1,7 @@
 // The site-to-site matrix, and the files that cost most.
 /* global bar, button, card, count, el, formatBytes, formatMillis, formatRate, greatest, groupBy, guessesNote, list, named, percent,
    siteDot, sum, whole, withAttributes, withStyle */
-/* exported trafficCards */
+/* exported linkName, trafficCards */
 
 const MOST_SITES_BESIDE_FILES = 5;
 const LEAST_CELL_PIXELS = 64;

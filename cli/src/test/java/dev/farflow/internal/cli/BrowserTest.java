@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,12 @@ abstract class BrowserTest extends WorkspaceTest {
         if (Workspace.hasProgram("geckodriver") || Workspace.hasProgram("micromamba")) {
             BROWSERS.add(Browser.firefox());
         }
+    }
+
+    /** A live page would go on asking a port that another test may take. */
+    @AfterEach
+    void leavePages() {
+        BROWSERS.forEach(browser -> browser.driver().get("about:blank"));
     }
 
     @AfterAll

@@ -27,6 +27,10 @@ class RemoteLossTest extends TestbedTest {
 
         assertThat(run.finish().succeeded().err()).contains("node b-1 is lost", "was lost; running first");
         assertThat(here.read("sum")).isEqualTo("1\t2\t3\t4\n");
+        ReportedRun report = ReportedRun.of(here);
+        assertThat(report.run().get("attempts"))
+                .extracting(attempt -> report.word(attempt.get(5)))
+                .contains("node lost");
     }
 
     private Workspace.Running startAChainAtTheOnlySite() throws Exception {

@@ -219,8 +219,8 @@ public final class Journal implements Closeable {
         return mode == Mode.READ_LIVE;
     }
 
-    /** Copies what is committed. Meant for another thread than the one that writes. */
-    void copyTo(Path copy) throws IOException {
+    /** Copies what is committed. If the journal is being written, it is meant for another thread than the writer. */
+    public void copyTo(Path copy) throws IOException {
         database.copyTo(copy);
     }
 
