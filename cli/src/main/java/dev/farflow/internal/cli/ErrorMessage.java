@@ -1,6 +1,8 @@
 package dev.farflow.internal.cli;
 
 import dev.farflow.internal.coordinator.RunError;
+import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.ErrorJson;
 import java.util.List;
 import picocli.CommandLine;
 
@@ -18,12 +20,25 @@ record ErrorMessage(int exitCode, String kind, String message) {
                             + (guesses.isEmpty() ? "" : "; did you mean " + guesses.get(0) + "?")
                             + "\nSee " + usage.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
         }
-        RunError error = RunError.of(cause);
+        return about(RunError.of(cause));
+    }
+
+    static ErrorMessage about(RunError error) {
         int exitCode = switch (error.kind()) {
             case INPUT -> Main.BAD_INPUT;
             case SYSTEM, INTERNAL -> Main.FAILED;
             case INTERRUPTED -> Main.INTERRUPTED;
         };
         return new ErrorMessage(exitCode, error.kind().label(), error.message());
+    }
+
+    /** Returns the exit code. */
+    int print(Console console, boolean json) {
+        console.error(message);
+        if (json) {
+            console.printJson(fields ->
+                    ErrorJson.write(fields, exitCode == Main.INTERRUPTED ? "cancelled" : "failed", kind, message));
+        }
+        return exitCode;
     }
 }

@@ -1,16 +1,17 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.core.Waits;
+import dev.farflow.internal.detach.RunAccess;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.history.inventory.WholeLogs;
-import dev.farflow.internal.output.Console;
-import dev.farflow.internal.state.Logs;
+import dev.farflow.internal.history.review.LiveStatus;
+import dev.farflow.internal.output.LogPrinter;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.SortedMap;
+import java.util.List;
 import picocli.CommandLine;
 
 @CommandLine.Command(
@@ -22,6 +23,11 @@ final class LogsCommand implements Subcommand {
             description = "A task's id, or a key for all the tasks that it expands to.")
     String task;
 
+    @CommandLine.Option(
+            names = {"-f", "--follow"},
+            description = "Go on printing until the task has ended. Waits for one that has yet to start.")
+    boolean follow;
+
     @CommandLine.Mixin
     StateOption stateOption;
 
@@ -31,37 +37,33 @@ final class LogsCommand implements Subcommand {
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         StateFolder state = stateOption.state(invocation.folder(), invocation);
-        try (WholeLogs logs = new WholeLogs(
-                state,
-                sites.resolve(invocation),
-                warning -> invocation.console().error("warning: " + warning))) {
-            return print(logs, state, invocation);
+        try (RunAccess run = RunAccess.to(state);
+                WholeLogs whole = new WholeLogs(
+                        state,
+                        sites.resolve(invocation),
+                        warning -> invocation.console().error("warning: " + warning))) {
+            LogPrinter printer = new LogPrinter(run, whole, task, invocation.console());
+            if (!(follow ? printer.follow() : printer.print())) {
+                throw noLog(run, state, invocation);
+            }
+            return Main.SUCCEEDED;
         }
     }
 
-    private int print(WholeLogs logs, StateFolder state, Invocation invocation)
-            throws IOException, InterruptedException {
-        Console console = invocation.console();
-        Path own = state.logs().resolve(Logs.fileName(task));
-        if (Files.exists(own)) {
-            logs.copy(own, console.bytes());
-            return Main.SUCCEEDED;
+    private BadInputException noLog(RunAccess run, StateFolder state, Invocation invocation) throws IOException {
+        LiveStatus live = run.standing(new Overview.Selection(task, 1)).live();
+        if (live != null && !live.overview().tasks().isEmpty()) {
+            Waits.Wait wait = live.overview().tasks().get(0);
+            return new BadInputException("task " + wait.task() + " has printed nothing yet, and is " + wait.state()
+                    + " " + wait.reason() + "; --follow waits for it");
         }
-        SortedMap<String, Path> all = Logs.all(state);
-        SortedMap<String, Path> expanded = all.subMap(task + '[', task + (char) ('[' + 1));
-        if (expanded.isEmpty()) {
-            throw new BadInputException(
-                    all.isEmpty()
-                            ? "no task has run in " + invocation.folder()
-                                    + (Files.exists(state.journal())
-                                            ? "; the last run stopped before any had ended"
-                                            : "; go to the workflow's folder first")
-                            : "no task " + task + " has run here" + Spelling.suggest(task, all.keySet()));
-        }
-        for (Map.Entry<String, Path> log : expanded.entrySet()) {
-            console.print("==> " + log.getKey() + " <==");
-            logs.copy(log.getValue(), console.bytes());
-        }
-        return Main.SUCCEEDED;
+        List<String> known = run.logs("").stream().map(RunAccess.Log::task).toList();
+        return new BadInputException(
+                known.isEmpty() && live == null
+                        ? "no task has run in " + invocation.folder()
+                                + (Files.exists(state.journal())
+                                        ? "; the last run stopped before any had ended"
+                                        : "; go to the workflow's folder first")
+                        : "no task " + task + " has run here" + Spelling.suggest(task, known));
     }
 }

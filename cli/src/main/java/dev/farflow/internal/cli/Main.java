@@ -19,6 +19,8 @@ import picocli.CommandLine;
         usageHelpWidth = 100,
         subcommands = {
             RunCommand.class,
+            AttachCommand.class,
+            CancelCommand.class,
             PlanCommand.class,
             CompareCommand.class,
             ReplayCommand.class,
@@ -93,16 +95,11 @@ public final class Main {
             }
             return command.execute(invocation);
         } catch (IOException | InterruptedException | RuntimeException | OutOfMemoryError e) {
-            ErrorMessage error = ErrorMessage.about(e);
-            console.error(error.message());
+            int exitCode = ErrorMessage.about(e).print(console, wantsJson(args));
             if (main.debug) {
                 e.printStackTrace(console.err());
             }
-            if (wantsJson(args)) {
-                console.printJson(json -> ErrorJson.write(
-                        json, error.exitCode() == INTERRUPTED ? "cancelled" : "failed", error.kind(), error.message()));
-            }
-            return error.exitCode();
+            return exitCode;
         } finally {
             console.flush();
         }

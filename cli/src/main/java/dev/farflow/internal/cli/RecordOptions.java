@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.detach.RunAccess;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.state.StateFolder;
@@ -21,7 +22,9 @@ final class RecordOptions {
     }
 
     <T> T consult(Invocation invocation, Journal.Query<T> query) throws IOException {
-        return Journal.consult(state(invocation), query).orElseThrow(() -> nothingRecorded(invocation));
+        try (RunAccess run = RunAccess.to(state(invocation))) {
+            return run.consult(query).orElseThrow(() -> nothingRecorded(invocation));
+        }
     }
 
     BadInputException nothingRecorded(Invocation invocation) {

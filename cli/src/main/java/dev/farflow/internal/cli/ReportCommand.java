@@ -1,6 +1,6 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.detach.RunAccess;
 import dev.farflow.internal.report.ReportContents;
 import dev.farflow.internal.report.ReportPage;
 import dev.farflow.internal.report.ReportTables;
@@ -80,8 +80,10 @@ final class ReportCommand implements Subcommand {
 
     private ReportContents read(Path subject, StateFolder state) throws IOException {
         if (records.stateOption.folder != null || !ReportContents.isBenchmark(subject)) {
-            return ReportContents.of(Journal.consult(state, journal -> RunSection.read(journal, state, run))
-                    .orElseThrow(() -> RecordOptions.nothingRecorded(state)));
+            try (RunAccess access = RunAccess.to(state)) {
+                return ReportContents.of(access.consult(journal -> RunSection.read(journal, state, run))
+                        .orElseThrow(() -> RecordOptions.nothingRecorded(state)));
+            }
         } else if (run != null) {
             throw new BadInputException("a benchmark has one run for each strategy, so --run does not apply");
         }

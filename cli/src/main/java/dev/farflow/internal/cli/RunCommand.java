@@ -3,23 +3,26 @@ package dev.farflow.internal.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.coordinator.RerunAnalysis;
+import dev.farflow.internal.coordinator.RunError;
+import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Submission;
-import dev.farflow.internal.core.outcome.Outcome;
-import dev.farflow.internal.history.review.RunProfile;
-import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.detach.Detacher;
+import dev.farflow.internal.detach.EndCommand;
+import dev.farflow.internal.detach.Ending;
+import dev.farflow.internal.detach.Standing;
 import dev.farflow.internal.output.Console;
+import dev.farflow.internal.output.DetachedSummary;
 import dev.farflow.internal.output.DryRun;
-import dev.farflow.internal.output.FailureText;
-import dev.farflow.internal.output.ProfileSummary;
-import dev.farflow.internal.output.RunJson;
-import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.pegasus.PegasusFile;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 @CommandLine.Command(name = "run", description = "Plans a workflow, runs it, and reports what crossed between sites.")
@@ -40,36 +43,95 @@ final class RunCommand implements Subcommand {
             description = "Say which tasks would run and why, and change nothing.")
     boolean dryRun;
 
+    @CommandLine.Option(
+            names = "--detach",
+            description = "Return once the run is under way, and leave it going. See attach and cancel.")
+    boolean detach;
+
+    @CommandLine.Option(
+            names = "--at",
+            paramLabel = "SITE",
+            description =
+                    "Detach, with the coordinator on this site's login host, so that the run needs nothing from this machine.")
+    @Nullable
+    String site;
+
+    @CommandLine.Option(
+            names = "--on-end",
+            paramLabel = "COMMAND",
+            description = "Bash to run where the coordinator is when the run ends. It is given $FARFLOW_STATUS.")
+    @Nullable
+    String onEnd;
+
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         StateFolder state = workflow.state(invocation);
-        Console console = invocation.console();
         if (dryRun) {
-            preview(load(invocation), state, console);
+            preview(
+                    submission(runnable(workflow.problemToPreview(invocation), invocation)),
+                    state,
+                    invocation.console());
             return Main.SUCCEEDED;
         }
+        return detach || site != null ? detach(invocation, state) : attend(invocation, state);
+    }
+
+    private int attend(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
         AtomicReference<Problem> problem = new AtomicReference<>();
-        RunReport report = invocation.run(state, () -> {
-            Submission submission = load(invocation);
-            problem.set(submission.problem());
-            return submission;
-        });
-        FailureText.of(report).forEach(console::error);
-        ProfileSummary profile = new ProfileSummary(profile(state, report));
-        if (workflow.planning.json) {
-            console.printJson(json -> {
-                RunJson.write(json, report);
-                profile.writeJson(json);
+        Ending ending;
+        try {
+            RunReport report = invocation.run(state, () -> {
+                Submission submission = load(invocation);
+                problem.set(submission.problem());
+                return submission;
             });
-        } else {
-            console.print(RunText.summary(requireNonNull(problem.get()), report));
-            profile.lines().forEach(console::print);
+            ending = Ending.of(RunOutline.of(requireNonNull(problem.get())), report);
+        } catch (IOException | RuntimeException e) {
+            callOnEnd(problem.get(), Ending.of(RunError.of(e)), invocation);
+            throw e;
         }
-        return Invocation.exitCode(report);
+        int exitCode = new EndingPrinter(invocation.console(), state, workflow.planning.json).print(ending);
+        callOnEnd(problem.get(), ending, invocation);
+        return exitCode;
+    }
+
+    /** A workflow that could not even be read has had no run. */
+    private void callOnEnd(@Nullable Problem problem, Ending ending, Invocation invocation)
+            throws InterruptedException {
+        if (onEnd != null && problem != null) {
+            new EndCommand(onEnd)
+                    .call(problem.workflow().name(), ending, problem.workflow().folder(), invocation.console()::error);
+        }
+    }
+
+    private int detach(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
+        Submission submission = load(invocation);
+        AtomicBoolean cancelled = new AtomicBoolean();
+        invocation.interrupts().onSignal(() -> cancelled.set(true));
+        Standing standing = Detacher.start(submission, state, site, onEnd, invocation.console()::error, cancelled);
+        EndingPrinter printer = new EndingPrinter(invocation.console(), state, workflow.planning.json);
+        Ending ending = standing.ending();
+        if (ending != null && ending.error() != null) {
+            return printer.print(ending);
+        }
+        DetachedSummary summary = new DetachedSummary(
+                submission.problem(),
+                site,
+                ending != null,
+                state.equals(StateFolder.in(invocation.folder())) ? null : state.path());
+        if (workflow.planning.json) {
+            invocation.console().printJson(summary::writeJson);
+        } else {
+            invocation.console().print(summary.text());
+        }
+        return Main.SUCCEEDED;
     }
 
     private Submission load(Invocation invocation) throws IOException, InterruptedException {
-        Problem problem = workflow.problemToRun(invocation);
+        return submission(runnable(workflow.problemToRun(invocation), invocation));
+    }
+
+    private Problem runnable(Problem problem, Invocation invocation) {
         if (problem.workflow().isTrace() && isPegasus(invocation)) {
             throw new BadInputException(
                     workflow.file
@@ -78,6 +140,10 @@ final class RunCommand implements Subcommand {
             throw new BadInputException(workflow.file
                     + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");
         }
+        return problem;
+    }
+
+    private Submission submission(Problem problem) {
         return new Submission(problem, workflow.planOptions())
                 .replanning(!workflow.planning.noReplan)
                 .keepingGoing(keepGoing)
@@ -86,6 +152,10 @@ final class RunCommand implements Subcommand {
 
     private void preview(Submission submission, StateFolder state, Console console)
             throws IOException, InterruptedException {
+        if (Files.exists(state.placement())) {
+            console.error(
+                    "warning: this leaves out the run whose coordinator is at a site, until farflow attach has brought its journal");
+        }
         Problem problem = submission.problem();
         DryRun preview =
                 new DryRun(problem.workflow().taskCount(), RerunAnalysis.preview(problem, submission.settings(state)));
@@ -99,12 +169,5 @@ final class RunCommand implements Subcommand {
     private boolean isPegasus(Invocation invocation) {
         return PegasusFile.FORMAT.equalsIgnoreCase(workflow.format)
                 || PegasusFile.recognises(invocation.resolve(workflow.file));
-    }
-
-    private static RunProfile profile(StateFolder state, RunReport report) throws IOException {
-        return report.outcome().tasks().ran() == 0 || report.outcome().status() == Outcome.Status.CANCELLED
-                ? RunProfile.EMPTY
-                : Journal.consult(state, journal -> RunProfile.read(journal, report.run()))
-                        .orElse(RunProfile.EMPTY);
     }
 }

@@ -1,6 +1,7 @@
 package dev.farflow.internal.cli;
 
 import dev.farflow.internal.coordinator.WorkflowLoader;
+import dev.farflow.internal.detach.HomeTakeover;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
@@ -83,8 +84,21 @@ final class WorkflowOptions {
         return loader(invocation).toPlan(planning.platform(invocation, Platform::local));
     }
 
+    /** For a dry run, which changes nothing. */
+    Problem problemToPreview(Invocation invocation) throws IOException, InterruptedException {
+        return checked(invocation, planning.platform(invocation, Platform::local));
+    }
+
     Problem problemToRun(Invocation invocation) throws IOException, InterruptedException {
-        Problem problem = loader(invocation).toRun(planning.platform(invocation, Platform::local));
+        return HomeTakeover.load(
+                state(invocation),
+                planning.platform(invocation, Platform::local),
+                platform -> checked(invocation, platform),
+                invocation.console()::error);
+    }
+
+    private Problem checked(Invocation invocation, Platform platform) throws IOException, InterruptedException {
+        Problem problem = loader(invocation).toRun(platform);
         if (!problem.workflow().isTrace()) {
             sources(invocation, problem.workflow()).checkResults(problem.workflow());
         }

@@ -15,7 +15,7 @@ public final class LiveView implements RunListener, AutoCloseable {
     private static final double LONGEST_SILENCE_SECONDS = 600;
 
     private final Console console;
-    private String title = "";
+    private String title = "the run";
     private double nextLineAt = FIRST_LINE_SECONDS;
     private int notices;
 

@@ -1,18 +1,15 @@
 package dev.farflow.internal.output;
 
+import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Traffic;
-import dev.farflow.internal.plan.Problem;
-import dev.farflow.internal.plan.Results;
 import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.ShellText;
-import dev.farflow.internal.workflow.Workflow;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A run's report, as text. */
@@ -21,11 +18,11 @@ public final class RunText {
 
     private RunText() {}
 
-    public static String summary(Problem problem, RunReport report) {
+    public static String summary(RunOutline outline, RunReport report) {
         Outcome outcome = report.outcome();
         Outcome.Tally tasks = outcome.tasks();
         StringJoiner text = new StringJoiner("\n");
-        text.add(problem.workflow().name()
+        text.add(outline.workflow()
                 + (outcome.status() == Outcome.Status.CANCELLED
                         ? " was interrupted after "
                         : report.succeeded() ? " succeeded in " : " failed after ")
@@ -33,8 +30,8 @@ public final class RunText {
                 + ": "
                 + Words.count(tasks.ran(), "task") + " ran" + ifAny(tasks.reused(), "reused")
                 + ifAny(tasks.failed(), "failed") + ifAny(tasks.skipped(), "skipped") + ".");
-        if (problem.siteCount() > 1) {
-            text.add(traffic(report)).add(againstPlan(problem, report));
+        if (outline.sites() > 1) {
+            text.add(traffic(report)).add(againstPlan(outline, report));
         }
         for (Traffic.Locality locality : outcome.traffic().localities()) {
             text.add(Words.percent(locality.nodeLocal(), locality.reads()) + " of "
@@ -54,36 +51,26 @@ public final class RunText {
                     + Units.formatSeconds(work.repeatSeconds()) + " ("
                     + Words.percent(work.repeatSeconds(), work.taskSeconds() - work.repeatSeconds()) + ") more CPU.");
         }
-        Workflow workflow = problem.workflow();
+
         if (report.succeeded()) {
-            results(problem).forEach(text::add);
+            results(outline).forEach(text::add);
         }
         if (!report.published().isEmpty()) {
             text.add("Published: " + Words.abridged(report.published(), MOST_RESULTS, RunReport.Published::place));
         }
-        List<String> actions = IntStream.range(0, workflow.taskCount())
-                .filter(task -> workflow.children(task).length == 0
-                        && workflow.writes(task).length == 1
-                        && workflow.isSideLayer(workflow.writes(task)[0]))
-                .mapToObj(task -> workflow.task(task).id())
-                .toList();
-        if (report.succeeded() && tasks.ran() > 0 && workflow.results().length == 0 && !actions.isEmpty()) {
-            text.add("What it printed: farflow logs " + ShellText.quoted(actions.get(0)));
+        if (report.succeeded() && tasks.ran() > 0 && outline.lastAction() != null) {
+            text.add("What it printed: farflow logs " + ShellText.quoted(outline.lastAction()));
         }
         new RunRemarks(report.remarks()).lines().forEach(text::add);
         return text.toString();
     }
 
-    private static List<String> results(Problem problem) {
-        Results results = problem.results();
-        List<Integer> home = results.files().stream().filter(results::comesHome).toList();
-        List<Integer> left = results.files().stream()
-                .filter(file ->
-                        !results.comesHome(file) && results.targets(file).isEmpty())
-                .toList();
-        return Stream.of(Map.entry("Results: ", home), Map.entry("Results, left where they were made: ", left))
+    private static List<String> results(RunOutline outline) {
+        return Stream.of(
+                        Map.entry("Results: ", outline.resultsAtHome()),
+                        Map.entry("Results, left where they were made: ", outline.resultsLeft()))
                 .filter(group -> !group.getValue().isEmpty())
-                .map(group -> group.getKey() + Words.abridged(group.getValue(), MOST_RESULTS, problem.workflow()::path))
+                .map(group -> group.getKey() + Words.abridged(group.getValue(), MOST_RESULTS, path -> path))
                 .toList();
     }
 
@@ -108,12 +95,12 @@ public final class RunText {
         return traffic.links().isEmpty() ? headline : headline + "\n" + table;
     }
 
-    private static String againstPlan(Problem problem, RunReport report) {
+    private static String againstPlan(RunOutline outline, RunReport report) {
         Outcome outcome = report.outcome();
         return "Planned " + Units.formatBytes(report.plannedBytes())
-                + (problem.guessedTasks() == 0
+                + (outline.guessedTasks() == 0
                         ? ""
-                        : " (on guesses for " + Words.count(problem.guessedTasks(), "task") + ")")
+                        : " (on guesses for " + Words.count(outline.guessedTasks(), "task") + ")")
                 + ", measured " + Units.formatBytes(outcome.traffic().crossSiteBytes()) + "; "
                 + (outcome.replans() == 0 ? "" : "planned again " + Words.count(outcome.replans(), "time") + ", and ")
                 + Words.count(outcome.movedTasks(), "task") + " moved.";

@@ -18,6 +18,12 @@ public final class Logins {
         return new LocalLogin(SshConfig.ofUser(UserEnvironment.variables()), command, name);
     }
 
+    /** A node behind a login that is not one of these. */
+    public static Login behind(Login loginHost, String node) {
+        SshConfig config = SshConfig.ofUser(UserEnvironment.variables());
+        return new NodeLogin(loginHost, node, config, () -> config.settingsFor(Destination.parse(node)));
+    }
+
     /** The built-in SSH client.
      *
      * @param destination a host as ssh knows it, {@code user@host:port} or {@code [v6]:port}

@@ -1,6 +1,7 @@
 package dev.farflow.internal.plan;
 
 import dev.farflow.internal.pattern.ConfinementRule;
+import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Shape;
@@ -56,6 +57,11 @@ public final class Problem {
         locateInputs();
         locateReplicas();
         confinement = new Confinement(workflow, platform, holders, allowedSites);
+        platform.network()
+                .guests()
+                .forEach((guest, host) -> Arrays.setAll(
+                        holders,
+                        file -> holders[file] | (SiteSets.contains(holders[file], guest) ? SiteSets.only(host) : 0)));
         results = new Results(workflow, platform, confinement);
         results.files().forEach(file -> destinations[file] = results.sites(file));
         for (int task : workflow.topologicalOrder()) {
@@ -252,9 +258,14 @@ public final class Problem {
         return bytes[file];
     }
 
-    /** The sites that have the file at the start; none if a task makes it. */
+    /** The sites that have the file at the start, or have a {@linkplain Network#guests guest} with it; none if a task makes it. */
     public long holders(int file) {
         return holders[file];
+    }
+
+    /** The sites that themselves have a copy of the user's. */
+    public long ownHolders(int file) {
+        return workflow.producer(file) == Workflow.NO_TASK ? findHolders(file) : 0;
     }
 
     /** The numbers of the nodes known to hold a replica at the start, in order. The array must not be written to. */

@@ -88,6 +88,14 @@ public record Site(
                 index, name, nodes, shapes, speed, setup, scratch, data, storage, rule, software, access, location);
     }
 
+    /** A local site of the same name and node numbers that has no slot and no file, and so takes no part in a run. */
+    public Site vacated() {
+        List<Node> idle = allNodes().stream()
+                .map(node -> new Node(node.index(), index, node.name(), 0, 0, Map.of()))
+                .toList();
+        return new Site(index, name, idle, speed, location).withConfinement(confinement);
+    }
+
     public Site withSoftware(SiteSoftware other) {
         return new Site(
                 index, name, nodes, shapes, speed, setup, scratch, data, storage, confinement, other, access, location);

@@ -5,6 +5,7 @@ import dev.farflow.internal.core.Scheduler;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Outcome;
+import dev.farflow.internal.core.reuse.ReuseForecast;
 import dev.farflow.internal.journal.ExecutionRecorder;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.plan.Plan;
@@ -19,14 +20,23 @@ import dev.farflow.internal.state.StartLog;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a submission: it opens the state folder, starts the agents, plans, and drives the core to the end. */
 final class Coordinator {
+    private static final Duration CUT_OFF_PAUSE = Duration.ofMillis(500);
+
     /** What a run has open. */
     private record Resources(
             Journal journal, Enquiries enquiries, StartLog starts, AgentPool agents, Replanner replanner) {}
@@ -34,6 +44,7 @@ final class Coordinator {
     private final Submission submission;
     private final Problem problem;
     private final RunSettings settings;
+    private final @Nullable Resumption resumption;
     private final RunListener listener;
     private final PlatformModel platform;
     private final NodeEvents nodes;
@@ -46,6 +57,7 @@ final class Coordinator {
         this.problem = submission.problem();
         this.settings = submission.settings(state);
         this.listener = listener;
+        resumption = settings.resumption();
         platform = new PlatformModel(problem.platform());
         nodes = new NodeEvents(platform, new NodeDirectory(problem.workflow()::findFile), this::elapsedSeconds);
         events = new EventQueue(nodes, listener::noticed);
@@ -67,12 +79,18 @@ final class Coordinator {
     RunReport run() throws IOException, InterruptedException {
         Workflow workflow = problem.workflow();
         ResultUpload upload = new ResultUpload(problem, settings);
-        try (FolderLock lock = FolderLock.takeForRun(settings.state(), workflow.name());
+        try (FolderLock lock = lock();
                 Journal journal = Journal.open(settings.state());
                 StartLog starts = new StartLog(settings.state(), workflow.name());
                 AgentPool agents = new AgentPool(problem.platform(), settings.state(), events);
                 Replanner replanner = new Replanner(problem, settings.replanning(), events)) {
-            Enquiries enquiries = new Enquiries(workflow, journal, agents, this::elapsedSeconds, this::cancel);
+            Enquiries enquiries = new Enquiries(
+                    workflow,
+                    journal,
+                    agents,
+                    resumption == null ? Instant.now() : resumption.baseline().started(),
+                    this::secondsOfRun,
+                    this::cancel);
             try (EnquiryServer server = EnquiryServer.start(settings.state(), enquiries)) {
                 return scanAndRun(new Resources(journal, enquiries, starts, agents, replanner), upload);
             } catch (DeposedException e) {
@@ -84,22 +102,47 @@ final class Coordinator {
         }
     }
 
+    /** A new run ends a detached one that was killed, whose coordinator may be about to be started again. */
+    private FolderLock lock() throws IOException {
+        StateFolder state = settings.state();
+        FolderLock lock = FolderLock.takeForRun(state, problem.workflow().name());
+        try {
+            if (resumption == null) {
+                state.forgetDetached();
+            } else if (!Files.exists(state.detachedRun())) {
+                throw new DeposedException("the detached run has been ended by another command");
+            }
+            return lock;
+        } catch (IOException e) {
+            lock.close();
+            throw e;
+        }
+    }
+
     private RunReport scanAndRun(Resources open, ResultUpload upload) throws IOException, InterruptedException {
-        startAgents(open.agents(), open.journal().beginEpoch(submission.recorded()));
+        Journal journal = open.journal();
         RemoteSites remoteSites = open.agents().remoteSites();
-        StartupScan scan = new StartupScan(
-                problem,
-                platform,
-                settings,
-                open.journal(),
-                remoteSites,
-                new Downloads(settings.state(), true),
-                () -> cancelled);
-        scan.warnings.forEach(listener::noticed);
-        new UnusedFiles(problem, scan.remarks).findAtSites(new SiteData(problem.platform(), remoteSites), scan);
-        scan.digests.save(open.journal());
-        open.journal().commit();
+        AtSite atSite = settings.atSite();
+        if (atSite != null) {
+            remoteSites.useWithoutKeys(atSite.access());
+        }
+        startAgents(
+                open.agents(),
+                resumption == null
+                        ? journal.beginEpoch(submission.recorded())
+                        : journal.resumeRun(resumption.baseline().run(), submission.recorded()));
+        if (collects()) {
+            ExecutionMirror.remove(problem.platform(), settings.state(), remoteSites);
+        }
+        StartupScan scan = StartupScan.forRun(problem, platform, settings, journal, remoteSites, () -> cancelled);
+        if (resumption == null) {
+            scan.warnings.forEach(listener::noticed);
+        }
         return carryOut(plan(scan), scan, open, upload);
+    }
+
+    private boolean collects() {
+        return resumption != null && resumption.collects();
     }
 
     private void startAgents(AgentPool agents, long epoch) throws IOException, InterruptedException {
@@ -107,7 +150,7 @@ final class Coordinator {
                 .filter(Site::remote)
                 .map(Site::name)
                 .toList();
-        if (!remote.isEmpty()) {
+        if (!remote.isEmpty() && resumption == null) {
             listener.noticed("starting agents at " + String.join(", ", remote));
         }
         agents.start(problem.workflow(), epoch);
@@ -115,11 +158,14 @@ final class Coordinator {
 
     /** The time that planning takes does not count as the run's. */
     private InitialPlan plan(StartupScan scan) {
-        if (cancelled) {
+        if (resumption != null) {
+            return new InitialPlan(
+                    resumption.baseline().plan(), resumption.baseline().prediction());
+        } else if (cancelled) {
             throw new CancellationException();
         }
         long planningBegan = System.nanoTime();
-        InitialPlan planned = InitialPlan.of(scan, submission::plan);
+        InitialPlan planned = InitialPlan.of(scan, problem, submission::plan);
         began += System.nanoTime() - planningBegan;
         return planned;
     }
@@ -137,7 +183,9 @@ final class Coordinator {
                         settings.replanning() != null),
                 problem.measurements());
         ExecutionRecorder executions = new ExecutionRecorder(open.journal(), problem.workflow(), plan.strategy());
-        executions.stores(settings.state(), problem.platform());
+        if (resumption == null) {
+            executions.stores(settings.state(), problem.platform());
+        }
         RunRecorder details = new RunRecorder(open.journal(), problem, planned.prediction(), elapsedSeconds());
         ActionExecutor effects = new ActionExecutor(
                 scan,
@@ -153,41 +201,85 @@ final class Coordinator {
                 open.replanner(),
                 events,
                 listener);
-        EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, this::elapsedSeconds, () -> {
-            open.enquiries().setStage("");
-            listener.progressed(scheduler.progress(), elapsedSeconds());
-        });
+        EarlierWork earlier = resumption == null ? null : new EarlierWork(resumption, scan, scheduler);
+        Function<Outcome, RunReport> reportOf = outcome -> new RunReport(
+                plan.strategy(),
+                outcome,
+                secondsOfRun(),
+                problem.platform().network().emulate(),
+                planned.prediction().crossSiteBytes(),
+                executions.run(),
+                scan.remarks.all(),
+                List.of());
+        EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, this::elapsedSeconds);
+        open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
+        try (ExecutionMirror mirror = ExecutionMirror.ifAtSite(problem, settings, open.journal(), remoteSites)) {
+            loop.setPause(() -> awaitContact(open));
+            loop.afterEachTick(() -> {
+                open.enquiries().setStage("");
+                listener.progressed(
+                        earlier == null ? scheduler.progress() : earlier.addTo(scheduler.progress()), secondsOfRun());
+                if (earlier != null) {
+                    earlier.saveIfDue(reportOf);
+                }
+                if (mirror != null) {
+                    mirror.sendIfDue();
+                }
+            });
+            loop.run(openingEvents(scan, plan, claims, remoteSites));
+        }
+        Optional<Failure> syncFailure = cancelled || settings.atSite() != null ? Optional.empty() : loop.syncFolder();
+        double seconds = secondsOfRun();
+        open.enquiries().setStage("ending");
+        Outcome outcome = finish(
+                earlier == null ? scheduler.outcome() : earlier.addTo(scheduler.outcome()),
+                syncFailure,
+                scheduler,
+                scan,
+                open,
+                upload);
+        RunReport report = reportOf.apply(outcome).ended(seconds, scan.publications.published(scheduler::version));
+        details.end(report, scheduler::hasSucceeded);
+        executions.end(outcome, scheduler.measurements());
+        return report;
+    }
 
-        open.enquiries().follow(scheduler, loop.lock);
-        loop.run(openingEvents(scan, plan, claims, remoteSites));
-        Optional<Failure> syncFailure = cancelled ? Optional.empty() : loop.syncFolder();
-        double seconds = elapsedSeconds();
+    /** Gives no order while home may have taken over without this coordinator's knowing. Returns whether it had to wait. */
+    private boolean awaitContact(Resources open) throws IOException, InterruptedException {
+        boolean waited = false;
+        while (!cancelled && open.agents().remoteSites().isCutOff()) {
+            open.enquiries().setStage("cut off from its other sites, and starts nothing until one answers");
+            Thread.sleep(CUT_OFF_PAUSE.toMillis());
+            waited = true;
+        }
+        return waited;
+    }
 
-        Outcome outcome = scheduler.outcome();
+    /** Does what follows the last task. All that needs the workflow's folder waits for a coordinator at home. */
+    private Outcome finish(
+            Outcome ofTasks,
+            Optional<Failure> syncFailure,
+            Scheduler scheduler,
+            StartupScan scan,
+            Resources open,
+            ResultUpload upload)
+            throws IOException, InterruptedException {
+        Outcome outcome = ofTasks;
         if (outcome.status() == Outcome.Status.SUCCEEDED) {
             outcome = syncFailure.isPresent()
                     ? outcome.endedBy(Outcome.Status.FAILED, syncFailure.get())
                     : uploadResults(outcome, upload, scan, open.journal());
         }
-        if (outcome.status() != Outcome.Status.CANCELLED) {
+        if (outcome.status() != Outcome.Status.CANCELLED && settings.atSite() == null) {
             open.starts().clear();
-            outcome = new UndeclaredNeighbours(problem.workflow(), new SiteData(problem.platform(), remoteSites))
+            outcome = new UndeclaredNeighbours(
+                            problem.workflow(),
+                            new SiteData(problem.platform(), open.agents().remoteSites()))
                     .explain(outcome);
             new UnusedFiles(problem, scan.remarks).findInFolder(settings.results(), scan.digests, scheduler::version);
             scan.digests.save(open.journal());
         }
-        RunReport report = new RunReport(
-                plan.strategy(),
-                outcome,
-                seconds,
-                problem.platform().network().emulate(),
-                planned.prediction().crossSiteBytes(),
-                executions.run(),
-                scan.remarks.all(),
-                scan.publications.published(scheduler::version));
-        details.end(report, scheduler::hasSucceeded);
-        executions.end(outcome, scheduler.measurements());
-        return report;
+        return outcome;
     }
 
     private List<Event> openingEvents(
@@ -197,10 +289,23 @@ final class Coordinator {
         if (cancelled) {
             opening.add(new Event.Cancelled());
         }
-        opening.add(
-                new Event.TasksAdded(scan.batch, WorkflowModel.advice(problem, plan), scan.past.withClaims(claims)));
+        opening.add(new Event.TasksAdded(
+                scan.batch, WorkflowModel.advice(problem, plan), scan.past.withClaims(claims), leftUndone(scan)));
         opening.add(new Event.GraphClosed());
         return opening;
+    }
+
+    /** The tasks that a run which has failed at a site did not get done. Bringing its results must not run them. */
+    private List<Integer> leftUndone(StartupScan scan) {
+        if (resumption == null || !resumption.collects() || resumption.earlier().succeeded()) {
+            return List.of();
+        }
+        ReuseForecast forecast = scan.forecast();
+        return IntStream.range(0, scan.graph.taskCount())
+                .filter(task ->
+                        !forecast.isReused(task) && forecast.lostOutput(task).isEmpty())
+                .boxed()
+                .toList();
     }
 
     /** A failed upload turns a success into a failure. */
@@ -222,5 +327,10 @@ final class Coordinator {
 
     private double elapsedSeconds() {
         return (System.nanoTime() - began) / 1e9;
+    }
+
+    /** With the time of the run's earlier coordinators. */
+    private double secondsOfRun() {
+        return elapsedSeconds() + (resumption == null ? 0 : resumption.earlier().elapsedSeconds());
     }
 }

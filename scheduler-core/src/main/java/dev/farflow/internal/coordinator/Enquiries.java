@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.function.DoubleSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the commands that ask about a run while it goes on, or ask it to stop. Any thread may call it. */
@@ -30,14 +31,21 @@ final class Enquiries implements EnquiryServer.Handler {
     private final AgentPool agents;
     private final DoubleSupplier elapsedSeconds;
     private final Runnable cancel;
-    private volatile Instant started = Instant.now();
-    private volatile String stage = "starting";
+    private final Instant started;
+    private volatile String stage = LiveStatus.STARTING;
     private volatile @Nullable Core core;
 
     /** Whoever uses the scheduler holds the lock. */
-    private record Core(Scheduler scheduler, Lock lock) {}
+    private record Core(Scheduler scheduler, Lock lock, UnaryOperator<Overview> addEarlierWork) {}
 
-    Enquiries(Workflow workflow, Journal journal, AgentPool agents, DoubleSupplier elapsedSeconds, Runnable cancel) {
+    Enquiries(
+            Workflow workflow,
+            Journal journal,
+            AgentPool agents,
+            Instant started,
+            DoubleSupplier elapsedSeconds,
+            Runnable cancel) {
+        this.started = started;
         this.workflow = workflow;
         this.journal = journal;
         this.agents = agents;
@@ -50,8 +58,8 @@ final class Enquiries implements EnquiryServer.Handler {
         this.stage = stage;
     }
 
-    void follow(Scheduler scheduler, Lock lock) {
-        core = new Core(scheduler, lock);
+    void follow(Scheduler scheduler, Lock lock, UnaryOperator<Overview> addEarlierWork) {
+        core = new Core(scheduler, lock, addEarlierWork);
     }
 
     @Override
@@ -94,17 +102,17 @@ final class Enquiries implements EnquiryServer.Handler {
         Core now = core;
         String doing = stage;
         Overview overview = Overview.ofTasks(workflow.taskCount());
-        if (now != null && acquire(now.lock(), doing)) {
+        if (now != null
+                && now.lock()
+                        .tryLock(
+                                doing.equals(LiveStatus.STARTING) ? CORE_WAIT.toNanos() : Long.MAX_VALUE,
+                                TimeUnit.NANOSECONDS)) {
             try {
-                overview = now.scheduler().overview(selection);
+                overview = now.addEarlierWork().apply(now.scheduler().overview(selection));
             } finally {
                 now.lock().unlock();
             }
         }
         return new LiveStatus(journal.run(), workflow.name(), started, elapsedSeconds.getAsDouble(), doing, overview);
-    }
-
-    private static boolean acquire(Lock lock, String stage) throws InterruptedException {
-        return lock.tryLock(stage.isEmpty() ? Long.MAX_VALUE : CORE_WAIT.toNanos(), TimeUnit.NANOSECONDS);
     }
 }

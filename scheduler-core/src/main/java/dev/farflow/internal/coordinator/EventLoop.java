@@ -24,13 +24,20 @@ final class EventLoop {
         void ticked() throws IOException;
     }
 
+    /** Holds the loop up before a tick, for as long as the core must not act. */
+    interface Pause {
+        /** Returns whether it had to wait. */
+        boolean await() throws IOException, InterruptedException;
+    }
+
     private final Scheduler scheduler;
     private final Driver driver;
     private final EventQueue events;
     private final RunRecorder details;
     private final StartupScan scan;
     private final DoubleSupplier elapsedSeconds;
-    private final TickListener afterTick;
+    private TickListener afterTick = () -> {};
+    private Pause pause = () -> false;
     /** Held while the core is used. It is fair, so that a reader gets its turn however busy the run is. */
     final Lock lock = new ReentrantLock(true);
 
@@ -44,15 +51,21 @@ final class EventLoop {
             EventQueue events,
             RunRecorder details,
             StartupScan scan,
-            DoubleSupplier elapsedSeconds,
-            TickListener afterTick) {
+            DoubleSupplier elapsedSeconds) {
         this.scheduler = scheduler;
         this.driver = new Driver(scheduler, effects);
         this.events = events;
         this.details = details;
         this.scan = scan;
         this.elapsedSeconds = elapsedSeconds;
-        this.afterTick = afterTick;
+    }
+
+    void afterEachTick(TickListener listener) {
+        afterTick = listener;
+    }
+
+    void setPause(Pause pause) {
+        this.pause = pause;
     }
 
     /** The given events come before those in the queue. */
@@ -81,7 +94,13 @@ final class EventLoop {
         return !(event instanceof Event.Heartbeat);
     }
 
-    private void tick() throws IOException {
+    private void tick() throws IOException, InterruptedException {
+        if (pause.await()) {
+            // What has come in meanwhile is to be heard first.
+            lastTick = System.nanoTime();
+            noteActivity();
+            return;
+        }
         lock.lock();
         try {
             double now = elapsedSeconds.getAsDouble();

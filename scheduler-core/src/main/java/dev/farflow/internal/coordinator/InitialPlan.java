@@ -9,6 +9,7 @@ import dev.farflow.internal.plan.RunSnapshot;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.simulation.Simulator;
+import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import java.util.ArrayList;
@@ -28,8 +29,7 @@ import java.util.stream.IntStream;
  */
 record InitialPlan(Plan plan, Prediction prediction) {
     /** Has the planner place the tasks that may run, given where the outputs of the others lie. */
-    static InitialPlan of(StartupScan scan, Function<Problem, Plan> planner) {
-        Problem problem = scan.problem;
+    static InitialPlan of(StartupScan scan, Problem problem, Function<Problem, Plan> planner) {
         BitSet reused = new BitSet();
         scan.past.candidates().keySet().stream()
                 .filter(task -> scan.forecast().isReused(task))
@@ -38,10 +38,14 @@ record InitialPlan(Plan plan, Prediction prediction) {
             return predict(problem, planner);
         }
         int[] sites = IntStream.range(0, scan.graph.taskCount())
-                .map(task -> earlierSite(scan, task))
+                .map(task -> earlierSite(scan, problem, task))
                 .toArray();
-        RunSnapshot snapshot =
-                new RunSnapshot(problem.measurements(), sites, reused, Map.of(), heldFiles(scan, reused, sites));
+        RunSnapshot snapshot = new RunSnapshot(
+                problem.measurements(),
+                sites,
+                reused,
+                Map.of(),
+                heldFiles(scan, problem.platform().network(), reused, sites));
         List<InitialPlan> rest = new ArrayList<>(1);
         Plan plan = new RemainingProblem(problem, snapshot)
                 .plan((remainder, unused) -> {
@@ -68,8 +72,8 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** The site where the task last ran, if it may still run there, or else any where it may. */
-    private static int earlierSite(StartupScan scan, int task) {
-        long allowed = scan.problem.allowedSites(task);
+    private static int earlierSite(StartupScan scan, Problem problem, int task) {
+        long allowed = problem.allowedSites(task);
         return Optional.ofNullable(scan.past.candidates().get(task))
                 .flatMap(last -> scan.problem.platform().findSite(last.site()))
                 .map(Site::index)
@@ -78,7 +82,8 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** Where the existing inputs of the remaining tasks lie. One that is lost would be made again where it was. */
-    private static Map<Integer, RunSnapshot.Held> heldFiles(StartupScan scan, BitSet reused, int[] sites) {
+    private static Map<Integer, RunSnapshot.Held> heldFiles(
+            StartupScan scan, Network network, BitSet reused, int[] sites) {
         TaskGraph graph = scan.graph;
         Map<Integer, RunSnapshot.Held> held = new HashMap<>();
         IntStream.range(0, graph.taskCount())
@@ -89,6 +94,9 @@ record InitialPlan(Plan plan, Prediction prediction) {
                 .forEach(file -> {
                     Version version = scan.forecast().version(file).orElseThrow();
                     long holders = scan.sitesWith(file, version);
+                    for (long left = holders; left != 0; left = SiteSets.rest(left)) {
+                        holders |= SiteSets.only(network.location(SiteSets.first(left)));
+                    }
                     held.put(
                             file,
                             new RunSnapshot.Held(

@@ -8,6 +8,7 @@ import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.storage.FileInfo;
 import dev.farflow.internal.storage.FileSystemAdapter;
@@ -32,8 +33,7 @@ final class ResultUpload {
 
     /** Refuses a URI that cannot work, and contacts no server. */
     ResultUpload(Problem problem, RunSettings settings) {
-        String uri = problem.platform().resultsUri();
-        root = uri == null ? null : check(uri);
+        root = check(problem.platform());
         folder = settings.results();
         Workflow workflow = problem.workflow();
         problem.results().files().stream()
@@ -49,7 +49,12 @@ final class ResultUpload {
         }
     }
 
-    private static Address check(String uri) {
+    /** Where the results are uploaded, or null for nowhere. */
+    static @Nullable Address check(Platform platform) {
+        String uri = platform.resultsUri();
+        if (uri == null) {
+            return null;
+        }
         try {
             Address address = Address.parse(uri);
             Storages.of(address);

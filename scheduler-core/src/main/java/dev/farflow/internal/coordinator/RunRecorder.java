@@ -1,5 +1,6 @@
 package dev.farflow.internal.coordinator;
 
+import com.google.common.collect.Iterables;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.outcome.Failure;
@@ -35,6 +36,8 @@ final class RunRecorder {
     private final RunDetails details;
     private final PrerequisiteRecorder prerequisites;
     private final Workflow workflow;
+    private final Platform platform;
+    private final List<Node> nodes;
     private final Map<Long, Attempt> attempts = new HashMap<>();
     private final Map<Long, Departure> transfers = new HashMap<>();
 
@@ -42,6 +45,8 @@ final class RunRecorder {
     RunRecorder(Journal journal, Problem problem, Prediction prediction, double startupSeconds) {
         this.details = new RunDetails(journal);
         this.workflow = problem.workflow();
+        this.platform = problem.platform();
+        nodes = platform.nodes();
         this.prerequisites = new PrerequisiteRecorder(workflow, details);
 
         describe(problem.platform(), prediction);
@@ -89,10 +94,32 @@ final class RunRecorder {
                             kind,
                             copy.file(),
                             copy.version().bytes(),
-                            copy.sender().store().id(),
-                            copy.store(),
+                            located(copy.sender().store().id()),
+                            located(copy.store()),
                             System.currentTimeMillis()));
         }
+    }
+
+    /** The coordinator's own node counts as one of the site at which the coordinator is. */
+    private int located(int node) {
+        int site = platform.network().location(nodes.get(node).site());
+        return site == nodes.get(node).site()
+                ? node
+                : Iterables.getLast(platform.site(site).allNodes()).index();
+    }
+
+    /** Notes a file that went to the site of the run's next coordinator. */
+    void sentAhead(Handover.Sent sent, long bytes, Node source, Node target) {
+        details.add(new RunDetails.Transfer(
+                sent.file() + 1L,
+                "fetch",
+                workflow.path(sent.file()),
+                bytes,
+                source.index(),
+                target.index(),
+                sent.started(),
+                sent.ended(),
+                words(Wire.TransferOutcome.VERIFIED)));
     }
 
     void reported(Event event) {

@@ -26,4 +26,13 @@ public record RunReport(
     public boolean succeeded() {
         return outcome.status() == Outcome.Status.SUCCEEDED;
     }
+
+    /** The same, with the time at which its last task or transfer ended, and what it has published. */
+    RunReport ended(double seconds, List<Published> places) {
+        return new RunReport(strategy, outcome, seconds, emulated, plannedBytes, run, remarks, places);
+    }
+
+    public RunReport with(Outcome other, double seconds) {
+        return new RunReport(strategy, other, seconds, emulated, plannedBytes, run, remarks, published);
+    }
 }

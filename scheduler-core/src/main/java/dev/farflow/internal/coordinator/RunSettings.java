@@ -13,10 +13,18 @@ import org.jspecify.annotations.Nullable;
  * @param keepGoing after a failure, run everything that does not depend on it
  * @param replanning how to plan again as the run teaches real sizes and times; null to keep to the plan
  * @param forced the tasks that run even if nothing about them has changed
+ * @param resumption null unless the coordinator goes on with a detached run
  */
 public record RunSettings(
         StateFolder state,
         Path results,
         boolean keepGoing,
         @Nullable PlanOptions replanning,
-        Set<Integer> forced) {}
+        Set<Integer> forced,
+        @Nullable Resumption resumption) {
+    /** Null unless the coordinator is at a remote site. */
+    @Nullable
+    AtSite atSite() {
+        return resumption == null ? null : resumption.atSite();
+    }
+}

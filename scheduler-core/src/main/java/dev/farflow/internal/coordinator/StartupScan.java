@@ -19,10 +19,12 @@ import dev.farflow.internal.session.SiteStores;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -72,24 +74,76 @@ final class StartupScan {
         this.problem = problem;
         Workflow workflow = problem.workflow();
         this.model = model;
-        batch = WorkflowModel.batch(problem, model);
+        AtSite atSite = settings.atSite();
+        batch = WorkflowModel.batch(
+                problem,
+                model,
+                (site, file) -> atSite == null
+                        || problem.platform().site(site).remote()
+                        || atSite.has(problem.platform(), site, file));
         graph = TaskGraph.of(batch);
         history = new History(journal, workflow);
         digests = new Digests(journal);
         userFiles = new UserFiles(problem, settings, History.deliveries(journal), remoteSites, downloads);
+        Baseline baseline = settings.resumption() == null
+                ? null
+                : settings.resumption().baseline().updated(history, workflow);
         sync = workflow.view().isPresent()
-                ? new FolderSync(problem, userFiles.places(), journal, history, digests)
+                ? new FolderSync(
+                        problem,
+                        userFiles.places(),
+                        journal,
+                        history,
+                        digests,
+                        baseline == null
+                                ? null
+                                : file ->
+                                        Path.of(userFiles.at(problem.platform().home(), file)))
                 : null;
-        Map<Integer, Version> inputs = new HashMap<>(userFiles.identifyInputs(digests, cancelled));
-        if (sync != null) {
+        Map<Integer, Version> inputs =
+                new HashMap<>(baseline == null ? userFiles.identifyInputs(digests, cancelled) : baseline.inputs());
+        if (sync != null && baseline == null) {
             inputs.putAll(sync.sourceLayers(digests, downloads.keeps()));
         }
+        // A resumed run has judged the earlier executions already.
         outside = new OutsideReads(
-                problem, history, new NodeFileProbe(problem.platform(), remoteSites, digests, cancelled), remarks);
-        evidence = new PastRuns(history, settings.forced(), outside, sync);
+                problem,
+                baseline == null ? history : new History(null, workflow),
+                new NodeFileProbe(problem.platform(), remoteSites, digests, cancelled),
+                remarks);
+        evidence = new PastRuns(history, settings.forced(), outside, sync, baseline);
         Map<Integer, LastSuccess> candidates = ReuseRule.candidates(graph, evidence);
         Map<Integer, FoundResult> results =
-                userFiles.identifyResults(digests, file -> candidates.containsKey(workflow.producer(file)));
+                atSite == null ? findResults(candidates.keySet()) : atSite.foundResults(workflow);
+        publications = new Publications(problem, model, remoteSites, journal, digests);
+        past = new RecoveredState(
+                inputs, candidates, results, publications.identify(cancelled, warnings::add), Map.of());
+        stores = listing.join();
+    }
+
+    /** For a run. It also looks for unused files at the sites, and commits the digests that it has learnt. */
+    static StartupScan forRun(
+            Problem problem,
+            PlatformModel model,
+            RunSettings settings,
+            Journal journal,
+            RemoteSites remoteSites,
+            BooleanSupplier cancelled)
+            throws IOException, InterruptedException {
+        StartupScan scan = new StartupScan(
+                problem, model, settings, journal, remoteSites, new Downloads(settings.state(), true), cancelled);
+        if (settings.resumption() == null) {
+            new UnusedFiles(problem, scan.remarks).findAtSites(new SiteData(problem.platform(), remoteSites), scan);
+        }
+        scan.digests.save(journal);
+        journal.commit();
+        return scan;
+    }
+
+    private Map<Integer, FoundResult> findResults(Set<Integer> candidates) throws IOException {
+        Workflow workflow = problem.workflow();
+        Map<Integer, FoundResult> results =
+                userFiles.identifyResults(digests, file -> candidates.contains(workflow.producer(file)));
         for (Map.Entry<Integer, FoundResult> result : results.entrySet()) {
             FoundResult found = result.getValue();
             if (!found.digest().equals(found.deliveredDigest())
@@ -97,10 +151,7 @@ final class StartupScan {
                 result.setValue(found.writtenByATask());
             }
         }
-        publications = new Publications(problem, model, remoteSites, journal, digests);
-        past = new RecoveredState(
-                inputs, candidates, results, publications.identify(cancelled, warnings::add), Map.of());
-        stores = listing.join();
+        return results;
     }
 
     ReuseForecast forecast() {

@@ -29,6 +29,7 @@ public final class Submission {
     private boolean replan = true;
     private boolean keepGoing;
     private Set<Integer> forced = Set.of();
+    private @Nullable Resumption resumption;
 
     public Submission(Problem problem, PlanOptions planning) {
         this.problem = problem;
@@ -73,6 +74,16 @@ public final class Submission {
         return this;
     }
 
+    /** Goes on with a detached run, and begins none. */
+    public Submission resuming(Resumption resumption) {
+        this.resumption = resumption;
+        return this;
+    }
+
+    public PlanOptions planning() {
+        return planning;
+    }
+
     public Problem problem() {
         return problem;
     }
@@ -83,7 +94,12 @@ public final class Submission {
 
     public RunSettings settings(StateFolder state) {
         return new RunSettings(
-                state, results, keepGoing, replan && Planner.canReplan(planning.strategy()) ? planning : null, forced);
+                state,
+                results,
+                keepGoing,
+                replan && Planner.canReplan(planning.strategy()) ? planning : null,
+                forced,
+                resumption);
     }
 
     /** What the journal keeps of it. */

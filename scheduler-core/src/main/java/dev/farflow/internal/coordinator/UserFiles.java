@@ -44,6 +44,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Where the user's own copies of files lie: inputs, and results once delivered. */
 final class UserFiles {
@@ -53,6 +54,7 @@ final class UserFiles {
     private final RemoteSites remoteSites;
     private final Downloads downloads;
     private final Path results;
+    private final @Nullable AtSite atSite;
     private final FolderSync.Places places;
     private final Map<String, String> deliveredDigests;
 
@@ -67,6 +69,7 @@ final class UserFiles {
         this.downloads = downloads;
         this.deliveredDigests = new HashMap<>(deliveredDigests);
         this.results = settings.results();
+        this.atSite = settings.atSite();
         this.places = new FolderSync.Places(
                 results,
                 settings.state(),
@@ -85,7 +88,9 @@ final class UserFiles {
     /** The path or URI of the copy that the site is to use. */
     String at(int site, int file) {
         String path = workflow.path(file);
-        if (workflow.isSourceLayer(file) || workflow.isSideLayer(file)) {
+        if (atSite != null && !platform.site(site).remote()) {
+            return atSite.copyOf(file).toString();
+        } else if (workflow.isSourceLayer(file) || workflow.isSideLayer(file)) {
             return places.state().layer(path).toString();
         } else if (workflow.producer(file) != Workflow.NO_TASK) {
             return results.resolve(path).toString();

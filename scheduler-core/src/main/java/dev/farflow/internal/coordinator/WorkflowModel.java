@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -28,11 +29,16 @@ public final class WorkflowModel {
 
     /** The whole workflow as one batch. */
     public static TaskBatch batch(Problem problem, PlatformModel platform) {
+        return batch(problem, platform, (site, file) -> true);
+    }
+
+    /** The predicate tells whether a site that should have the user's copy of an input really has it. */
+    static TaskBatch batch(Problem problem, PlatformModel platform, BiPredicate<Integer, Integer> hasCopy) {
         Workflow workflow = problem.workflow();
 
         return new TaskBatch(
                 IntStream.range(0, workflow.fileCount())
-                        .mapToObj(file -> file(problem, platform, file))
+                        .mapToObj(file -> file(problem, platform, file, hasCopy))
                         .toList(),
                 IntStream.range(0, workflow.taskCount())
                         .mapToObj(task -> task(problem, task))
@@ -47,9 +53,12 @@ public final class WorkflowModel {
         return new TaskSpec(task, workflow.reads(number), workflow.writes(number), after, problem.allowedSites(number));
     }
 
-    private static FileSpec file(Problem problem, PlatformModel platform, int file) {
+    private static FileSpec file(
+            Problem problem, PlatformModel platform, int file, BiPredicate<Integer, Integer> hasCopy) {
         List<Integer> userStores = new ArrayList<>();
-        for (long left = problem.holders(file); left != 0; left = SiteSets.rest(left)) {
+        for (long left = SiteSets.filter(problem.ownHolders(file), site -> hasCopy.test(site, file));
+                left != 0;
+                left = SiteSets.rest(left)) {
             int site = SiteSets.first(left);
             userStores.add(platform.dataStore(site)
                     .filter(store -> UserFiles.liesInData(problem, file, site))

@@ -11,7 +11,6 @@ import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
-import dev.farflow.internal.core.outcome.Traffic;
 import dev.farflow.internal.core.placement.QueueRelief;
 import dev.farflow.internal.core.placement.Replanning;
 import dev.farflow.internal.core.placement.WorkStealing;
@@ -379,11 +378,20 @@ public final class Scheduler {
                         .limit(selection.most())
                         .toList(),
                 Overview.nodesOf(state.cluster(), runningByStore, steps.now()),
-                traffic());
+                traffic.total());
     }
 
-    public Traffic traffic() {
-        return traffic.total();
+    /** The totals so far, as of a run that is cancelled now. It leaves out all that is listed by task, and so costs little. */
+    public Outcome interim() {
+        return new Outcome(
+                Outcome.Status.CANCELLED,
+                List.of(),
+                List.of(),
+                new Outcome.Tally(0, 0, 0, 0),
+                traffic.total(),
+                results.work(),
+                replanning.adopted(),
+                0);
     }
 
     /** What this run has measured, together with what was known before. */

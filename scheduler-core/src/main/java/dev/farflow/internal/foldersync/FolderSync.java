@@ -21,6 +21,7 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.view.Layer;
 import dev.farflow.internal.view.ViewPaths;
 import dev.farflow.internal.workflow.FolderView;
+import dev.farflow.internal.workflow.SourceEntry;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,6 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -60,8 +62,18 @@ public final class FolderSync {
     private final int[] failures;
     private final BitSet delivered = new BitSet();
 
-    /** Looks at the folder and the journal, and changes neither. */
-    public FolderSync(Problem problem, Places places, @Nullable Journal journal, History history, Digests digests)
+    /**
+     * Looks at the folder and the journal, and changes neither.
+     *
+     * @param writtenLayers for a resumed run: by file, where each source layer lies. These stand for the folder
+     */
+    public FolderSync(
+            Problem problem,
+            Places places,
+            @Nullable Journal journal,
+            History history,
+            Digests digests,
+            @Nullable IntFunction<Path> writtenLayers)
             throws IOException {
         this.problem = problem;
         this.workflow = problem.workflow();
@@ -77,7 +89,18 @@ public final class FolderSync {
                 jobs.put(task, new JobRecord(entry.id(), row.report(), entry.outputs(), row.applied()));
             }
         }
-        sources = new SourceSnapshot(workflow.folder(), workflow.view().orElseThrow(), digests, madePaths());
+        FolderView view = workflow.view().orElseThrow();
+        Map<String, List<LayerEntry>> layers = new HashMap<>();
+        for (Map.Entry<String, List<SourceEntry>> layer : view.sourceLayers().entrySet()) {
+            layers.put(
+                    layer.getKey(),
+                    writtenLayers == null
+                            ? SourceSnapshot.describe(workflow.folder(), layer.getValue(), digests)
+                            : Layer.read(writtenLayers.apply(
+                                            workflow.findFile(layer.getKey()).orElseThrow()))
+                                    .entries());
+        }
+        sources = new SourceSnapshot(workflow.folder(), view, layers, madePaths());
         orders = new ViewOrders(workflow, jobs, sources);
         deliveries = History.deliveries(journal);
     }

@@ -44,19 +44,10 @@ final class SourceSnapshot {
     private final Map<String, String> listings = new HashMap<>();
 
     /** The made paths are what jobs write and the folders that it lies in. That these appear is no change. */
-    SourceSnapshot(Path folder, FolderView view, Digests digests, Set<String> made) throws IOException {
+    SourceSnapshot(Path folder, FolderView view, Map<String, List<LayerEntry>> content, Set<String> made) {
         this.folder = folder;
         this.made = made;
-        try {
-            view.sourceLayers()
-                    .forEach((name, sources) -> take(
-                            name,
-                            sources.parallelStream()
-                                    .flatMap(source -> describe(source, digests).stream())
-                                    .toList()));
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
+        content.forEach(this::take);
         scripts = view.sourceLayers().values().stream()
                 .flatMap(List::stream)
                 .filter(SourceEntry::mayBeAScript)
@@ -73,8 +64,19 @@ final class SourceSnapshot {
         content.forEach(entry -> entries.put(entry.getPath(), entry));
     }
 
+    /** A layer's entries, as the folder has them now. */
+    static List<LayerEntry> describe(Path folder, List<SourceEntry> sources, Digests digests) throws IOException {
+        try {
+            return sources.parallelStream()
+                    .flatMap(source -> describe(folder, source, digests).stream())
+                    .toList();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
     /** Empty if the file has gone since the folder was listed. */
-    private Optional<LayerEntry> describe(SourceEntry source, Digests digests) {
+    private static Optional<LayerEntry> describe(Path folder, SourceEntry source, Digests digests) {
         LayerEntry.Builder entry = LayerEntry.newBuilder()
                 .setPath(source.path())
                 .setKind(

@@ -43,7 +43,7 @@ public final class ExecutionRecorder {
         this.journal = journal;
         this.workflowName = workflow.name();
         journal.write(
-                "INSERT INTO runs (id, workflow, strategy, tasks, started) VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR IGNORE INTO runs (id, workflow, strategy, tasks, started) VALUES (?, ?, ?, ?, ?)",
                 journal.run(),
                 workflowName,
                 strategy,
@@ -225,7 +225,7 @@ public final class ExecutionRecorder {
         MeasurementTable.replace(journal, workflowName, measurements);
         journal.write(
                 "UPDATE runs SET ended = ?, status = ? WHERE id = ?",
-                System.currentTimeMillis(),
+                journal.inRun(System.currentTimeMillis()),
                 outcome.status().name().toLowerCase(Locale.ROOT),
                 run());
         journal.commit();

@@ -2,6 +2,7 @@ package dev.farflow.internal.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.reuse.Fingerprint;
@@ -128,6 +129,18 @@ public final class History {
     /** The digest of each file that an entry read, by path. */
     public Map<String, String> reads(Entry entry) throws IOException {
         return pairs(journal, "SELECT path, digest FROM reads WHERE execution = ?", entry.id());
+    }
+
+    /** By path, the versions that an entry read. Of a mode, only whether it was executable is known. */
+    public Map<String, Version> versionsRead(Entry entry) throws IOException {
+        return ImmutableMap.copyOf(requireNonNull(journal)
+                .read()
+                .list(
+                        "SELECT path, digest, bytes, executable FROM reads WHERE execution = ?",
+                        row -> Map.entry(
+                                row.getString(1),
+                                new Version(row.getString(2), row.getLong(3), row.getBoolean(4) ? 0755 : 0644)),
+                        entry.id()));
     }
 
     /** By execution, the digest of each program that it called by absolute path. */

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class Journal implements Closeable {
     private static final String HIGHEST_EPOCH = "SELECT max(epoch) FROM epochs";
     private static final String LATEST_RUN = "SELECT max(id) FROM runs";
+    /** Far more than a detached coordinator is started again. */
+    private static final long MOST_EPOCHS_OF_A_COPY = 1_000_000;
 
     /** Something to be worked out from a journal. */
     public interface Query<T> {
@@ -42,6 +44,8 @@ public final class Journal implements Closeable {
     private long epoch;
     private long run;
     private long lastExecution;
+    private long lastTransfer;
+    private long pausedMillis;
 
     private Journal(Database database, Mode mode) {
         this.database = database;
@@ -94,6 +98,13 @@ public final class Journal implements Closeable {
         }
     }
 
+    /** Answers a query from a copy of a journal that lies at a remote site. The flag says whether its run is under way. */
+    public static <T> T consultCopy(Path copy, boolean live, Query<T> query) throws IOException {
+        try (Journal journal = new Journal(inPresentFormat(copy), live ? Mode.READ_LIVE : Mode.READ)) {
+            return query.ask(journal);
+        }
+    }
+
     /** The file itself or, if it is of an older format, an upgraded temporary copy. */
     private static Database inPresentFormat(Path file) throws IOException {
         Database database = Database.open(file);
@@ -123,12 +134,68 @@ public final class Journal implements Closeable {
      * @return its epoch, which is higher than every earlier one in this journal
      */
     public synchronized long beginEpoch(RecordedSubmission submission) throws IOException {
+        return beginEpoch(submission, db -> {});
+    }
+
+    /**
+     * As {@link #beginEpoch}, for a coordinator that goes on with the latest run. What that has recorded of its end is
+     * taken back, and is to be recorded again.
+     *
+     * @throws DeposedException if another run has begun since
+     */
+    public synchronized long resumeRun(long resumed, RecordedSubmission submission) throws IOException {
+        return beginEpoch(submission, db -> {
+            if (db.number("SELECT run FROM epochs ORDER BY epoch DESC LIMIT 1") != resumed) {
+                throw new DeposedException(
+                        "another run has begun in " + database.file().getParent() + " since");
+            }
+            run = resumed;
+            lastTransfer = db.number("SELECT max(id) FROM transfers WHERE run = ?", run);
+            pausedMillis = db.number("SELECT ? - ended FROM runs WHERE id = ?", System.currentTimeMillis(), run);
+            db.update("UPDATE runs SET ended = NULL, status = NULL WHERE id = ?", run);
+            db.update("DELETE FROM totals WHERE run = ? AND name != 'startupSeconds'", run);
+            for (String table : List.of("failures", "links", "skipped")) {
+                db.update("DELETE FROM " + table + " WHERE run = ?", run);
+            }
+        });
+    }
+
+    /** Has the next epoch begin above any that a copy of this journal can have reached. */
+    public synchronized void outrankCopies() throws IOException {
+        database.transaction(db -> {
+            db.update(
+                    "INSERT INTO epochs SELECT epoch + ?, run, workflow, path, settings, ? FROM epochs ORDER BY epoch DESC LIMIT 1",
+                    MOST_EPOCHS_OF_A_COPY,
+                    System.currentTimeMillis());
+            readCounters();
+        });
+    }
+
+    /** Records that the latest run has been cancelled, unless it has ended. */
+    public void cancelLatestRun() {
+        write(
+                "UPDATE runs SET ended = ?, status = 'cancelled' WHERE id = (" + LATEST_RUN + ") AND ended IS NULL",
+                System.currentTimeMillis());
+    }
+
+    /** The greatest id of a transfer that earlier coordinators of this run have recorded. */
+    synchronized long lastTransfer() {
+        return lastTransfer;
+    }
+
+    /** A moment on the run's own clock, which stands still while an ended run waits to have its results fetched. */
+    synchronized long inRun(long millis) {
+        return millis - pausedMillis;
+    }
+
+    private long beginEpoch(RecordedSubmission submission, Database.Change choice) throws IOException {
         String settings = new TreeMap<>(submission.settings())
                 .entrySet().stream()
                         .map(setting -> setting.getKey() + "=" + setting.getValue())
                         .collect(Collectors.joining("\n"));
         database.transaction(db -> {
             readCounters();
+            choice.applyTo(db);
             db.update(
                     "INSERT INTO epochs VALUES (?, ?, ?, ?, ?, ?)",
                     epoch + 1,

@@ -106,14 +106,14 @@ public final class RunDetails {
         journal.write(
                 "INSERT INTO transfers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 run,
-                transfer.id(),
+                journal.lastTransfer() + transfer.id(),
                 transfer.kind(),
                 transfer.path(),
                 transfer.bytes(),
                 transfer.source(),
                 transfer.target(),
-                transfer.started(),
-                transfer.ended(),
+                journal.inRun(transfer.started()),
+                journal.inRun(transfer.ended()),
                 transfer.outcome());
     }
 

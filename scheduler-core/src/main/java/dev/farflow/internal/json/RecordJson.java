@@ -15,6 +15,8 @@ import com.google.gson.ToNumberPolicy;
 import com.google.gson.TypeAdapter;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.farflow.internal.protocol.Wire;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,6 +67,9 @@ public final class RecordJson {
                             text -> text.isEmpty()
                                     ? OptionalDouble.empty()
                                     : OptionalDouble.of(Double.parseDouble(text))))
+            .registerTypeAdapter(
+                    Wire.Hop.class,
+                    asText(hop -> Base64.getEncoder().encodeToString(hop.toByteArray()), RecordJson::hop))
             .registerTypeAdapterFactory(new SealedTypes())
             .create();
 
@@ -82,6 +87,14 @@ public final class RecordJson {
                 return parse.apply(json.nextString());
             }
         }.nullSafe();
+    }
+
+    private static Wire.Hop hop(String text) {
+        try {
+            return Wire.Hop.parseFrom(Base64.getDecoder().decode(text));
+        } catch (InvalidProtocolBufferException e) {
+            throw new JsonSyntaxException(e);
+        }
     }
 
     /** One line. */

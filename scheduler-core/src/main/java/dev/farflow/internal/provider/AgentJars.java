@@ -18,6 +18,7 @@ import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,12 @@ final class AgentJars {
 
     /** With the jars that the site's storage needs. */
     AgentJars(Site site) throws IOException {
-        for (String library : Iterables.concat(LIBRARIES, SiteStorage.libraries(site))) {
+        this(SiteStorage.libraries(site));
+    }
+
+    /** With the jars of these further classes. */
+    AgentJars(Collection<String> further) throws IOException {
+        for (String library : Iterables.concat(LIBRARIES, further)) {
             Path jar = jarOf(library);
             jars.put(NAMES.computeIfAbsent(jar, AgentJars::nameOf), jar);
         }

@@ -8,12 +8,14 @@ import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.rpc.ProcessNames;
 import dev.farflow.internal.rpc.SupersededException;
+import dev.farflow.internal.runtime.AgentMain;
 import dev.farflow.internal.shell.ShellQuote;
 import dev.farflow.internal.site.Access;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.ssh.Login;
 import dev.farflow.internal.ssh.Logins;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +51,7 @@ public final class AgentLauncher implements AutoCloseable {
             boolean replace) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(AgentLauncher.class);
+    private static final long AGENT_HEAP_MEGABYTES = 768;
 
     final LaunchConfig config;
     final Login login;
@@ -57,18 +60,32 @@ public final class AgentLauncher implements AutoCloseable {
 
     /** It does not connect until it is used. */
     public AgentLauncher(LaunchConfig config) throws IOException {
+        this(
+                config,
+                config.access().agents() instanceof Access.InPods ? GatewayPod.of(config) : loginTo(config.site()),
+                new JavaRuntime(config.access().java()));
+    }
+
+    /** For a coordinator at a site, with the login that it has in place of SSH. */
+    public AgentLauncher(LaunchConfig config, Login login, KeylessAccess access) throws IOException {
+        this(config, login, JavaRuntime.sentAs(access.javaFolder()));
+    }
+
+    private AgentLauncher(LaunchConfig config, Login login, JavaRuntime runtime) throws IOException {
         this.config = config;
+        this.login = login;
+        this.runtime = runtime;
         jars = new AgentJars(config.site());
-        runtime = new JavaRuntime(config.access().java());
-        login = config.access().agents() instanceof Access.InPods ? GatewayPod.of(config) : loginTo(config.site());
     }
 
     /** For a few commands. At a Kubernetes site, it has a Pod of its own. */
     static Login loginTo(Site site) {
         Access access = requireNonNull(site.access());
-        if (access.agents() instanceof Access.InPods) {
-            return GatewayPod.temporary(site);
-        }
+        return access.agents() instanceof Access.InPods ? GatewayPod.temporary(site) : loginTo(access);
+    }
+
+    /** To a login host. It does not connect until it is used. */
+    public static Login loginTo(Access access) {
         String host = access.ssh();
         return host == null
                 ? Logins.local()
@@ -204,13 +221,31 @@ public final class AgentLauncher implements AutoCloseable {
     }
 
     RemoteScript launchScript(String ticket) {
+        return javaScript(jars, AgentMain.class, AGENT_HEAP_MEGABYTES, ticket);
+    }
+
+    /** Runs a class of these jars after the site's setup. Its first argument is the ticket, without which it does not start. */
+    RemoteScript javaScript(AgentJars classes, Class<?> main, long heapMegabytes, String ticket) {
         return RemoteScript.afterSetup(config.site())
                 .set("java", config.access().java().command())
                 .set("shipped_java", runtime.folder())
                 .set("no_java", JavaRuntime.MISSING)
-                .set("classpath", jars.classpath())
+                .set("classpath", classes.classpath())
+                .set("main", main.getName())
+                .set("heap", heapMegabytes)
                 .set("ticket", ticket)
                 .include("agent.sh");
+    }
+
+    /** How a coordinator at a site is to use this one. */
+    public KeylessAccess keylessAccess(Gateway gateway, boolean own) {
+        return new KeylessAccess(
+                own, new Gateway(true, gateway.host(), gateway.port(), gateway.hop()), runtime.folder());
+    }
+
+    /** Runs a script on the login host, and returns what it prints. */
+    public byte[] run(String script, InputStream input) throws IOException {
+        return login.run(script, input);
     }
 
     /** Writes {@code pilot.ticket} into the run folder, and for each node N a script {@code agent-N} that starts it. */

@@ -1,6 +1,7 @@
 package dev.farflow.internal.provider;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
@@ -19,6 +20,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,8 +35,20 @@ final class JavaRuntime {
             "; load Java 17 or later in the site's setup, or name one for the site's system on this machine with javaToShip:";
     private static final Logger LOG = LoggerFactory.getLogger(JavaRuntime.class);
 
-    private final Path home;
+    /** Null for a coordinator that is not at home, and so cannot send it. */
+    private final @Nullable Path home;
+
     private final String name;
+
+    private JavaRuntime(String name) {
+        this.name = name;
+        home = null;
+    }
+
+    /** The one that has this {@link #folder} wherever it has been sent. */
+    static JavaRuntime sentAs(String folder) {
+        return new JavaRuntime(folder.substring(folder.lastIndexOf('/') + 1));
+    }
 
     JavaRuntime(Access.Java java) {
         home = Objects.requireNonNullElse(java.toShip(), Path.of(System.getProperty("java.home")));
@@ -63,6 +77,9 @@ final class JavaRuntime {
                 .toList();
         if (answer.contains("there")) {
             return;
+        } else if (home == null) {
+            throw new IOException(
+                    MISSING + ", and a coordinator that is at a site cannot send one; load one in the site's setup");
         }
         try {
             checkSystem(answer.get(0));
@@ -83,7 +100,7 @@ final class JavaRuntime {
 
     private void checkSystem(String machine) throws IOException {
         Properties release = new Properties();
-        try (InputStream in = Files.newInputStream(home.resolve("release"))) {
+        try (InputStream in = Files.newInputStream(requireNonNull(home).resolve("release"))) {
             release.load(in);
         }
         String system = (release.getProperty("OS_NAME", "Linux") + " on " + release.getProperty("OS_ARCH", machine))

@@ -67,7 +67,7 @@ public final class AgentPool implements AutoCloseable {
         for (int task = 0; task < workflow.taskCount(); task++) {
             inherited.putAll(workflow.task(task).command().inherited());
         }
-        remoteSites.start(state, epoch, inherited, localNodes);
+        remoteSites.start(state, epoch, inherited, localNodes::agent);
     }
 
     public RemoteSites remoteSites() {

@@ -7,6 +7,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.provider.AgentLauncher;
+import dev.farflow.internal.provider.KeylessAccess;
 import dev.farflow.internal.provider.LaunchConfig;
 import dev.farflow.internal.provider.NodeProvider;
 import dev.farflow.internal.provider.ParallelCalls;
@@ -20,6 +21,7 @@ import dev.farflow.internal.ssh.LoginRefusedException;
 import dev.farflow.internal.state.DeposedException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,10 +37,15 @@ final class RemoteSite {
     private static final Duration NODE_CONNECT_TIMEOUT = Duration.ofMinutes(1);
     private static final Duration STEP = Duration.ofMillis(200);
     private static final long CONNECT_POLL_MILLIS = 10;
+    /** A gateway answers twice a second, so after this long it is worth asking its host about it. */
+    private static final Duration DOUBTFUL_SILENCE = Duration.ofSeconds(2);
+    /** A gateway that is found gone only later may have been replaced from home while this host was cut off. */
+    private static final Duration PROMPT_SILENCE = Duration.ofSeconds(8);
 
     final Site site;
     final NodeTable nodes;
     private final LaunchConfig config;
+    private final @Nullable KeylessAccess keyless;
     private final CallRouter router;
     private final Fencing fencing;
     private final SiteWatcher watcher;
@@ -54,19 +61,40 @@ final class RemoteSite {
     private String data = "";
     private @Nullable Thread supervisor;
     private volatile boolean stopping;
+    private volatile boolean seenToEnd;
 
-    RemoteSite(LaunchConfig config, CallRouter router, Fencing fencing, SiteWatcher watcher) throws IOException {
+    RemoteSite(
+            LaunchConfig config,
+            @Nullable KeylessAccess keyless,
+            CallRouter router,
+            Fencing fencing,
+            SiteWatcher watcher)
+            throws IOException {
         this.site = config.site();
         this.config = config;
+        this.keyless = keyless;
         this.router = router;
         this.fencing = fencing;
         this.watcher = watcher;
         nodes = new NodeTable(site, watcher, NodeNews::now);
-        connection = new SiteConnection(config, router, fencing, nodes, watcher::noticed);
+        connection = new SiteConnection(config, keyless, router, fencing, nodes, watcher::noticed);
     }
 
     SiteSessions sessions() {
         return connection.sessions;
+    }
+
+    AgentLauncher launcher() {
+        return connection.launcher;
+    }
+
+    KeylessAccess keylessAccess(boolean own) {
+        return launcher().keylessAccess(requireNonNull(connection.gateway()), own);
+    }
+
+    /** Whether the coordinator is at another site, and this one's gateway would tell it if it had been replaced. */
+    boolean isWitness() {
+        return connection.direct != null && !seenToEnd;
     }
 
     NodeProvider provider() {
@@ -91,7 +119,7 @@ final class RemoteSite {
         return expected.contains(node);
     }
 
-    void checkEpoch() throws IOException {
+    void checkEpoch() throws IOException, InterruptedException {
         connection.checkEpoch();
     }
 
@@ -127,7 +155,11 @@ final class RemoteSite {
         if (config.isSingleHost()) {
             return;
         }
-        Map<Node, NodeProvider.Submission> answers = connection.provider.submit(site.nodes());
+        // Without the user's keys, a host that is working might not let this coordinator log in.
+        Map<Node, NodeProvider.Submission> answers = new HashMap<>(connection.provider.submit(site.nodes().stream()
+                .filter(node -> keyless == null || sessions().of(node).isEmpty())
+                .toList()));
+        site.nodes().forEach(node -> answers.putIfAbsent(node, new NodeProvider.Submission.Accepted("from home", "")));
         for (Node node : site.nodes()) {
             NodeProvider.Submission answer = requireNonNull(answers.get(node));
             if (answer instanceof NodeProvider.Submission.Refused refused) {
@@ -185,6 +217,7 @@ final class RemoteSite {
             while (!stopping && !fencing.isDeposed()) {
                 AgentSession gateway = sessions().gateway();
                 try {
+                    abortIfEnded(gateway);
                     if (gateway.isOpen()) {
                         nodes.overdue(gateway).forEach(AgentSession::abort);
                         if (!config.isSingleHost()) {
@@ -208,15 +241,29 @@ final class RemoteSite {
         }
     }
 
+    /** Over SSH, the bridge finds this out. */
+    private void abortIfEnded(AgentSession gateway) {
+        DirectGateway direct = connection.direct;
+        Duration silence = gateway.silence();
+        if (direct != null && gateway.isOpen() && silence.compareTo(DOUBTFUL_SILENCE) > 0 && direct.hasEnded()) {
+            seenToEnd = gateway.silence().compareTo(PROMPT_SILENCE) < 0;
+            gateway.abort("Farflow's process on the login host has ended");
+        }
+    }
+
     /** For a gateway that has ended. If it cannot be started, all that is wanted is refused, and the core may ask again. */
     private void restart() throws SupersededException, InterruptedException {
+        if (connection.direct != null) {
+            nodes.refuseAll(DirectGateway.cannotRestart().getMessage(), true);
+            return;
+        }
         LOG.info("site {}: starting its gateway again", site.name());
         SiteConnection ended = connection;
         ended.cleanUp();
         ended.disconnect("its gateway has ended");
         nodes.forgetJobs();
         try {
-            connection = new SiteConnection(config, router, fencing, nodes, watcher::noticed);
+            connection = new SiteConnection(config, keyless, router, fencing, nodes, watcher::noticed);
             connection.open(true);
             connection.prepareNodes();
         } catch (SupersededException e) {

@@ -2,10 +2,14 @@ package dev.farflow.internal.session;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.provider.AgentLauncher;
+import dev.farflow.internal.provider.KeylessAccess;
 import dev.farflow.internal.provider.LaunchConfig;
-import dev.farflow.internal.provider.LocalNodes;
 import dev.farflow.internal.provider.ParallelCalls;
 import dev.farflow.internal.provider.SiteException;
 import dev.farflow.internal.rpc.CallRouter;
@@ -26,6 +30,7 @@ import dev.farflow.internal.transfer.SourceException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +49,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class RemoteSites implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteSites.class);
+    private static final Duration CUT_OFF_SILENCE = Duration.ofSeconds(5);
 
     /** What exists once there is a site to talk to. */
     private record Connection(Fencing fencing, CallRouter router, LeaseRenewer leases) {}
@@ -57,14 +64,21 @@ public final class RemoteSites implements AutoCloseable {
     private boolean takingOver;
 
     private boolean hasSuccessor;
+    /** By site. Empty unless the coordinator is itself at a site. */
+    private Map<Integer, KeylessAccess> keyless = Map.of();
 
     public RemoteSites(Platform platform, SiteWatcher watcher) {
         this.platform = platform;
         this.watcher = watcher;
     }
 
+    /** For a coordinator at a site, before it starts them. */
+    public void useWithoutKeys(Map<Integer, KeylessAccess> access) {
+        keyless = access;
+    }
+
     /** Starts every remote site for a run, or takes over what a killed run left. The caller holds the folder's lock. */
-    void start(StateFolder state, long epoch, Map<String, String> inherited, LocalNodes localNodes)
+    void start(StateFolder state, long epoch, Map<String, String> inherited, IntFunction<@Nullable Agent> localAgents)
             throws IOException, InterruptedException {
         List<Site> remote = platform.sites().stream().filter(Site::remote).toList();
         if (remote.isEmpty()) {
@@ -76,11 +90,12 @@ public final class RemoteSites implements AutoCloseable {
                 takingOver ? "taking over" : "starting",
                 remote.stream().map(Site::name).toList(),
                 epoch);
-        Rpc.Keyring keyring =
-                RunKeys.resume(state.keys(), LaunchConfig.fingerprint(remote, inherited), numbers(remote));
+        Rpc.Keyring keyring = keyless.isEmpty()
+                ? RunKeys.resume(state.keys(), LaunchConfig.fingerprint(remote, inherited), numbers(remote))
+                : Rpc.Keyring.parseFrom(Files.readAllBytes(state.keys()));
         keysFile = state.keys();
         state.christen();
-        prepare(remote, state, keyring, epoch, false, new LocalCalls(localNodes::agent));
+        prepare(remote, state, keyring, epoch, false, new LocalCalls(localAgents));
         if (remote.size() > 1) {
             // Starting a gateway checks only its own site, and a stale coordinator must start nothing at any site.
             atEachSite(RemoteSite::checkEpoch);
@@ -135,7 +150,7 @@ public final class RemoteSites implements AutoCloseable {
         for (Site site : which) {
             Rpc.Credentials credentials = RunKeys.credentials(keyring, keyring.getSitesOrThrow(site.index()));
             LaunchConfig config = new LaunchConfig(site, credentials, fencing.epoch(), state.remoteName(), visit);
-            sites.put(site.index(), new RemoteSite(config, router, fencing, watcher));
+            sites.put(site.index(), new RemoteSite(config, keyless.get(site.index()), router, fencing, watcher));
         }
         connection = new Connection(fencing, router, new LeaseRenewer(platform, sites.values()));
     }
@@ -161,6 +176,48 @@ public final class RemoteSites implements AutoCloseable {
             requireNonNull(connection).fencing().check();
             throw e;
         }
+    }
+
+    /** Ends the agents and the jobs that a killed run has left. The caller holds the folder's lock. */
+    public static void dismiss(Platform platform, StateFolder state, long epoch)
+            throws IOException, InterruptedException {
+        try (RemoteSites remoteSites = new RemoteSites(platform, SiteWatcher.NONE)) {
+            remoteSites.start(state, epoch, Map.of(), node -> null);
+        }
+    }
+
+    /** How a coordinator at this site could use each of the sites, as they are now. */
+    public Map<Integer, KeylessAccess> keylessAccessFrom(Site own) {
+        return ImmutableMap.copyOf(
+                Maps.transformEntries(sites, (number, site) -> site.keylessAccess(number == own.index())));
+    }
+
+    public AgentLauncher launcher(Site site) {
+        return at(site.index()).launcher();
+    }
+
+    /** Where the site's login host keeps its store, or empty if it has none. */
+    public String scratchOfLoginHost(Site site) {
+        return at(site.index()).sessions().gateway().hello().join().getScratch();
+    }
+
+    /**
+     * Whether the coordinator is at a site, and hears from none of the others. Home may then have taken over unnoticed.
+     *
+     * @throws IOException if it has been so for as long as their leases last
+     */
+    public boolean isCutOff() throws IOException {
+        List<AgentSession> witnesses = sites.values().stream()
+                .filter(RemoteSite::isWitness)
+                .map(site -> site.sessions().gateway())
+                .toList();
+        if (!witnesses.isEmpty() && witnesses.stream().noneMatch(AgentSession::isOpen)) {
+            requireNonNull(connection).fencing().check();
+            throw new IOException(
+                    "the coordinator lost contact with all other sites, and stopped, since a run from home may have taken over; if none has, the same run from home carries on");
+        }
+        return !witnesses.isEmpty()
+                && witnesses.stream().allMatch(gateway -> gateway.silence().compareTo(CUT_OFF_SILENCE) > 0);
     }
 
     RemoteSite at(int site) {

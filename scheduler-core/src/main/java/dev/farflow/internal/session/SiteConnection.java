@@ -3,12 +3,14 @@ package dev.farflow.internal.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.provider.AgentLauncher;
+import dev.farflow.internal.provider.KeylessAccess;
 import dev.farflow.internal.provider.LaunchConfig;
 import dev.farflow.internal.provider.NodeProvider;
 import dev.farflow.internal.rpc.CallRouter;
 import dev.farflow.internal.rpc.GatewayConnection;
 import dev.farflow.internal.rpc.SupersededException;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.ssh.Logins;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Deque;
@@ -26,7 +28,12 @@ final class SiteConnection {
     final SiteSessions sessions;
     final NodeProvider provider;
     private final Site site;
-    private final AgentLauncher launcher;
+    final AgentLauncher launcher;
+    /** Null unless the coordinator is at another site. */
+    final @Nullable DirectGateway direct;
+
+    private final @Nullable KeylessAccess keyless;
+    private final Duration lease;
     private final CallRouter router;
     private final Fencing fencing;
     private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
@@ -35,6 +42,7 @@ final class SiteConnection {
     /** It does not connect yet. The consumer is given notices for the user. */
     SiteConnection(
             LaunchConfig config,
+            @Nullable KeylessAccess keyless,
             CallRouter router,
             Fencing fencing,
             SiteSessions.Listener listener,
@@ -43,22 +51,44 @@ final class SiteConnection {
         this.site = config.site();
         this.router = router;
         this.fencing = fencing;
-        launcher = new AgentLauncher(config);
+        this.keyless = keyless;
+        lease = config.lease();
+        direct = keyless == null || keyless.own()
+                ? null
+                : new DirectGateway(router, keyless.gateway().hop(), fencing.epoch());
+        launcher = keyless == null
+                ? new AgentLauncher(config)
+                : new AgentLauncher(config, direct == null ? Logins.local() : direct, keyless);
         launcher.onWait(notices);
         parts.push(launcher);
         provider = NodeProvider.of(launcher);
         sessions = new SiteSessions(config, router, fencing, listener);
     }
 
-    void checkEpoch() throws IOException {
-        launcher.checkEpoch();
+    void checkEpoch() throws IOException, InterruptedException {
+        if (direct == null) {
+            launcher.checkEpoch();
+        } else {
+            direct.connect(lease);
+        }
     }
 
     /** Returns when the gateway has answered. If this coordinator has had one before, that is replaced. */
     void open(boolean again) throws IOException, InterruptedException {
         fencing.check();
+        if (direct != null) {
+            direct.connect(lease);
+            gateway = requireNonNull(keyless).gateway();
+            sessions.open();
+            return;
+        }
         AgentLauncher.Gateway started = launcher.startGateway(provider.cancelScript(), again);
-        gateway = started;
+        // Home knows one more address of the gateway than its own host does.
+        gateway = keyless != null
+                        && started.resumed()
+                        && started.port() == keyless.gateway().port()
+                ? keyless.gateway()
+                : started;
         // Connecting would take the gateway over, which a coordinator that another site has refused must not do.
         fencing.check();
         Tunnel tunnel = new Tunnel(site.name(), () -> launcher.startBridge(started), sessions::fail);
@@ -74,7 +104,11 @@ final class SiteConnection {
 
     void prepareNodes() throws IOException {
         fencing.check();
-        provider.prepare(requireNonNull(gateway));
+        AgentLauncher.Gateway up = requireNonNull(gateway);
+        // Home has prepared a queue already, and did so in the environment of a real login.
+        if (keyless == null || !up.resumed() || !site.hasQueuedNodes()) {
+            provider.prepare(up);
+        }
     }
 
     /** Shuts the agents down, and returns whether all answered. One that cannot be told in time exits when its lease ends. */

@@ -69,6 +69,18 @@ public final class FolderLock implements Closeable {
      * @throws BadInputException naming the run that has it
      */
     public static FolderLock takeForRun(StateFolder state, String workflowName) throws IOException {
+        FolderLock lock = take(state, workflowName);
+        if (Files.exists(state.placement())) {
+            lock.close();
+            throw new BadInputException(
+                    state.path()
+                            + " has a run whose coordinator is at a remote site; wait for it with farflow attach, or stop it with farflow cancel");
+        }
+        return lock;
+    }
+
+    /** As {@link #takeForRun}, even if the journal is at a remote site. */
+    public static FolderLock take(StateFolder state, String workflowName) throws IOException {
         PrivateState.ensure(state);
         Path owner = state.path().resolve("owner");
         Optional<FolderLock> lock = tryTake(state);

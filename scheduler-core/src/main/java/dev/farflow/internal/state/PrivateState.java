@@ -20,7 +20,7 @@ final class PrivateState {
     // Together, these three list all that Farflow keeps in a state folder.
     private static final List<String> FILES = List.of("lock", "owner", "journal.sqlite");
     private static final List<String> FOLDERS =
-            List.of("logs", "nodes", "downloads", "layers", "enquiries", "replaced");
+            List.of("logs", "nodes", "downloads", "layers", "enquiries", "replaced", "detached");
     private static final List<String> MADE_LATER = List.of("identity", "storage-id", "keys", "journal.sqlite-journal");
     private static final int GROUP_AND_OTHERS = 0077;
 

@@ -3,11 +3,13 @@ package dev.farflow.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Longs;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -46,6 +48,13 @@ public final class StartLog implements Closeable {
             }
         }
         out = new FileOutputStream(file.toFile(), true);
+    }
+
+    /** Those of all the folder's workflows. */
+    public static List<Path> filesIn(StateFolder state) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(state.path(), "started-*")) {
+            return ImmutableList.copyOf(files);
+        }
     }
 
     /** The task's latest start in an earlier run. */

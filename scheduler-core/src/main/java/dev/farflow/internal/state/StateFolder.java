@@ -3,12 +3,14 @@ package dev.farflow.internal.state;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
+import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.store.StoreBacking;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -54,6 +56,21 @@ public record StateFolder(Path path) {
     /** Where readers leave an {@link Enquiry} for a running coordinator. */
     public Path enquiries() {
         return path.resolve("enquiries");
+    }
+
+    /** All that belongs to the latest run, if that was detached. */
+    public Path detached() {
+        return path.resolve("detached");
+    }
+
+    /** What a detached run's coordinator needs. None starts once this is gone. */
+    public Path detachedRun() {
+        return detached().resolve("run.json.gz");
+    }
+
+    /** Exists while the journal that counts is at a remote site, and says where. */
+    public Path placement() {
+        return detached().resolve("placement.json");
     }
 
     public Path logs() {
@@ -102,6 +119,16 @@ public record StateFolder(Path path) {
         return store.startsWith(path) || store.resolve("../..").normalize().endsWith(scratchName());
     }
 
+    /** Ends what is left of a detached run, so that its coordinator is not started again. The caller holds the lock. */
+    public void forgetDetached() throws IOException {
+        Files.deleteIfExists(detachedRun());
+        if (Files.exists(detached())) {
+            try (DirectoryStream<Path> entries = Files.newDirectoryStream(detached())) {
+                entries.forEach(Trees::tidyAway);
+            }
+        }
+    }
+
     /** The keys of a run on remote sites, from its start until it has dismissed its agents. */
     public Path keys() {
         return path.resolve("keys");
@@ -116,7 +143,14 @@ public record StateFolder(Path path) {
 
     /** The name under which remote sites keep this folder's agents and stores. */
     public String remoteName() throws IOException {
-        return scratchName(Files.exists(identity()) ? Files.readString(identity()) : "");
+        return Files.exists(lentName())
+                ? Files.readString(lentName())
+                : scratchName(Files.exists(identity()) ? Files.readString(identity()) : "");
+    }
+
+    /** In a remote site's copy of a state folder, this has the original's {@link #remoteName}. */
+    public Path lentName() {
+        return path.resolve("remote-name");
     }
 
     /**

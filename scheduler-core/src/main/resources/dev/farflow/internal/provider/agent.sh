@@ -1,6 +1,7 @@
 #!/bin/bash
-# Replaces itself with the Java process of a gateway or node.
-# Given: $java, $shipped_java, $no_java, $classpath, $ticket, and as its argument a node's number or nothing.
+# Replaces itself with the Java process of a gateway or node, or of a coordinator's relay.
+# Given: $java, $shipped_java, $no_java, $classpath, $main, $heap in megabytes, $ticket,
+# and as its argument a node's number or nothing.
 
 # A job that the queue lets in after the run has ended has nothing to do.
 [[ -e ${ticket?} ]] || exit 0
@@ -19,7 +20,7 @@ else
 fi
 
 # Login hosts have many cores and strict limits. Tasks get the user's own locale back.
-options=(-XX:ActiveProcessorCount=4 -Xmx768m -XX:-UsePerfData -XX:CompressedClassSpaceSize=64m
+options=(-XX:ActiveProcessorCount=4 "-Xmx${heap?}m" -XX:-UsePerfData -XX:CompressedClassSpaceSize=64m
   -XX:ReservedCodeCacheSize=64m "-Dfarflow.userLocale=${LC_ALL:-}" "-Dfarflow.setupSeconds=$SECONDS")
 [[ ${FARFLOW_JAVA_OPTS:-} =~ \+Use[[:alnum:]]+GC ]] || options+=(-XX:+UseSerialGC)
 # A crash report lists the environment, so it belongs in the ticket's private folder.
@@ -44,4 +45,4 @@ for name in JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS BASH_ENV; do
   done
   if [[ $kept ]]; then export "$name=${kept# }"; else unset "$name"; fi
 done
-LC_ALL=C.UTF-8 exec "$java" "${options[@]}" "${extra[@]}" -cp "${classpath?}" dev.farflow.internal.runtime.AgentMain "$ticket" "$@"
+LC_ALL=C.UTF-8 exec "$java" "${options[@]}" "${extra[@]}" -cp "${classpath?}" "${main?}" "$ticket" "$@"

@@ -47,11 +47,22 @@ public final class GatewayConnection implements AutoCloseable {
                 router,
                 ProcessNames.gateway(site),
                 new OutboundPeer("the login host", List.of(router.tls().toSocket(socket, site))),
-                Rpc.JoinRequest.newBuilder()
-                        .setProcess(ProcessNames.COORDINATOR)
-                        .setEpoch(epoch)
-                        .build(),
+                joining(epoch),
                 false);
+    }
+
+    /** Connects a coordinator that can dial the gateway itself. */
+    public static GatewayConnection ofCoordinator(CallRouter router, Wire.Hop gateway, Rpc.Epoch epoch)
+            throws IOException {
+        return new GatewayConnection(
+                router, gateway.getProcess(), OutboundPeer.at(gateway, router.tls()), joining(epoch), false);
+    }
+
+    private static Rpc.JoinRequest joining(Rpc.Epoch epoch) {
+        return Rpc.JoinRequest.newBuilder()
+                .setProcess(ProcessNames.COORDINATOR)
+                .setEpoch(epoch)
+                .build();
     }
 
     /** Completes, with the reason, if the gateway refuses to let this process join. */

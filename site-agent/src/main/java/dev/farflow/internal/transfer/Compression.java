@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * Deflates the pieces that shrink enough. Data that hardly shrinks is also the slowest to deflate, so a sample is tried
  * first.
  */
-final class Compression {
+public final class Compression {
     private static final int SAMPLE_BYTES = 4096;
     private static final double WORTHWHILE_RATIO = 0.6;
 
     private Compression() {}
 
-    static Wire.Piece deflate(Wire.Piece piece) {
+    public static Wire.Piece deflate(Wire.Piece piece) {
         ByteString data = piece.getData();
         int middle = (data.size() - SAMPLE_BYTES) / 2;
         ByteString deflated =
@@ -48,7 +48,7 @@ final class Compression {
         }
     }
 
-    static Wire.Piece inflate(Wire.Piece piece) throws SourceException {
+    public static Wire.Piece inflate(Wire.Piece piece) throws SourceException {
         if (piece.getInflatedBytes() == 0) {
             return piece;
         }

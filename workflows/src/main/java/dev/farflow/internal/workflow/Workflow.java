@@ -105,7 +105,51 @@ public final class Workflow {
                         .toArray();
     }
 
-    private Workflow(Workflow same, @Nullable ToolRules toolRules, @Nullable FolderView view, Set<Integer> targets) {
+    /** All that a workflow is made from, as plain values. */
+    public record Definition(
+            String name,
+            Path folder,
+            List<Task> tasks,
+            Map<String, InputFile> inputs,
+            List<String> results,
+            Set<Integer> targets,
+            @Nullable ToolRules toolRules,
+            @Nullable FolderView view) {
+        /** Its tasks and files have the same numbers as in the workflow that it is from. */
+        public Workflow build() {
+            Workflow linked =
+                    new Workflow(name, folder, tasks, List.of(), path -> Optional.ofNullable(inputs.get(path)));
+            return new Workflow(
+                    linked,
+                    toolRules,
+                    view,
+                    targets,
+                    results.stream()
+                            .mapToInt(path -> linked.findFile(path).orElseThrow())
+                            .toArray());
+        }
+    }
+
+    public Definition definition() {
+        Map<String, InputFile> byPath = new HashMap<>();
+        inputs.forEach((file, input) -> byPath.put(path(file), input));
+        return new Definition(
+                name,
+                folder,
+                tasks,
+                byPath,
+                Arrays.stream(results).mapToObj(this::path).toList(),
+                targets,
+                toolRules,
+                view);
+    }
+
+    private Workflow(
+            Workflow same,
+            @Nullable ToolRules toolRules,
+            @Nullable FolderView view,
+            Set<Integer> targets,
+            int[] results) {
         this.targets = targets;
         name = same.name;
         folder = same.folder;
@@ -113,7 +157,7 @@ public final class Workflow {
         files = same.files;
         graph = same.graph;
         inputs = same.inputs;
-        results = same.results;
+        this.results = results;
         trace = same.trace;
         this.toolRules = toolRules;
         this.view = view;
@@ -121,7 +165,7 @@ public final class Workflow {
 
     /** The same DAG, marked as another tool's. Pass a view only if its layers are already among the files. */
     public Workflow with(ToolRules rules, @Nullable FolderView folderView) {
-        return new Workflow(this, rules, folderView, targets);
+        return new Workflow(this, rules, folderView, targets, results);
     }
 
     /** The same DAG, with the files that the command line names. A target that is no output's path is ignored. */
@@ -134,7 +178,7 @@ public final class Workflow {
                     .filter(file -> producer(file) != NO_TASK)
                     .forEach(named::add);
         }
-        return new Workflow(this, toolRules, view, named);
+        return new Workflow(this, toolRules, view, named, results);
     }
 
     /** The same workflow with other tasks, which make the same files and read no others. */
@@ -146,7 +190,7 @@ public final class Workflow {
                 Arrays.stream(results).mapToObj(this::path).toList(),
                 path -> Optional.of(input(findFile(path).orElseThrow())),
                 trace);
-        return new Workflow(changed, toolRules, view, targets);
+        return new Workflow(changed, toolRules, view, targets, changed.results);
     }
 
     /** Whether the user named the file itself as a target, and so wants it in the folder. */

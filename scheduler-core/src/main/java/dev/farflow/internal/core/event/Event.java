@@ -31,7 +31,13 @@ public sealed interface Event {
      * @param advice for each of the batch's tasks
      * @param past what earlier runs and the user have left of the batch's tasks and files
      */
-    record TasksAdded(TaskBatch batch, List<TaskAdvice> advice, RecoveredState past) implements OfGraph {}
+    record TasksAdded(TaskBatch batch, List<TaskAdvice> advice, RecoveredState past, List<Integer> cancelled)
+            implements OfGraph {
+        /** With none that is cancelled from the start. */
+        public TasksAdded(TaskBatch batch, List<TaskAdvice> advice, RecoveredState past) {
+            this(batch, advice, past, List.of());
+        }
+    }
 
     /** These tasks, and all that depend on them, are no longer wanted. */
     record TasksCancelled(List<Integer> tasks) implements OfGraph {}

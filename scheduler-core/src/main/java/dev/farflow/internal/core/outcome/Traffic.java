@@ -1,8 +1,11 @@
 package dev.farflow.internal.core.outcome;
 
+import com.google.common.collect.Iterables;
 import dev.farflow.internal.protocol.Wire;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * The bytes of a run, all measured.
@@ -33,6 +36,34 @@ public record Traffic(List<Flow> links, long remoteReadBytes, long accessedBytes
         public Flow(String from, String to, long bytes, long wireBytes) {
             this(from, to, bytes, wireBytes, Map.of(Wire.Route.Kind.DIRECT, wireBytes));
         }
+    }
+
+    /** The sum of two parts of one run. */
+    public Traffic plus(Traffic other) {
+        Map<List<String>, Flow> flows = new LinkedHashMap<>();
+        Iterables.concat(links, other.links)
+                .forEach(flow -> flows.merge(List.of(flow.from(), flow.to()), flow, Traffic::sum));
+        Map<String, Locality> bySite = new LinkedHashMap<>();
+        Iterables.concat(localities, other.localities)
+                .forEach(one -> bySite.merge(
+                        one.site(),
+                        one,
+                        (a, b) -> new Locality(
+                                a.site(),
+                                a.reads() + b.reads(),
+                                a.siteLocal() + b.siteLocal(),
+                                a.nodeLocal() + b.nodeLocal())));
+        return new Traffic(
+                List.copyOf(flows.values()),
+                remoteReadBytes + other.remoteReadBytes,
+                accessedBytes + other.accessedBytes,
+                List.copyOf(bySite.values()));
+    }
+
+    private static Flow sum(Flow one, Flow other) {
+        Map<Wire.Route.Kind, Long> routes = new TreeMap<>(one.routes());
+        other.routes().forEach((route, bytes) -> routes.merge(route, bytes, Long::sum));
+        return new Flow(one.from(), one.to(), one.bytes() + other.bytes(), one.wireBytes() + other.wireBytes(), routes);
     }
 
     public long crossSiteBytes() {

@@ -199,7 +199,12 @@ public final class Drains {
     }
 
     private boolean isUnsavedResult(int file) {
-        return graph.file(file).goal() == FileSpec.Goal.KEEP
+        FileSpec spec = graph.file(file);
+        // Side files that stay at the sites for now may be fetched by a later run.
+        boolean staysAside = spec.kind() == FileSpec.Kind.SIDE_LAYER
+                && !cluster.topology().resultsComeHome()
+                && catalog.needsStaging(file);
+        return (spec.goal() == FileSpec.Goal.KEEP || staysAside)
                 && !graph.isInput(file)
                 && !tasks.isCancelled(graph.producer(file))
                 && catalog.holders(file).noneMatch(this::outlastsJobs);

@@ -45,8 +45,11 @@ public final class TrafficCounter {
     }
 
     void transferEnded(Action.Copy copy, Event.TransferEnded end) {
-        int from = copy.from().site();
-        int to = copy.to().site();
+        int from = topology.network().location(copy.from().site());
+        int to = topology.network().location(copy.to().site());
+        if (from == to) {
+            return;
+        }
         end.bytesByRoute().forEach((route, bytes) -> sent(from, to, route, bytes));
         if (end.outcome() == Wire.TransferOutcome.VERIFIED) {
             verified[from][to] += copy.version().bytes();
@@ -56,7 +59,7 @@ public final class TrafficCounter {
 
     /** A byte that the coordinator relays crosses twice, unless one end is home. */
     private void sent(int from, int to, Wire.Route.Kind route, long bytes) {
-        int home = topology.home();
+        int home = topology.network().location(topology.home());
         if (route == Wire.Route.Kind.COORDINATOR && from != home && to != home) {
             wire[from][home] += bytes;
             wire[home][to] += bytes;

@@ -85,6 +85,7 @@ public final class Lifecycle {
         added.past().inputs().keySet().forEach(steps::touch);
         added.past().claims().forEach((task, store) -> claim(task, cluster.store(store)));
         int[] batch = IntStream.range(first, graph.taskCount()).toArray();
+        cancel(added.cancelled());
         cancel(Arrays.stream(batch)
                 .filter(task -> Arrays.stream(graph.parents(task)).anyMatch(tasks::isCancelled))
                 .boxed()

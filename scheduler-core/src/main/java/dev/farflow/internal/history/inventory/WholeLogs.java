@@ -17,7 +17,6 @@ import dev.farflow.internal.state.Logs;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Prints tasks' logs. A remote task's long log was cut on its way home, and the rest is fetched from its node. */
 public final class WholeLogs implements AutoCloseable {
-    /** A log that was cut is short, and a local task's may be too large to search. */
-    private static final long MOST_BYTES_SEARCHED = 4_000_000;
 
     private final StateFolder state;
     private final @Nullable Path sitesFile;
@@ -44,12 +41,8 @@ public final class WholeLogs implements AutoCloseable {
         this.warnings = warnings;
     }
 
-    public void copy(Path log, OutputStream out) throws IOException, InterruptedException {
-        if (Files.size(log) > MOST_BYTES_SEARCHED) {
-            Files.copy(log, out);
-            return;
-        }
-        byte[] bytes = Files.readAllBytes(log);
+    /** Prints whole lines of the log of this file name, with what any note among them stands for. */
+    public void copy(String log, byte[] bytes, OutputStream out) throws IOException, InterruptedException {
         int copied = 0;
         for (MatchResult note :
                 Logs.Cut.NOTE.matcher(new String(bytes, ISO_8859_1)).results().toList()) {
@@ -59,7 +52,7 @@ public final class WholeLogs implements AutoCloseable {
         out.write(bytes, copied, bytes.length - copied);
     }
 
-    private boolean fetch(Logs.Cut cut, Path log, OutputStream out) throws IOException, InterruptedException {
+    private boolean fetch(Logs.Cut cut, String log, OutputStream out) throws IOException, InterruptedException {
         if (!visits.containsKey(cut.site())) {
             visits.put(cut.site(), visit(cut.site()));
         }
@@ -75,10 +68,8 @@ public final class WholeLogs implements AutoCloseable {
         if (stores == null || node == null) {
             return false;
         }
-        Rpc.LogPart.Builder part = Rpc.LogPart.newBuilder()
-                .setName(log.getFileName().toString())
-                .setOffset(cut.offset())
-                .setBytes(cut.bytes());
+        Rpc.LogPart.Builder part =
+                Rpc.LogPart.newBuilder().setName(log).setOffset(cut.offset()).setBytes(cut.bytes());
         long arrived = 0;
         try (PieceReader reader =
                 stores.retrieve(node, Rpc.Retrieve.newBuilder().setLog(part))) {

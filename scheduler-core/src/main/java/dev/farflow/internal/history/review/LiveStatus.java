@@ -18,6 +18,13 @@ public record LiveStatus(
     /** As many tasks of each state as a summary shows. */
     public static final Overview.Selection SUMMARY = new Overview.Selection("", 10);
 
+    /** The stage until the run has its tasks, before which the overview is empty. */
+    public static final String STARTING = "starting";
+
+    public boolean isStarting() {
+        return stage.equals(STARTING);
+    }
+
     /** Empty if no run is under way. */
     public static Optional<LiveStatus> of(StateFolder state) throws IOException {
         return of(state, SUMMARY);

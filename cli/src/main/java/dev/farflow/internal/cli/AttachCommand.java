@@ -1,0 +1,67 @@
+package dev.farflow.internal.cli;
+
+import dev.farflow.internal.coordinator.RunError;
+import dev.farflow.internal.detach.Attachment;
+import dev.farflow.internal.detach.Ending;
+import dev.farflow.internal.history.review.RunStatus;
+import dev.farflow.internal.output.LiveView;
+import dev.farflow.internal.output.StatusSummary;
+import dev.farflow.internal.state.StateFolder;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+        name = "attach",
+        description = "Follows a detached run, brings its results, and exits as run would have. Ctrl-C only detaches.")
+final class AttachCommand implements Subcommand {
+    @CommandLine.Mixin
+    RecordOptions records;
+
+    @Override
+    public int execute(Invocation invocation) throws IOException, InterruptedException {
+        StateFolder state = records.state(invocation);
+        if (!Files.exists(state.journal())) {
+            throw records.nothingRecorded(invocation);
+        }
+        Optional<Ending> ending;
+        invocation.interrupts().onSignal(Thread.currentThread()::interrupt);
+        try (LiveView view = new LiveView(invocation.console())) {
+            ending = new Attachment(state, view, invocation::run).await();
+        } catch (InterruptedException | InterruptedIOException | ClosedByInterruptException | CancellationException e) {
+            return detached(invocation);
+        }
+        if (ending.isEmpty()) {
+            return summarise(invocation, state);
+        } else if (ending.get().status().equals("cancelled") && Files.exists(state.detachedRun())) {
+            // It is the bringing of the results that was interrupted.
+            return detached(invocation);
+        }
+        return new EndingPrinter(invocation.console(), state, records.json).print(ending.get());
+    }
+
+    private int detached(Invocation invocation) {
+        return ErrorMessage.about(
+                        new RunError(
+                                RunError.Kind.INTERRUPTED,
+                                "detached, and the run is left as it is; farflow attach comes back to it, and farflow cancel stops it"))
+                .print(invocation.console(), records.json);
+    }
+
+    /** A run that was not detached has given its report to the command that waited for it. */
+    private int summarise(Invocation invocation, StateFolder state) throws IOException {
+        RunStatus status = records.consult(invocation, journal -> RunStatus.read(journal, state));
+        StatusSummary summary = new StatusSummary(status, List.of());
+        records.print(invocation, summary::text, summary::writeJson);
+        return switch (status.state()) {
+            case "succeeded" -> Main.SUCCEEDED;
+            case "cancelled" -> Main.INTERRUPTED;
+            default -> Main.FAILED;
+        };
+    }
+}

@@ -1,0 +1,109 @@
+package dev.farflow.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.journal.History;
+import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.simulation.Prediction;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * What a detached run's first coordinator found and planned. The later ones start from this, since they may be far from
+ * the user's files, and must not run again what the run itself has done.
+ *
+ * @param lastExecution the newest success of earlier runs
+ * @param inputs by file
+ * @param changesOnNodes by task, why it must run; and likewise the changes in the folder
+ * @param nodeCopies by task, as in {@link LastSuccess}
+ */
+public record Baseline(
+        long run,
+        long lastExecution,
+        Instant started,
+        Map<Integer, Version> inputs,
+        Set<Integer> forced,
+        Map<Integer, String> changesOnNodes,
+        Map<Integer, String> changesInFolder,
+        Map<Integer, Map<Integer, Version>> nodeCopies,
+        Plan plan,
+        Prediction prediction) {
+
+    static Baseline of(StartupScan scan, InitialPlan planned, Journal journal) {
+        Set<Integer> forced = new HashSet<>();
+        Map<Integer, String> onNodes = new HashMap<>();
+        Map<Integer, String> inFolder = new HashMap<>();
+        Map<Integer, Map<Integer, Version>> copies = new HashMap<>();
+        for (int task : scan.problem.workflow().topologicalOrder()) {
+            if (scan.evidence.isForced(task)) {
+                forced.add(task);
+            }
+            scan.evidence.changeOnNode(task).ifPresent(change -> onNodes.put(task, change));
+            scan.evidence.changeInFolder(task).ifPresent(change -> inFolder.put(task, change));
+            if (!scan.outside.nodeCopies(task).isEmpty()) {
+                copies.put(task, scan.outside.nodeCopies(task));
+            }
+        }
+        return new Baseline(
+                journal.run(),
+                journal.lastExecution(),
+                Instant.now(),
+                scan.past.inputs(),
+                forced,
+                onNodes,
+                inFolder,
+                copies,
+                planned.plan(),
+                planned.prediction());
+    }
+
+    /** The tasks that have succeeded in this run. */
+    BitSet tasksThatRan(History history) {
+        BitSet ran = new BitSet();
+        IntStream.range(0, plan.sites().length)
+                .filter(task -> history.latest(task) > lastExecution)
+                .forEach(ran::set);
+        return ran;
+    }
+
+    /** The same, with nothing to say against the tasks that have succeeded since. */
+    Baseline updated(History history, Workflow workflow) throws IOException {
+        BitSet ran = tasksThatRan(history);
+        Map<Integer, Map<Integer, Version>> copies = new HashMap<>(nodeCopies);
+        for (int task : ran.stream().toArray()) {
+            List<Integer> inPlace = Arrays.stream(workflow.reads(task))
+                    .filter(workflow::isAbsoluteInput)
+                    .boxed()
+                    .toList();
+            if (!inPlace.isEmpty()) {
+                Map<String, Version> read =
+                        history.versionsRead(history.of(task).orElseThrow());
+                copies.put(task, Maps.toMap(inPlace, file -> requireNonNull(read.get(workflow.path(file)))));
+            }
+        }
+        return new Baseline(
+                run,
+                lastExecution,
+                started,
+                inputs,
+                Sets.filter(forced, task -> !ran.get(task)),
+                Maps.filterKeys(changesOnNodes, task -> !ran.get(task)),
+                Maps.filterKeys(changesInFolder, task -> !ran.get(task)),
+                copies,
+                plan,
+                prediction);
+    }
+}

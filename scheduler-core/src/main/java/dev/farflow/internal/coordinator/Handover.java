@@ -1,0 +1,225 @@
+package dev.farflow.internal.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import dev.farflow.internal.core.outcome.Outcome;
+import dev.farflow.internal.core.outcome.Traffic;
+import dev.farflow.internal.journal.ExecutionRecorder;
+import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.journal.LiveCopy;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.session.AgentPool;
+import dev.farflow.internal.session.RemoteSites;
+import dev.farflow.internal.session.SiteWatcher;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.EnquiryServer;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.StateFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first coordinator of a detached run. It does all that needs the user at hand: it starts the sites' agents, reads
+ * the user's files, and plans. Then it leaves the agents to a successor, which {@linkplain Resumption resumes} the run.
+ */
+public final class Handover {
+    /** Takes the run on, while this coordinator still holds the lock and keeps the agents alive. */
+    public interface Successor {
+        void receive(Handover handover) throws IOException, InterruptedException;
+    }
+
+    /** A file that has been sent to the successor's site. Times are milliseconds since 1970. */
+    public record Sent(int file, long wireBytes, long started, long ended) {}
+
+    private final StartupScan scan;
+    private final Journal journal;
+    private final RemoteSites remoteSites;
+    private final @Nullable AtSite atSite;
+    private final Map<Integer, Path> filesToSend;
+    private final Baseline baseline;
+    private final RunRecorder details;
+    private final double startupSeconds;
+    private final long plannedAt;
+
+    private Handover(
+            Submission submission,
+            StateFolder state,
+            @Nullable Site site,
+            StartupScan scan,
+            Journal journal,
+            RemoteSites remoteSites,
+            long began)
+            throws IOException, InterruptedException {
+        startupSeconds = (System.nanoTime() - began) / 1e9;
+        this.scan = scan;
+        this.journal = journal;
+        this.remoteSites = remoteSites;
+        Problem problem = submission.problem();
+        if (site == null) {
+            filesToSend = Map.of();
+            atSite = null;
+        } else {
+            HomeFiles files = new HomeFiles(scan, state, site);
+            filesToSend = files.needed();
+            atSite = new AtSite(
+                    site.index(),
+                    folderAt(site, state),
+                    Maps.toMap(
+                            filesToSend.keySet(),
+                            file -> scan.forecast().version(file).orElseThrow()),
+                    files.resultsToKeep(),
+                    remoteSites.keylessAccessFrom(site));
+            problem = atSite.problem(problem.workflow().definition(), problem.platform(), problem.measurements());
+        }
+        baseline = Baseline.of(scan, InitialPlan.of(scan, problem, submission::plan), journal);
+        // As in any run, the time that planning takes does not count.
+        plannedAt = System.nanoTime();
+        new ExecutionRecorder(journal, problem.workflow(), baseline.plan().strategy())
+                .stores(state, submission.problem().platform());
+        details = new RunRecorder(journal, submission.problem(), baseline.prediction(), startupSeconds);
+    }
+
+    /** Beside the login host's store, since a home directory is often small. */
+    private Path folderAt(Site site, StateFolder state) throws IOException, InterruptedException {
+        String scratch = remoteSites.scratchOfLoginHost(site);
+        String root = scratch.isEmpty()
+                ? remoteSites
+                        .queryFiles(site, Rpc.FileQuery.Kind.RESOLVE, List.of("~/.cache/farflow/stores"))
+                        .get(0)
+                        .getAddress()
+                : scratch;
+        return Path.of(root, state.remoteName(), ".sent");
+    }
+
+    /**
+     * Begins the run, and passes it on.
+     *
+     * @param siteName where the successor is to be; null for this machine
+     */
+    @SuppressWarnings("try")
+    public static void carryOut(
+            Submission submission,
+            StateFolder state,
+            @Nullable String siteName,
+            Consumer<String> notices,
+            AtomicBoolean cancelled,
+            Successor successor)
+            throws IOException, InterruptedException {
+        long began = System.nanoTime();
+        Problem problem = submission.problem();
+        Site site = siteName == null ? null : AtSite.check(problem, siteName);
+        RunSettings settings = submission.settings(state);
+        ResultUpload.check(problem.platform());
+        SiteWatcher watcher = new SiteWatcher() {
+            @Override
+            public void noticed(String message) {
+                notices.accept(message);
+            }
+        };
+        try (FolderLock lock = FolderLock.takeForRun(state, problem.workflow().name());
+                Journal journal = Journal.open(state);
+                AgentPool agents = new AgentPool(problem.platform(), state, watcher);
+                EnquiryServer server = EnquiryServer.start(
+                        state,
+                        new Enquiries(
+                                problem.workflow(),
+                                journal,
+                                agents,
+                                Instant.now(),
+                                () -> 0,
+                                () -> cancelled.set(true)))) {
+            state.forgetDetached();
+            agents.start(problem.workflow(), journal.beginEpoch(submission.recorded()));
+            StartupScan scan = StartupScan.forRun(
+                    problem,
+                    new PlatformModel(problem.platform()),
+                    settings,
+                    journal,
+                    agents.remoteSites(),
+                    cancelled::get);
+            if (cancelled.get()) {
+                throw new CancellationException();
+            }
+            scan.warnings.forEach(notices);
+            successor.receive(new Handover(submission, state, site, scan, journal, agents.remoteSites(), began));
+        }
+    }
+
+    public Baseline baseline() {
+        return baseline;
+    }
+
+    /** Null if the successor is on this machine. */
+    public @Nullable AtSite atSite() {
+        return atSite;
+    }
+
+    /** By file, where it lies on this machine. */
+    public Map<Integer, Path> filesToSend() {
+        return filesToSend;
+    }
+
+    public RemoteSites remoteSites() {
+        return remoteSites;
+    }
+
+    /** Commits the run's beginning, and returns its totals so far. */
+    public RunReport record(List<Sent> sent) throws IOException {
+        Platform platform = scan.problem.platform();
+        List<Traffic.Flow> flows = new ArrayList<>();
+        if (atSite != null && !sent.isEmpty()) {
+            Site home = platform.site(platform.home());
+            Site there = platform.site(atSite.site());
+            long bytes = 0;
+            for (Sent one : sent) {
+                long size = requireNonNull(atSite.sent().get(one.file())).bytes();
+                details.sentAhead(one, size, home.nodes().get(0), Iterables.getLast(there.allNodes()));
+                bytes += size;
+            }
+            long wireBytes = sent.stream().mapToLong(Sent::wireBytes).sum();
+            flows.add(new Traffic.Flow(
+                    home.name(), there.name(), bytes, wireBytes, Map.of(Wire.Route.Kind.HOME_CONNECTION, wireBytes)));
+        }
+        journal.commit();
+        Outcome outcome = new Outcome(
+                Outcome.Status.CANCELLED,
+                List.of(),
+                List.of(),
+                new Outcome.Tally(0, 0, 0, 0),
+                new Traffic(flows, 0, 0, List.of()),
+                new Outcome.Work(0, 0),
+                0,
+                0);
+        return new RunReport(
+                baseline.plan().strategy(),
+                outcome,
+                startupSeconds + (System.nanoTime() - plannedAt) / 1e9,
+                false,
+                0,
+                baseline.run(),
+                scan.remarks.all(),
+                List.of());
+    }
+
+    public void copyJournal(Path to) throws IOException {
+        LiveCopy.write(journal, LiveCopy.Unfinished.NONE, to);
+    }
+
+    /** From now on the agents are the successor's, and are not shut down. */
+    public void leaveAgents() {
+        remoteSites.leaveToSuccessor();
+    }
+}

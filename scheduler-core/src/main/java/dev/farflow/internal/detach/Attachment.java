@@ -1,0 +1,149 @@
+package dev.farflow.internal.detach;
+
+import com.google.common.collect.Comparators;
+import dev.farflow.internal.coordinator.RunListener;
+import dev.farflow.internal.coordinator.RunReport;
+import dev.farflow.internal.coordinator.Runner;
+import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.core.outcome.Outcome;
+import dev.farflow.internal.core.outcome.Progress;
+import dev.farflow.internal.history.review.LiveStatus;
+import dev.farflow.internal.json.RecordJson;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.StateFolder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Follows a state folder's latest run to its end, and brings its results if they wait at the sites. */
+public final class Attachment {
+    private static final Duration POLL = Duration.ofMillis(500);
+    /** A login host is asked less often while nothing changes. */
+    private static final Duration LONGEST_POLL = Duration.ofSeconds(3);
+
+    private static final Duration RECONNECT = Duration.ofSeconds(5);
+    /** After a restart that ends at once, another would fare no better. */
+    private static final int MOST_FUTILE_RESTARTS = 1;
+
+    private final StateFolder state;
+    private final RunListener listener;
+    private final Runner runner;
+    private int noticesShown;
+    private int futileRestarts;
+    private boolean inContact;
+    private boolean everInContact;
+
+    /** The runner carries out the bringing of the results. */
+    public Attachment(StateFolder state, RunListener listener, Runner runner) {
+        this.state = state;
+        this.listener = listener;
+        this.runner = runner;
+    }
+
+    /** Empty if the run was not detached, and so leaves no report. Interrupting this leaves the run as it is. */
+    public Optional<Ending> await() throws IOException, InterruptedException {
+        Placement placement = Placement.read(state).orElse(null);
+        if (placement != null) {
+            try (RemoteRun remote = new RemoteRun(placement)) {
+                follow(remote);
+                Homecoming.bring(state, remote);
+            } catch (RemoteRun.GoneException e) {
+                // Another command may have brought it home.
+                if (Files.exists(state.placement())) {
+                    throw e;
+                }
+            }
+        }
+        Standing standing = follow(new LocalRun(state));
+        return switch (standing.phase()) {
+            case UNCOLLECTED -> Optional.of(collect());
+            case KILLED ->
+                throw new IOException("the run's coordinator cannot be started again; the same run command carries on\n"
+                        + new DetachedFiles(state).lastOutput());
+            default -> Optional.ofNullable(standing.ending());
+        };
+    }
+
+    private Standing follow(RunAccess run) throws IOException, InterruptedException {
+        Progress last = null;
+        Duration pause = POLL;
+        while (true) {
+            Standing standing = ask(run);
+            standing.notices().stream().skip(noticesShown).forEach(listener::noticed);
+            noticesShown = Math.max(noticesShown, standing.notices().size());
+            LiveStatus live = standing.live();
+            if (live != null && !live.isStarting()) {
+                Progress progress = live.overview().progress();
+                listener.progressed(progress, live.elapsedSeconds());
+                pause = run.site().isPresent() && progress.equals(last)
+                        ? Comparators.min(pause.plus(POLL), LONGEST_POLL)
+                        : POLL;
+                last = progress;
+                futileRestarts = 0;
+            } else if (standing.phase() == Standing.Phase.KILLED && futileRestarts++ < MOST_FUTILE_RESTARTS) {
+                listener.noticed("the run's coordinator has died, and is started again");
+                run.restart();
+            } else if (!standing.isUnderWay()) {
+                return standing;
+            }
+            Thread.sleep(pause.toMillis());
+        }
+    }
+
+    /** Once it has had an answer, it outlasts any break of the connection. */
+    private Standing ask(RunAccess run) throws IOException, InterruptedException {
+        while (true) {
+            try {
+                Standing standing = run.standing(new Overview.Selection("", 0));
+                inContact = true;
+                everInContact = true;
+                return standing;
+            } catch (RemoteRun.UnreachableException e) {
+                if (!everInContact) {
+                    throw e;
+                } else if (inContact) {
+                    listener.noticed(e.getMessage() + "; the run goes on, and this keeps trying");
+                }
+                inContact = false;
+                Thread.sleep(RECONNECT.toMillis());
+            }
+        }
+    }
+
+    /** If not all of the results come, the next attach brings the rest. */
+    @SuppressWarnings("try")
+    private Ending collect() throws IOException, InterruptedException {
+        DetachedFiles files = new DetachedFiles(state);
+        DetachedRun run = DetachedRun.read(state)
+                .orElseThrow(() -> new NoSuchFileException(state.detachedRun().toString()));
+        RunReport atSite = RecordJson.read(files.reportFromSite(), RunReport.class)
+                .orElseThrow(
+                        () -> new NoSuchFileException(files.reportFromSite().toString()));
+        RunReport report = runner.run(state, () -> run.toCollect(state, atSite));
+        Outcome before = atSite.outcome();
+        Outcome after = report.outcome();
+        Ending ending = Ending.of(run.outline(), report);
+        try (FolderLock lock = FolderLock.take(state, "farflow attach")) {
+            if (!Files.exists(files.reportFromSite())) {
+                return ending;
+            } else if (after.status() == before.status()
+                    && after.failures().size() == before.failures().size()) {
+                files.end(ending);
+            } else {
+                Outcome soFar = new Outcome(
+                        before.status(),
+                        before.failures(),
+                        before.placements(),
+                        before.tasks(),
+                        after.traffic(),
+                        after.work(),
+                        after.replans(),
+                        after.movedTasks());
+                RecordJson.write(files.reportFromSite(), report.with(soFar, report.elapsedSeconds()));
+            }
+        }
+        return ending;
+    }
+}
