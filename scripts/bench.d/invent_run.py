@@ -51,7 +51,8 @@ for stage in range(STAGES):
 
 for end, start, kind, i, reads, (path, size, node, _) in sorted(tasks):
     execution, seconds = next(ids), (end - start) / 1000
-    insert("executions", execution, run, f"{kind}[{i}]", path, 1, kind, 0, "", "", "", "", *nodes[node], end, seconds)
+    insert("executions", execution, run, f"{kind}[{i}]", path, 1, kind, 0, "", "", "", "", *nodes[node], end, seconds,
+           None, None, None)
     insert("writes", execution, 0, path, "", size, 0)
     for read in reads:
         insert("reads", execution, read[0], "", read[1], 0)

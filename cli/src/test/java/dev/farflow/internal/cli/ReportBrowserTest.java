@@ -4,6 +4,7 @@ import static dev.farflow.internal.cli.Browser.DESKTOP;
 import static dev.farflow.internal.cli.Browser.PHONE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.farflow.internal.content.Trees;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -274,6 +275,20 @@ class ReportBrowserTest extends BrowserTest {
             browser.script("scrollBy(0, scrollY ? -30 : 30)");
             browser.awaitDrawing();
             assertThat(browser.text(".tooltip")).isEmpty();
+        });
+    }
+
+    @Test
+    void aRunOfAnEarlierReleaseIsDrawnAndSaysWhatItsJournalLacks() throws IOException {
+        Trees.copy(Workspace.CHECKOUT.resolve("cli/src/test/fixtures/format-1/state"), here.path("old"));
+        here.farflow("report", "--state", "old").succeeded();
+
+        inEachBrowser(browser -> {
+            browser.open(here.path("report.html").toUri().toString(), PHONE);
+
+            assertThat(browser.text(".caveat")).contains("no transfers for this run");
+            assertThat(browser.text(".path .lead")).contains("or for an after");
+            browser.assertNothingOverflows();
         });
     }
 

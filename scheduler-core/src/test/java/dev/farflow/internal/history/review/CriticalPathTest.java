@@ -63,7 +63,10 @@ class CriticalPathTest {
                 site,
                 site + "-1",
                 end,
-                (end - start) / 1000.0);
+                (end - start) / 1000.0,
+                null,
+                null,
+                null);
         insert("writes", ids, 0, task, "digest", 1, 0);
         for (String path : reads) {
             insert("reads", ids, path, "digest", 1, false);
@@ -125,7 +128,7 @@ class CriticalPathTest {
     @Test
     void ofATaskThatRanAtTwoSitesItFollowsTheExecutionBesideTheReader() throws Exception {
         ran("twice", "a", 0, 1000);
-        insert("repeats", 1, "b", "b-1", 1500, 1.0);
+        insert("repeats", 1, "b", "b-1", 1500, 1.0, null, null);
         ran("reader", "b", 1600, 2000, "twice");
 
         assertThat(run().attempts()).extracting(RunRecord.Attempt::repeat).containsExactly(false, true, false);
