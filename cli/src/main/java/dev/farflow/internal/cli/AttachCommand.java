@@ -8,12 +8,11 @@ import dev.farflow.internal.output.LiveView;
 import dev.farflow.internal.output.StatusSummary;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine;
 
 @CommandLine.Command(
@@ -30,11 +29,21 @@ final class AttachCommand implements Subcommand {
             throw records.nothingRecorded(invocation);
         }
         Optional<Ending> ending;
-        invocation.interrupts().onSignal(Thread.currentThread()::interrupt);
+        AtomicBoolean signalled = new AtomicBoolean();
+        Thread command = Thread.currentThread();
+        invocation.interrupts().onSignal(() -> {
+            signalled.set(true);
+            command.interrupt();
+        });
         try (LiveView view = new LiveView(invocation.console())) {
             ending = new Attachment(state, view, invocation::run).await();
-        } catch (InterruptedException | InterruptedIOException | ClosedByInterruptException | CancellationException e) {
+        } catch (InterruptedException | CancellationException e) {
             return detached(invocation);
+        } catch (IOException e) {
+            if (signalled.get()) {
+                return detached(invocation);
+            }
+            throw e;
         }
         if (ending.isEmpty()) {
             return summarise(invocation, state);

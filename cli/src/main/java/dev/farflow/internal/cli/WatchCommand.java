@@ -20,7 +20,8 @@ final class WatchCommand implements Subcommand {
         StateFolder state = stateOption.state(invocation.folder(), invocation);
         CountDownLatch signalled = new CountDownLatch(1);
         invocation.interrupts().onSignal(signalled::countDown);
-        try (WatchServer server = new WatchServer(port, new FolderSource(state), invocation.console()::error)) {
+        try (FolderSource source = new FolderSource(state);
+                WatchServer server = new WatchServer(port, source, invocation.console()::error)) {
             invocation.console().error("watching " + state.path() + " until Ctrl-C; open this address:");
             invocation.console().print(server.address());
             signalled.await();

@@ -2,29 +2,51 @@ package dev.farflow.internal.watch;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.detach.RunAccess;
+import dev.farflow.internal.detach.Standing;
 import dev.farflow.internal.history.review.LiveStatus;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.RunQueries;
 import dev.farflow.internal.report.RunSection;
 import dev.farflow.internal.state.StateFolder;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** The runs of a state folder, which need not exist yet. */
-public record FolderSource(StateFolder state) implements RunSource {
+/** The runs of a state folder, which need not exist yet, wherever their coordinators are. */
+public final class FolderSource implements RunSource, Closeable {
     /** The tasks of each state, and the failures, that the page lists. */
     public static final Overview.Selection SHOWN = new Overview.Selection("", 20);
 
+    private final StateFolder state;
+    private final RunAccess run;
+    private @Nullable Standing standing;
+
+    public FolderSource(StateFolder state) {
+        this.state = state;
+        run = RunAccess.to(state);
+    }
+
     @Override
     public Optional<LiveStatus> live() throws IOException {
-        return LiveStatus.of(state, SHOWN);
+        standing = run.standing(SHOWN);
+        if (standing.live() == null && standing.isUnderWay()) {
+            throw new IOException("the run's coordinator is starting or ending");
+        }
+        return Optional.ofNullable(standing.live());
     }
 
     @Override
     public String revision() throws IOException {
+        if (run.site().isPresent()) {
+            // A journal at a site changes only while its run is under way.
+            return run.site().get() + " " + Objects.hashCode(standing);
+        }
         try {
             BasicFileAttributes journal = Files.readAttributes(state.journal(), BasicFileAttributes.class);
             return journal.fileKey() + " " + journal.lastModifiedTime() + " " + journal.size();
@@ -38,7 +60,7 @@ public record FolderSource(StateFolder state) implements RunSource {
     public Optional<RunSection> latest() throws IOException {
         StateFolder copy = new StateFolder(Files.createTempDirectory("farflow-watch"));
         try {
-            boolean live = Journal.consult(state, journal -> {
+            boolean live = run.consult(journal -> {
                         if (new RunQueries(journal).latestId() > 0) {
                             journal.copyTo(copy.journal());
                         }
@@ -50,5 +72,10 @@ public record FolderSource(StateFolder state) implements RunSource {
         } finally {
             Trees.tidyAway(copy.path());
         }
+    }
+
+    @Override
+    public void close() throws IOException {
+        run.close();
     }
 }

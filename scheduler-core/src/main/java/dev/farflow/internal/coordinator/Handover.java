@@ -15,6 +15,7 @@ import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.session.AgentPool;
 import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteWatcher;
+import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.EnquiryServer;
@@ -24,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -84,12 +86,35 @@ public final class Handover {
                     remoteSites.keylessAccessFrom(site));
             problem = atSite.problem(problem.workflow().definition(), problem.platform(), problem.measurements());
         }
-        baseline = Baseline.of(scan, InitialPlan.of(scan, problem, submission::plan), journal);
+        InitialPlan planned = InitialPlan.of(scan, problem, submission::plan);
+        baseline = Baseline.of(scan, atSite == null ? planned : withHomesPart(planned, atSite), journal);
         // As in any run, the time that planning takes does not count.
         plannedAt = System.nanoTime();
         new ExecutionRecorder(journal, problem.workflow(), baseline.plan().strategy())
                 .stores(state, submission.problem().platform());
         details = new RunRecorder(journal, submission.problem(), baseline.prediction(), startupSeconds);
+    }
+
+    /** Adds to the prediction what the coordinator at the site has no part in: the files that it is sent, and the results' way home. */
+    private InitialPlan withHomesPart(InitialPlan planned, AtSite there) {
+        Problem problem = scan.problem;
+        int home = problem.platform().home();
+        long[][] bytes = Arrays.stream(planned.prediction().bytesBetweenSites())
+                .map(long[]::clone)
+                .toArray(long[][]::new);
+        there.sent().values().forEach(version -> bytes[home][there.site()] += version.bytes());
+        for (String path : there.kept()) {
+            int file = problem.workflow().findFile(path).orElseThrow();
+            if (problem.results().comesHome(file)) {
+                bytes[planned.plan().sites()[problem.workflow().producer(file)]][home] += problem.bytes(file);
+            }
+        }
+        return new InitialPlan(
+                planned.plan(),
+                new Prediction(
+                        Arrays.stream(bytes).flatMapToLong(Arrays::stream).sum(),
+                        planned.prediction().makespanSeconds(),
+                        bytes));
     }
 
     /** Beside the login host's store, since a home directory is often small. */
@@ -109,7 +134,6 @@ public final class Handover {
      *
      * @param siteName where the successor is to be; null for this machine
      */
-    @SuppressWarnings("try")
     public static void carryOut(
             Submission submission,
             StateFolder state,
@@ -118,9 +142,29 @@ public final class Handover {
             AtomicBoolean cancelled,
             Successor successor)
             throws IOException, InterruptedException {
+        Site site = siteName == null ? null : AtSite.check(submission.problem(), siteName);
+        try (LoggingListener log = new LoggingListener(state, RunListener.ofNotices(notices))) {
+            try {
+                log.started(submission);
+                beginAndPassOn(submission, state, site, log::noticed, cancelled, successor);
+            } catch (IOException | RuntimeException e) {
+                log.failed(e);
+                throw e;
+            }
+        }
+    }
+
+    @SuppressWarnings("try")
+    private static void beginAndPassOn(
+            Submission submission,
+            StateFolder state,
+            @Nullable Site site,
+            Consumer<String> notices,
+            AtomicBoolean cancelled,
+            Successor successor)
+            throws IOException, InterruptedException {
         long began = System.nanoTime();
         Problem problem = submission.problem();
-        Site site = siteName == null ? null : AtSite.check(problem, siteName);
         RunSettings settings = submission.settings(state);
         ResultUpload.check(problem.platform());
         SiteWatcher watcher = new SiteWatcher() {

@@ -1,12 +1,23 @@
 package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.core.outcome.Progress;
+import java.util.function.Consumer;
 
 /** Follows a run. It is called on the coordinator's thread, so it should not dawdle. */
 public interface RunListener {
     RunListener SILENT = new RunListener() {};
 
-    /** Called a few times a second. */
+    /** Hears only the notices. */
+    static RunListener ofNotices(Consumer<String> reader) {
+        return new RunListener() {
+            @Override
+            public void noticed(String message) {
+                reader.accept(message);
+            }
+        };
+    }
+
+    /** Called a few times a second, or once while the run is idle. */
     default void progressed(Progress progress, double elapsedSeconds) {}
 
     default void finished(String task, String site, String node, double seconds) {}

@@ -81,19 +81,14 @@ public final class CoordinatorMain {
     }
 
     private RunReport coordinate(DetachedRun run) throws IOException, InterruptedException {
-        RunListener listener = new RunListener() {
-            @Override
-            public void noticed(String message) {
-                notice(message);
-            }
-        };
+
         Submission.Loader loader = () -> run.toRun(
                 state,
                 RecordJson.read(files.checkpoint(), DetachedFiles.Checkpoint.class)
                         .orElseThrow()
                         .now(),
                 this::save);
-        try (RunHandle handle = new CoordinatorService().submit(state, loader, listener)) {
+        try (RunHandle handle = new CoordinatorService().submit(state, loader, RunListener.ofNotices(this::notice))) {
             return handle.await();
         }
     }
