@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
 
-@CommandLine.Command(name = "clean", description = "Frees the space of superseded files and of copies of inputs.")
+@CommandLine.Command(
+        name = "clean",
+        description = "Frees the space of superseded files, copies of inputs and failed tasks' folders.")
 final class CleanCommand implements Subcommand {
     @CommandLine.Option(names = "--all", description = "Remove intermediates and logs too. The journal stays.")
     boolean all;

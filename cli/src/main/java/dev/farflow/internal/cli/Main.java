@@ -26,6 +26,7 @@ import picocli.CommandLine;
             ReplayCommand.class,
             StatusCommand.class,
             LogsCommand.class,
+            ShellCommand.class,
             GetCommand.class,
             LineageCommand.class,
             ReportCommand.class,

@@ -11,7 +11,9 @@ public record CleanupSummary(Cleanup cleanup, boolean dryRun) {
 
     public String text() {
         String text = (dryRun ? "Would free " : "Freed ") + Units.formatBytes(cleanup.bytes()) + ": "
-                + Words.count(cleanup.replicas(), "replica") + ", " + Words.count(cleanup.logs(), "log") + " and "
+                + Words.count(cleanup.replicas(), "replica") + ", "
+                + (cleanup.folders() == 0 ? "" : Words.count(cleanup.folders(), "kept folder") + ", ")
+                + Words.count(cleanup.logs(), "log") + " and "
                 + Words.count(cleanup.executions(), "superseded record") + ".";
         return cleanup.spared().isEmpty()
                 ? text
@@ -24,6 +26,7 @@ public record CleanupSummary(Cleanup cleanup, boolean dryRun) {
         json.writeBooleanField("dryRun", dryRun);
         json.writeNumberField("freedBytes", cleanup.bytes());
         json.writeNumberField("replicas", cleanup.replicas());
+        json.writeNumberField("folders", cleanup.folders());
         json.writeNumberField("logs", cleanup.logs());
         json.writeNumberField("records", cleanup.executions());
         json.writeArrayFieldStart("spared");

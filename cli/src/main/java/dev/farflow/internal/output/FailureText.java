@@ -60,6 +60,9 @@ public final class FailureText {
         if (failure.task() != null && !lines.isEmpty()) {
             text.add("More of the log: farflow logs " + ShellQuote.quote(failure.task()));
         }
+        if (!failure.folderNote().isEmpty()) {
+            text.add(failure.folderNote());
+        }
         return text.toString();
     }
 

@@ -30,6 +30,10 @@ public record LineageJson(Lineage lineage) {
                     execution.repeats().size());
             json.writeStringField("ended", execution.ended().toString());
             json.writeNumberField("seconds", execution.seconds());
+            if (execution.reason() != null) {
+                json.writeStringField("why", execution.reason());
+            }
+            UsageOutput.writeJson(json, execution.usage());
             write(json, "inputs", execution.reads());
             write(json, "outputs", execution.writes());
             json.writeEndObject();

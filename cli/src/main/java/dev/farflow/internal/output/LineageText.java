@@ -7,6 +7,7 @@ import dev.farflow.internal.unit.Units;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
 
@@ -57,6 +58,8 @@ public record LineageText(Lineage lineage) {
         text.add("ran    on " + execution.node() + " at site " + execution.site() + " for "
                 + Units.formatSeconds(execution.seconds()) + ", until " + Words.moment(execution.ended()) + " (run "
                 + execution.run() + ")");
+        Optional.ofNullable(execution.reason()).ifPresent(reason -> text.add("why    " + reason));
+        UsageOutput.text(execution.usage()).ifPresent(used -> text.add("used   " + used));
         if (!execution.repeats().isEmpty()) {
             text.add("again  at " + String.join(", ", execution.repeats()) + ", with the same outputs");
         }

@@ -69,7 +69,8 @@ public record StatusSummary(RunStatus status, List<RunStatus.TaskState> asked) {
     private static String describe(RunStatus.TaskState task) {
         return "  " + (task.task() == null ? "" : task.task() + ": ") + task.state()
                 + (task.state().equals("failed") && !task.detail().startsWith("on ") ? ": " : " ")
-                + task.detail().replace("\n", "\n    ");
+                + task.detail().replace("\n", "\n    ")
+                + (task.details() == null ? "" : new TaskDetailsOutput(task.details()).text());
     }
 
     public void writeJson(JsonGenerator json) throws IOException {
@@ -92,6 +93,9 @@ public record StatusSummary(RunStatus status, List<RunStatus.TaskState> asked) {
             json.writeStringField("task", task.task());
             json.writeStringField("state", task.state());
             json.writeStringField("reason", task.detail());
+            if (task.details() != null) {
+                new TaskDetailsOutput(task.details()).writeJson(json);
+            }
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -84,6 +84,19 @@ class SoftwareTest extends WorkspaceTest {
     }
 
     @Test
+    void aFailedTasksFolderIsEnteredInItsContainer() throws Exception {
+        makeImage();
+        here.write("in", "given\n");
+        here.workflow("t: {container: image/, inputs: [in], outputs: [x], run: 'cat /version $input; exit 3'}");
+        here.run();
+
+        Workspace.Result again = runAlone("shell", "t", "--", "rerun");
+
+        assertThat(again.out()).isEqualTo("one\ngiven\n");
+        assertThat(again.exit()).isEqualTo(3);
+    }
+
+    @Test
     void aTimeoutKillsWhatIsInsideTheContainer() throws Exception {
         makeImage();
         String seconds = "600." + ProcessHandle.current().pid();
@@ -131,6 +144,12 @@ class SoftwareTest extends WorkspaceTest {
         assertThat(List.of(here.read("o1"), here.read("o3"), here.read("snake/said")))
                 .containsOnly("hello\n");
         assertThat(here.read("built")).isEqualTo("\n");
+
+        here.write("snake/Snakefile", here.read("snake/Snakefile").replace("greet > {output}", "greet; false"));
+        runAlone("run", "snake/Snakefile", "--sites", "sites.yaml");
+        assertThat(runAlone("shell", "say", "--state", "snake/.farflow", "--", "rerun")
+                        .out())
+                .contains("hello");
     }
 
     @Test
@@ -149,11 +168,15 @@ class SoftwareTest extends WorkspaceTest {
         here.workflow("""
                 with: {modules: tool/1, outputs: [x], run: echo $TOOL >x}
                 without: {inputs: [x], outputs: [y], run: 'echo $(<x) ${TOOL:-none} >y'}
-                wrong: {modules: tool/2, outputs: [z], run: touch z}
+                wrong: {modules: [tool/1, tool/2], outputs: [z], run: touch z}
                 """);
 
         assertThat(here.run("--keep-going").err()).contains("task wrong failed", "tool/2");
         assertThat(here.read("y")).isEqualTo("first none\n");
+        assertThat(runAlone("shell", "wrong", "--", "printenv", "TOOL")
+                        .succeeded()
+                        .out())
+                .isEqualTo("first\n");
     }
 
     @Test

@@ -35,6 +35,8 @@ record ActionExecutor(
         // A successor's start can make this run fail, before the agents have heard that they are to ignore it.
         if (order instanceof Action.Stop || order instanceof Action.Remove) {
             journal.checkEpoch();
+        } else if (order instanceof Action.Start start) {
+            entries.attempts().starting(start);
         }
         orders.send(order);
     }

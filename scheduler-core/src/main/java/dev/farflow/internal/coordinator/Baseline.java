@@ -51,7 +51,10 @@ public record Baseline(
             if (scan.evidence.isForced(task)) {
                 forced.add(task);
             }
-            scan.evidence.changeOnNode(task).ifPresent(change -> onNodes.put(task, change));
+            scan.evidence
+                    .changeOnNode(task)
+                    .ifPresent(change ->
+                            onNodes.put(task, scan.outside.isUnchecked(task) ? RerunReasons.UNCHECKED : change));
             scan.evidence.changeInFolder(task).ifPresent(change -> inFolder.put(task, change));
             if (!scan.outside.nodeCopies(task).isEmpty()) {
                 copies.put(task, scan.outside.nodeCopies(task));

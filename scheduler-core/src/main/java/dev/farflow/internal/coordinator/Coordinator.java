@@ -175,22 +175,17 @@ final class Coordinator {
         Plan plan = planned.plan();
         RemoteSites remoteSites = open.agents().remoteSites();
         Map<Integer, Integer> claims = Takeover.claim(scan, remoteSites, open.starts());
-        Scheduler scheduler = new Scheduler(
-                platform.topology(problem.results().anyComesHome()),
-                new Scheduler.Options(
-                        settings.keepGoing(),
-                        plan.following() == Plan.Following.ON_DEMAND,
-                        settings.replanning() != null),
-                problem.measurements());
+        Scheduler scheduler = newScheduler(plan);
         ExecutionRecorder executions = new ExecutionRecorder(open.journal(), problem.workflow(), plan.strategy());
         if (resumption == null) {
             executions.stores(settings.state(), problem.platform());
         }
         RunRecorder details = new RunRecorder(open.journal(), problem, planned.prediction(), elapsedSeconds());
+        AttemptRecorder attempts = new AttemptRecorder(scan, open.journal(), settings);
         ActionExecutor effects = new ActionExecutor(
                 scan,
                 open.journal(),
-                new EntryRecorder(scan, executions, events, listener),
+                new EntryRecorder(scan, executions, attempts, events, listener),
                 new OrderSender(
                         scan,
                         open.agents(),
@@ -238,10 +233,21 @@ final class Coordinator {
                 scan,
                 open,
                 upload);
+        outcome = attempts.end(outcome, scheduler::hasSucceeded, remoteSites);
         RunReport report = reportOf.apply(outcome).ended(seconds, scan.publications.published(scheduler::version));
         details.end(report, scheduler::hasSucceeded);
         executions.end(outcome, scheduler.measurements());
         return report;
+    }
+
+    private Scheduler newScheduler(Plan plan) {
+        return new Scheduler(
+                platform.topology(problem.results().anyComesHome()),
+                new Scheduler.Options(
+                        settings.keepGoing(),
+                        plan.following() == Plan.Following.ON_DEMAND,
+                        settings.replanning() != null),
+                problem.measurements());
     }
 
     /** Gives no order while home may have taken over without this coordinator's knowing. Returns whether it had to wait. */

@@ -14,7 +14,12 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** Writes the core's entries to the journal, with what the core does not know of them, and tells the user of successes. */
-record EntryRecorder(StartupScan scan, ExecutionRecorder journal, EventQueue events, RunListener listener) {
+record EntryRecorder(
+        StartupScan scan,
+        ExecutionRecorder journal,
+        AttemptRecorder attempts,
+        EventQueue events,
+        RunListener listener) {
     void record(Action.Entry entry) throws IOException {
         saveIdentified();
         if (entry instanceof Action.RecordDelivery delivery) {
@@ -26,7 +31,10 @@ record EntryRecorder(StartupScan scan, ExecutionRecorder journal, EventQueue eve
             }
         } else if (entry instanceof Action.RecordExecution success) {
             recordSuccess(success);
+            attempts.succeeded(success);
             announce(success);
+        } else if (entry instanceof Action.RecordFailure failure) {
+            attempts.failed(failure);
         }
     }
 
@@ -67,7 +75,9 @@ record EntryRecorder(StartupScan scan, ExecutionRecorder journal, EventQueue eve
                 success.node().name(),
                 used.reads(),
                 success.outputs(),
-                success.seconds());
+                success.seconds(),
+                attempts.reasonOf(success.task()),
+                AttemptRecorder.usageOf(success.usage()));
         if (success.copy()) {
             journal.repeat(recorded);
         } else {

@@ -94,7 +94,9 @@ public final class NodeDirectory {
                 end.getCause(),
                 end.getExitCode(),
                 end.getLogTail(),
-                end.getView());
+                end.getView(),
+                end.hasUsage() ? end.getUsage() : null,
+                end.hasFolder() ? end.getFolder() : null);
     }
 
     private static Event translate(Wire.TransferEnded end) {

@@ -132,7 +132,11 @@ final class OrderSender {
                         scan.problem.confinement().originFor(start.task()).orElse(""))
                 .setPlain(task.demand().isPlain())
                 .setBehind(start.behind())
+                .setRun(restarts.recorder().run())
                 .setLog(Logs.fileName(task.id()));
+        if (start.node().store().capBytes() != StoreSpec.NO_CAP) {
+            order.setStoreCapBytes(start.node().store().capBytes());
+        }
         if (start.number() > 1) {
             order.setLogHeading(
                     "--- attempt " + start.number() + ", on " + start.node().name() + " ---");

@@ -3,7 +3,6 @@ package dev.farflow.internal.coordinator;
 import com.google.common.primitives.Ints;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.reuse.ReuseForecast;
-import dev.farflow.internal.core.reuse.ReuseRule;
 import dev.farflow.internal.journal.History;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.plan.Problem;
@@ -11,7 +10,6 @@ import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteWatcher;
 import dev.farflow.internal.site.Access;
 import dev.farflow.internal.site.Site;
-import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,11 +28,13 @@ public final class RerunAnalysis {
     private final StartupScan scan;
     private final TaskGraph graph;
     private final ReuseForecast forecast;
+    private final RerunReasons reasons;
 
     private RerunAnalysis(StartupScan scan) {
         this.scan = scan;
         this.graph = scan.graph;
         this.forecast = scan.forecast();
+        this.reasons = new RerunReasons(scan);
     }
 
     /** What {@code run} would run, parents first, and why. It changes nothing. */
@@ -77,32 +77,10 @@ public final class RerunAnalysis {
     }
 
     private Rerun explain(int task) throws IOException {
-        PastRuns evidence = scan.evidence;
-        Optional<ReuseRule.Objection> objection = ReuseRule.screen(graph, task, evidence);
-        if (objection.isEmpty()) {
-            return explainCandidate(task, scan.history.of(task).orElseThrow());
-        }
-        return switch (objection.get()) {
-            case FORCED -> runs(task, "it is forced");
-            case NEVER_SUCCEEDED -> runs(task, "it has not succeeded before");
-            case AWAITED_RAN_SINCE ->
-                runs(
-                        task,
-                        "it waits for "
-                                + id(ReuseRule.awaitedThatRanSince(graph, task, evidence)
-                                        .orElseThrow()) + ", which has run since");
-            case RECIPE_CHANGED ->
-                runs(
-                        task,
-                        scan.history.recipeChange(
-                                graph.task(task), scan.history.of(task).orElseThrow()));
-            case CHANGED_ON_NODE ->
-                new Rerun(
-                        id(task),
-                        !scan.outside.isUnchecked(task),
-                        evidence.changeOnNode(task).orElseThrow());
-            case CHANGED_IN_FOLDER -> runs(task, evidence.changeInFolder(task).orElseThrow());
-        };
+        Optional<String> objection = reasons.objection(task);
+        return objection.isPresent()
+                ? new Rerun(id(task), !reasons.isUnchecked(task), objection.get())
+                : explainCandidate(task, scan.history.of(task).orElseThrow());
     }
 
     private Rerun explainDoubt(int task, int other) {
@@ -117,28 +95,17 @@ public final class RerunAnalysis {
     }
 
     private Rerun explainCandidate(int task, History.Entry entry) throws IOException {
-        Optional<String> lost = forecast.lostOutput(task).map(graph::path);
+        Optional<Integer> lost = forecast.lostOutput(task);
         if (lost.isPresent()) {
             return ranInABatchJob(entry)
-                    ? mayRun(task, "if its node, which only a run can start, no longer has " + lost.get())
-                    : runs(task, "its output " + lost.get() + " is needed and no copy is left");
+                    ? mayRun(task, "if its node, which only a run can start, no longer has " + graph.path(lost.get()))
+                    : runs(task, reasons.lostOutput(lost.get()));
         }
-        return changedInput(task, scan.history.reads(entry))
+        return reasons.changedInput(task, i -> forecast.version(graph.reads(task)[i]))
+                .map(reason -> runs(task, reason))
                 .or(() -> awaitedThatMayRun(task))
                 .or(() -> inputThatMayChange(task))
-                .orElse(runs(task, "it reads other files, or one is executable that was not, or the reverse"));
-    }
-
-    private Optional<Rerun> changedInput(int task, Map<String, String> digestsBefore) {
-        Workflow workflow = scan.problem.workflow();
-        return Arrays.stream(graph.reads(task))
-                .filter(file -> !workflow.isAbsoluteInput(file) && !workflow.isSourceLayer(file))
-                .filter(file -> forecast.version(file)
-                        .filter(now -> now.bytes() > 0 || !workflow.isSideLayer(file))
-                        .filter(now -> !now.digest().equals(digestsBefore.get(graph.path(file))))
-                        .isPresent())
-                .mapToObj(file -> runs(task, "its input " + graph.path(file) + " changed"))
-                .findFirst();
+                .orElse(runs(task, RerunReasons.OTHER_INPUTS));
     }
 
     private Optional<Rerun> awaitedThatMayRun(int task) {

@@ -25,6 +25,7 @@ public final class ExecutionRecorder {
      * @param task its number in the workflow
      * @param reads the versions of its inputs, in the workflow's order
      * @param outputs likewise
+     * @param reason why it ran
      */
     public record Success(
             Workflow workflow,
@@ -33,7 +34,9 @@ public final class ExecutionRecorder {
             String node,
             List<Version> reads,
             List<Version> outputs,
-            double seconds) {}
+            double seconds,
+            String reason,
+            Usage usage) {}
 
     private final Journal journal;
     private final String workflowName;
@@ -91,7 +94,7 @@ public final class ExecutionRecorder {
 
         long id = journal.newExecution();
         journal.write(
-                "INSERT INTO executions VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
+                "INSERT INTO executions VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 id,
                 run(),
                 task.id(),
@@ -105,7 +108,10 @@ public final class ExecutionRecorder {
                 success.site(),
                 success.node(),
                 System.currentTimeMillis(),
-                success.seconds());
+                success.seconds(),
+                AttemptTable.stored(success.reason()),
+                success.usage().cpuMillis(),
+                success.usage().peakBytes());
         int[] reads = workflow.reads(success.task());
         for (int i = 0; i < reads.length; i++) {
             Version read = success.reads().get(i);
@@ -182,11 +188,13 @@ public final class ExecutionRecorder {
     public void repeat(Success success) {
         Task task = success.workflow().task(success.task());
         journal.write(
-                "INSERT INTO repeats SELECT id, ?, ?, ?, ?, NULL, NULL FROM executions WHERE task = ? AND scope = ? AND run = ? AND current",
+                "INSERT INTO repeats SELECT id, ?, ?, ?, ?, ?, ? FROM executions WHERE task = ? AND scope = ? AND run = ? AND current",
                 success.site(),
                 success.node(),
                 System.currentTimeMillis(),
                 success.seconds(),
+                success.usage().cpuMillis(),
+                success.usage().peakBytes(),
                 task.id(),
                 scope(success.workflow(), task),
                 run());

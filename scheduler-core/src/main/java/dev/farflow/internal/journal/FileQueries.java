@@ -124,7 +124,7 @@ public final class FileQueries {
                 .findFirst();
     }
 
-    private List<Path> sitesFiles(String sql, Object... arguments) throws IOException {
+    List<Path> sitesFiles(String sql, Object... arguments) throws IOException {
         String key = RecordedSubmission.SITES_FILE + "=";
         return journal.read().texts(sql, arguments).stream()
                 .flatMap(String::lines)

@@ -95,7 +95,7 @@ public final class History {
     public String recipeChange(Task task, Entry entry) throws IOException {
         record Stored(String script, List<String> variables) {}
         Stored before = requireNonNull(journal)
-                .read()
+                .readCommitted()
                 .first(
                         "SELECT script, variables FROM executions WHERE id = ?",
                         row -> new Stored(
@@ -106,10 +106,15 @@ public final class History {
                 String.join("\n", Fingerprint.variables(task)).lines().toList();
         if (!before.script().equals(task.command().script())) {
             return "its command changed";
-        } else if (before.variables().equals(variables)) {
+        } else if (Set.copyOf(before.variables()).equals(Set.copyOf(variables))) {
             return "its list of inputs or outputs changed";
         }
         Set<String> differing = Sets.symmetricDifference(Set.copyOf(variables), Set.copyOf(before.variables()));
+        if (differing.stream().allMatch(line -> line.startsWith(Fingerprint.INHERITED))) {
+            return "your variable "
+                    + differing.iterator().next().replaceFirst("^" + Fingerprint.INHERITED + "(.*?)=.*", "$1")
+                    + " changed";
+        }
         return (differing.stream().allMatch(line -> line.startsWith(Fingerprint.SOFTWARE))
                         ? "its software changed"
                         : "its parameters changed")
@@ -128,7 +133,10 @@ public final class History {
 
     /** The digest of each file that an entry read, by path. */
     public Map<String, String> reads(Entry entry) throws IOException {
-        return pairs(journal, "SELECT path, digest FROM reads WHERE execution = ?", entry.id());
+        return pairs(
+                requireNonNull(journal).readCommitted(),
+                "SELECT path, digest FROM reads WHERE execution = ?",
+                entry.id());
     }
 
     /** By path, the versions that an entry read. Of a mode, only whether it was executable is known. */
@@ -158,15 +166,12 @@ public final class History {
 
     /** The digest of each result that was put in the workflow's folder, by path. */
     public static Map<String, String> deliveries(@Nullable Journal journal) throws IOException {
-        return pairs(journal, "SELECT path, digest FROM deliveries");
+        return journal == null ? new HashMap<>() : pairs(journal.read(), "SELECT path, digest FROM deliveries");
     }
 
-    private static Map<String, String> pairs(@Nullable Journal journal, String sql, Object... arguments)
-            throws IOException {
+    private static Map<String, String> pairs(Database database, String sql, Object... arguments) throws IOException {
         Map<String, String> pairs = new HashMap<>();
-        if (journal != null) {
-            journal.read().forEach(sql, row -> pairs.put(row.getString(1), row.getString(2)), arguments);
-        }
+        database.forEach(sql, row -> pairs.put(row.getString(1), row.getString(2)), arguments);
         return pairs;
     }
 }

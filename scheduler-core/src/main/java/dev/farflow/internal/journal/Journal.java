@@ -277,6 +277,11 @@ public final class Journal implements Closeable {
         return database;
     }
 
+    /** For queries about earlier runs during a run. It does not commit, and so need not wait for the disk. */
+    Database readCommitted() {
+        return database;
+    }
+
     boolean isWritable() {
         return mode == Mode.WRITE;
     }

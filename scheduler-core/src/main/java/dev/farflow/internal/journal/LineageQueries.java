@@ -38,7 +38,7 @@ public final class LineageQueries {
                 current AND (NOT EXISTS (SELECT 1 FROM writes WHERE execution = e.id) OR EXISTS (
                     SELECT 1 FROM writes own WHERE own.execution = e.id
                         AND NOT EXISTS (SELECT 1 FROM writes WHERE path = own.path AND execution > e.id))),
-                repeatable, script, variables, site, node, ended, seconds
+                repeatable, script, variables, site, node, ended, seconds, reason, cpu_millis, peak_bytes
             FROM json_each(?) wanted CROSS JOIN executions e ON e.id = wanted.value""";
 
     /** A file that an execution read, and the ids of all executions that wrote that version, the oldest first. */
@@ -134,6 +134,8 @@ public final class LineageQueries {
                 row.getString(10),
                 Instant.ofEpochMilli(row.getLong(11)),
                 row.getDouble(12),
+                AttemptTable.reason(row.getString(13)),
+                Usage.read(row, 14),
                 new ArrayList<>(1),
                 new ArrayList<>(1),
                 new ArrayList<>(0));

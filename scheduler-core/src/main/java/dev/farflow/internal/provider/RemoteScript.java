@@ -71,6 +71,11 @@ final class RemoteScript {
                         words -> Integer.valueOf(words[0]), words -> words[1], (first, second) -> first, TreeMap::new));
     }
 
+    /** Starts a script whose streams the caller serves. */
+    Process startOn(Login login) throws IOException {
+        return login.start(hasSetup ? inUsersBash() : toString());
+    }
+
     String runOn(Login login) throws IOException {
         return runOn(login, InputStream.nullInputStream());
     }

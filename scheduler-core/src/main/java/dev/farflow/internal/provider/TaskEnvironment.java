@@ -9,6 +9,7 @@ import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -21,6 +22,10 @@ final class TaskEnvironment {
         boolean loadsModules = IntStream.range(0, workflow.taskCount())
                 .anyMatch(task ->
                         !workflow.task(task).command().software().modules().isEmpty());
+        return of(site, workflow.folder(), loadsModules);
+    }
+
+    static Map<String, String> of(Site site, Path workflowFolder, boolean loadsModules) throws IOException {
         Map<String, String> own = LoginModules.addTo(Shells.usersEnvironment(), loadsModules || site.setup() != null);
         if (site.setup() == null) {
             return own;
@@ -30,7 +35,7 @@ final class TaskEnvironment {
                 environment.restoration() + "set -e; eval \"$1\" >&2 </dev/null; command env -0",
                 "setup",
                 site.setup());
-        Process setup = bash.directory(workflow.folder().toFile())
+        Process setup = bash.directory(workflowFolder.toFile())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         String listing = new String(setup.getInputStream().readAllBytes(), UTF_8);

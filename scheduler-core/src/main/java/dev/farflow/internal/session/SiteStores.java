@@ -39,6 +39,29 @@ public record SiteStores(Platform platform, StateFolder state, RemoteSites remot
                 : ask(site.nodes().get(0), null, request.setStorage(true));
     }
 
+    /**
+     * Removes a failed task's kept folder from the node of this name. Returns false if the site has no such node.
+     * For a batch job that has ended, the login host removes what it sees.
+     */
+    public boolean removeFolder(Site site, String nodeName, String folder) throws IOException, InterruptedException {
+        Node node = site.nodes().stream()
+                .filter(one -> one.name().equals(nodeName))
+                .findFirst()
+                .orElse(null);
+        if (node == null) {
+            return false;
+        }
+        try {
+            ask(node, node, Rpc.StoreRequest.newBuilder().addRemoveFolders(folder));
+        } catch (IOException e) {
+            if (!site.hasQueuedNodes()) {
+                throw e;
+            }
+            ask(node, null, Rpc.StoreRequest.newBuilder().addRemoveFolders(folder));
+        }
+        return true;
+    }
+
     private Rpc.ReplicaList ask(Node node, @Nullable Node callee, Rpc.StoreRequest.Builder request)
             throws IOException, InterruptedException {
         Site site = platform.site(node.site());

@@ -189,7 +189,9 @@ final class IdealRun {
                             "",
                             0,
                             "",
-                            ViewReport.getDefaultInstance()));
+                            ViewReport.getDefaultInstance(),
+                            null,
+                            null));
         } else if (action instanceof Action.Copy copy) {
             postFrom(
                     copy.node(),

@@ -322,12 +322,14 @@ final class ScriptedRun {
                 "",
                 0,
                 "",
-                ViewReport.getDefaultInstance()));
+                ViewReport.getDefaultInstance(),
+                null,
+                null));
     }
 
     List<String> end(String start, Wire.AttemptOutcome outcome) {
         return happen(new Event.AttemptEnded(
-                ids.get(start), outcome, List.of(), 1, "", 0, "", ViewReport.getDefaultInstance()));
+                ids.get(start), outcome, List.of(), 1, "", 0, "", ViewReport.getDefaultInstance(), null, null));
     }
 
     List<String> end(String transfer, Wire.TransferOutcome outcome, long bytes) {

@@ -8,6 +8,7 @@ import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.sandbox.DataFolder;
 import dev.farflow.internal.sandbox.Execution;
+import dev.farflow.internal.sandbox.KeptFolders;
 import dev.farflow.internal.sandbox.Shells;
 import dev.farflow.internal.software.Gpus;
 import dev.farflow.internal.software.NodeSoftware;
@@ -103,6 +104,7 @@ public final class Agent implements AutoCloseable {
     private final Store store;
     private final Shells shells;
     private final Views views;
+    private final KeptFolders keptFolders;
     private final Future<?> heartbeat;
     private final AtomicLong fullDisks = new AtomicLong();
     private final FileServer server;
@@ -138,6 +140,7 @@ public final class Agent implements AutoCloseable {
         data = new DataFolder(shells, this::report);
         software = new NodeSoftware(settings.software(), settings.gpus(), settings.environment());
         views = new Views(store::newScratchPath);
+        keptFolders = new KeptFolders(store);
         timer.setRemoveOnCancelPolicy(true);
         Files.createDirectories(settings.logs());
         heartbeat = timer.scheduleWithFixedDelay(
@@ -204,7 +207,7 @@ public final class Agent implements AutoCloseable {
         stoppers.put(start.getId(), execution::stop);
         executions.put(start.getId(), execution);
         Runnable launch = () -> launch(unlimited, start.getId(), true, () -> {
-            Wire.AttemptEnded end = execution.run(timer);
+            Wire.AttemptEnded end = execution.run(timer, keptFolders);
             if (end.getOutcome() != Wire.AttemptOutcome.SUCCEEDED) {
                 backlog.refuse();
             }

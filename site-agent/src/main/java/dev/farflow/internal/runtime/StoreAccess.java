@@ -9,6 +9,7 @@ import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.sandbox.KeptFolders;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.storage.Storages;
 import dev.farflow.internal.store.ConfinedFiles;
@@ -23,6 +24,7 @@ import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public record StoreAccess(Path store, StoreBacking backing, ConfinementRule rule) {
     private static final Pattern KEY = Pattern.compile("[0-9a-f]{32}");
 
-    /** Removes the replicas and logs that the request names, and lists the remaining replicas. */
+    /** Removes the replicas, logs and kept folders that the request names, and lists the remaining replicas. */
     public Rpc.ReplicaList removeAndList(Rpc.StoreRequest request) throws IOException {
         List<String> keys =
                 request.getRemoveList().stream().filter(KEY.asMatchPredicate()).toList();
@@ -47,8 +49,10 @@ public record StoreAccess(Path store, StoreBacking backing, ConfinementRule rule
         if (request.getRemoveLogs()) {
             Trees.delete(StoreLayout.logs(store));
         }
+        KeptFolders.remove(store, request.getRemoveFoldersList());
         return Rpc.ReplicaList.newBuilder()
                 .putAllSizes(StoreLayout.holdings(store))
+                .putAllFolders(request.getListFolders() ? KeptFolders.sizes(store) : Map.of())
                 .build();
     }
 

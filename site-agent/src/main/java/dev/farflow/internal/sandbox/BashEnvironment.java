@@ -34,7 +34,8 @@ public final class BashEnvironment {
         return bash;
     }
 
-    private String startup() {
+    /** Commands with which each Bash of ours begins. */
+    String startup() {
         // With SHLVL below 2, a `bash -c` in the command would take itself for sshd's child and read .bashrc.
         String level = "SHLVL=$((SHLVL + 1)); ";
         String file = variables.getOrDefault("BASH_ENV", "");

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -25,6 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt on a node, from staging its inputs to storing its outputs. {@link #run} blocks; any thread may stop it. */
 public final class Execution {
+    /** The failures that are the command's own, and so worth a look at its folder. */
+    public static final Set<Wire.AttemptOutcome> COMMANDS_FAULTS = Set.of(
+            Wire.AttemptOutcome.COMMAND_FAILED,
+            Wire.AttemptOutcome.TIMED_OUT,
+            Wire.AttemptOutcome.BAD_OUTPUT,
+            Wire.AttemptOutcome.CHANGED_INPUT);
+
     private final Wire.Start start;
     private final Store store;
     private final Shells shells;
@@ -33,6 +41,9 @@ public final class Execution {
     private final InPlaceInputs inPlace;
     private final NodeSoftware software;
     private final Wire.AttemptEnded.Builder report = Wire.AttemptEnded.newBuilder();
+    /** Set once the command has been started. */
+    private @Nullable FailedAttempt ifItFails;
+
     private @Nullable Shell shell;
     private Wire.AttemptOutcome interruption = Wire.AttemptOutcome.NODE_FAULT;
     private boolean stopped;
@@ -55,14 +66,22 @@ public final class Execution {
         this.logs = logs;
     }
 
-    public Wire.AttemptEnded run(ScheduledExecutorService timer) {
+    public Wire.AttemptEnded run(ScheduledExecutorService timer, KeptFolders kept) {
         long began = System.nanoTime();
         Wire.Start order = withoutImage();
         try (WorkFolder folder = start.hasView()
                         ? new ViewFolder(store, views, order)
                         : EmptyFolder.at(store.newScratchPath(), order);
                 Sandbox sandbox = new Sandbox(store, folder, inPlace)) {
-            runIn(folder, sandbox, timer);
+            try {
+                runIn(folder, sandbox, timer);
+                kept.discard(start);
+            } catch (Sandbox.Rejection e) {
+                if (ifItFails != null && COMMANDS_FAULTS.contains(e.outcome)) {
+                    report.setFolder(kept.keep(ifItFails));
+                }
+                throw e;
+            }
         } catch (Sandbox.Rejection e) {
             report.setOutcome(store.exists() ? e.outcome : Wire.AttemptOutcome.NODE_FAULT)
                     .setCause(String.valueOf(e.getMessage()));
@@ -107,13 +126,16 @@ public final class Execution {
         sandbox.stage();
         Optional<String> descent = descentOfOutputs();
         TaskLog shown = new TaskLog(logs.resolve(start.getLog()), start.getLogHeading());
-        TaskLog log = descent.isPresent() && !store.policy().home() ? confinedLog(shown) : shown;
+        boolean confined = descent.isPresent() && !store.policy().home();
+        TaskLog log = confined ? confinedLog(shown) : shown;
         liveLog = shown;
         try {
             try {
                 OutsideFiles.Watch outside = shells.outsideFiles().watch(folder.order());
                 try (TaskSoftware inUse =
                         new TaskSoftware(software, folder.order(), imageFile(folder), this::isStopped)) {
+                    ifItFails =
+                            new FailedAttempt(folder, sandbox.inputs(), inPlace, inUse, shells.environment(), confined);
                     runCommand(folder, log, timer, inUse);
                 }
                 report.addAllOutsideFiles(outside.end());
@@ -123,6 +145,7 @@ public final class Execution {
                     rejectConfinedSideFiles();
                 }
             } catch (Sandbox.Rejection failure) {
+                sandbox.spareAdditions();
                 // A changed input may be why it failed, and so takes precedence.
                 sandbox.returnInputs();
                 throw failure;
@@ -197,7 +220,7 @@ public final class Execution {
                         () -> stop(Wire.AttemptOutcome.TIMED_OUT), start.getTimeoutMillis(), TimeUnit.MILLISECONDS);
         OptionalInt status;
         try {
-            status = takeShell().run(folder.order(), folder.path(), log.path(), inPlace, inUse);
+            status = runMeasured(takeShell(), folder, log, inUse);
         } finally {
             deadline.cancel(false);
             releaseShell();
@@ -213,6 +236,15 @@ public final class Execution {
         }
         folder.commandEnded(status.equals(OptionalInt.of(0)), log.path());
         check(status);
+    }
+
+    private OptionalInt runMeasured(Shell taken, WorkFolder folder, TaskLog log, TaskSoftware inUse)
+            throws IOException {
+        try (UsageSampler.Meter meter = shells.sampler().start(taken)) {
+            OptionalInt status = taken.run(folder.order(), folder.path(), log.path(), inPlace, inUse, meter);
+            meter.usage().filter(usage -> inUse.isInSight()).ifPresent(report::setUsage);
+            return status;
+        }
     }
 
     /** A compressor that skips a hard link may still exit with 0. Rejecting the attempt gets the next one copies. */

@@ -178,6 +178,16 @@ final class InPlaceInputs {
                 .toList();
     }
 
+    /** The files and directories that were mounted in the sandbox. */
+    List<ReadOnlyMounts.Bind> binds() {
+        return binds;
+    }
+
+    /** How they were mounted, unless a container's runtime did it. */
+    Optional<ReadOnlyMounts> mounts() {
+        return mounts;
+    }
+
     /** Where the file lies under the data. */
     Path locate(Wire.File file) throws Sandbox.Rejection {
         Wire.OutsideFile copy = start.getOriginalsOrThrow(file.getPath());

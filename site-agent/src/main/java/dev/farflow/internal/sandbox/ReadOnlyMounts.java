@@ -70,6 +70,12 @@ final class ReadOnlyMounts {
                 + quoteOnOneLine(script.toString()) + " 2>>" + quoteOnOneLine(log.toString()) + "\n";
     }
 
+    /** Words that run the command which follows them, once the table's mounts are in place. */
+    String prefix(Path table) {
+        return enter + " \"$BASH\" --norc -c 'command mount -n -c -a -T \"$0\" && exec " + leave + " \"$@\"' "
+                + quoteOnOneLine(table.toString());
+    }
+
     /** In the form of {@code /etc/fstab}, so that one process makes all the mounts. */
     static String table(List<Bind> binds) throws IOException {
         Map<Path, Boolean> noExec = new HashMap<>();

@@ -20,7 +20,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -54,6 +56,7 @@ final class Sandbox implements Closeable {
     private final Set<Path> directories = new HashSet<>();
     private final Deque<StagedInput> stagedInputs = new ArrayDeque<>();
     private final List<Output> outputs = new ArrayList<>();
+    private final Map<Path, Wire.File> places = new LinkedHashMap<>();
 
     Sandbox(Store store, WorkFolder work, InPlaceInputs inPlace) {
         this.store = store;
@@ -75,6 +78,7 @@ final class Sandbox implements Closeable {
                 continue;
             }
             Path place = prepare(placeOf(file));
+            places.put(place, file);
             stagedInputs.add(
                     start.containsOriginals(file.getPath())
                             ? inPlace.stage(file, place)
@@ -84,6 +88,11 @@ final class Sandbox implements Closeable {
         for (String output : start.getOutputsList()) {
             prepare(output);
         }
+    }
+
+    /** The inputs, by where they were staged. */
+    Map<Path, Wire.File> inputs() {
+        return places;
     }
 
     private String placeOf(Wire.File file) {
@@ -144,6 +153,11 @@ final class Sandbox implements Closeable {
                             : "its output " + path + " is a plain file; declare it without the slash");
         }
         return listing;
+    }
+
+    /** Has what a failed command has added to its input directories stay in its folder. */
+    void spareAdditions() {
+        stagedInputs.forEach(StagedInput::spareAdditions);
     }
 
     /** Releases the staged inputs, and rejects the attempt if any was changed. */

@@ -38,6 +38,11 @@ final class Shell {
     private @Nullable String orphanList;
     private byte[] knownOrphans = {};
     private volatile boolean closed;
+    /** The process that forks the tasks, or 0 until it has said so. */
+    private volatile long parent;
+
+    /** The CPU time of all its tasks so far. */
+    private long totalCpuMillis;
 
     Shell(Path folder, long number, BashEnvironment environment, String compressors) throws IOException {
         scriptFile = folder.resolve("task-" + number);
@@ -60,8 +65,14 @@ final class Shell {
         }
     }
 
-    /** Returns the command's exit status, or nothing if the shell ended first. */
-    OptionalInt run(Wire.Start start, Path sandbox, Path log, InPlaceInputs inPlace, TaskSoftware software)
+    /** Returns the command's exit status, or nothing if the shell ended first. The meter is told its CPU time. */
+    OptionalInt run(
+            Wire.Start start,
+            Path sandbox,
+            Path log,
+            InPlaceInputs inPlace,
+            TaskSoftware software,
+            UsageSampler.Meter meter)
             throws IOException {
         Path inputs = start.getInputsCount() == 0
                 ? Path.of("/dev/null")
@@ -86,6 +97,10 @@ final class Shell {
             return OptionalInt.empty();
         }
         int code = Integer.parseInt(status);
+        ProcessTree.endedChildrensCpuMillis(parent).ifPresent(total -> {
+            meter.reached(total - totalCpuMillis);
+            totalCpuMillis = total;
+        });
         if (!left.isEmpty()) {
             Survivors survivors = new Survivors(sandbox, start.getOutputsList());
             code = code == 0 && Splitter.on(' ').splitToStream(left).anyMatch(survivors::mayWrite)
@@ -107,7 +122,12 @@ final class Shell {
             }
         }
         if (orphanList == null) {
-            orphanList = statuses.readLine();
+            String greeting = statuses.readLine();
+            if (greeting == null) {
+                return null;
+            }
+            parent = Long.parseLong(greeting.substring(0, greeting.indexOf(' ')));
+            orphanList = greeting.substring(greeting.indexOf(' ') + 1);
         }
         return statuses.readLine();
     }
@@ -136,6 +156,11 @@ final class Shell {
             open.setLength(bytes.length);
         }
         return file;
+    }
+
+    /** The id of the process that forks the tasks, or 0 if it is yet to start. */
+    long parent() {
+        return parent;
     }
 
     boolean isUsable() {

@@ -23,6 +23,7 @@ public final class Shells implements AutoCloseable {
     private final Deque<Shell> idle = new ConcurrentLinkedDeque<>();
 
     private final AtomicLong started = new AtomicLong();
+    private final UsageSampler sampler = new UsageSampler();
 
     public Shells(Path folder, Map<String, String> environment) {
         this.folder = folder;
@@ -34,6 +35,14 @@ public final class Shells implements AutoCloseable {
 
     Optional<ReadOnlyMounts> findMounts() throws IOException {
         return ReadOnlyMounts.find(folder, environment);
+    }
+
+    BashEnvironment environment() {
+        return environment;
+    }
+
+    UsageSampler sampler() {
+        return sampler;
     }
 
     public OutsideFiles outsideFiles() {
@@ -67,6 +76,7 @@ public final class Shells implements AutoCloseable {
     @Override
     public void close() {
         idle.forEach(Shell::close);
+        sampler.close();
     }
 
     /** See {@link UserEnvironment#variables}. */

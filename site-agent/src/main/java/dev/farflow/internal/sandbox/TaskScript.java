@@ -21,8 +21,20 @@ final class TaskScript {
         StringJoiner script = new StringJoiner("; ", "", "\n");
         script.add("set -euo pipefail");
         script.add("builtin cd " + quoteOnOneLine(folder.toString()));
+        addExports(script, start, software);
+        addVariables(script, start, inputsFile);
+        script.add("SECONDS=0");
+        script.add("eval -- " + quoteOnOneLine(start.getScript()));
+        return script.toString();
+    }
+
+    static void addExports(StringJoiner script, Wire.Start start, TaskSoftware software) {
         software.environment(start.getEnvironmentMap())
                 .forEach((name, value) -> script.add("export " + quoteOnOneLine(name + "=" + value)));
+    }
+
+    /** Those that the command's programs do not inherit. */
+    static void addVariables(StringJoiner script, Wire.Start start, Path inputsFile) {
         start.getVariablesMap()
                 .forEach((name, value) ->
                         script.add("printf -v " + quoteOnOneLine(name) + " %s " + quoteOnOneLine(value)));
@@ -31,9 +43,6 @@ final class TaskScript {
         script.add("inputs_file=" + quoteOnOneLine(inputsFile.toString()));
         script.add("cores=" + start.getCores());
         script.add("__farflow_attempt=" + (start.getFailures() + 1));
-        script.add("SECONDS=0");
-        script.add("eval -- " + quoteOnOneLine(start.getScript()));
-        return script.toString();
     }
 
     static String inputsFile(Wire.Start start) {

@@ -131,6 +131,17 @@ final class ViewFolder implements WorkFolder {
                         : new Sandbox.Output(Messages.file(name, Layer.EMPTY), null));
     }
 
+    @Override
+    public Set<Path> placeholders() {
+        return view.placeholders();
+    }
+
+    @Override
+    public void moveTo(Path target) throws IOException {
+        view.abandon();
+        WorkFolder.super.moveTo(target);
+    }
+
     private static Sandbox.Rejection rejection(ViewException cause) {
         return new Sandbox.Rejection(Wire.AttemptOutcome.BAD_OUTPUT, String.valueOf(cause.getMessage()));
     }

@@ -2,8 +2,11 @@ package dev.farflow.internal.sandbox;
 
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 
 /** The folder into which a {@link Sandbox} stages inputs: empty for our own format, and a view for another tool's. */
@@ -27,6 +30,16 @@ sealed interface WorkFolder extends AutoCloseable permits EmptyFolder, ViewFolde
     default Optional<Sandbox.Output> collectSideFiles(Wire.AttemptEnded.Builder report)
             throws IOException, Sandbox.Rejection {
         return Optional.empty();
+    }
+
+    /** The files that only stand for others, and have none of their content. */
+    default Set<Path> placeholders() {
+        return Set.of();
+    }
+
+    /** Moves the {@link #root} with all that is in it. Only {@link #close} may follow. */
+    default void moveTo(Path target) throws IOException {
+        Files.move(root(), target, StandardCopyOption.ATOMIC_MOVE);
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -34,42 +35,70 @@ record Container(String runtime, String image, boolean isFolder, List<String> op
 
     /** Bash that becomes the runtime. */
     String command(Path script, Path workingFolder, List<TaskSoftware.Mount> mounts) {
-        List<String> words = new ArrayList<>(List.of(runtime));
-        if (isEngine(runtime)) {
-            words.addAll(List.of(
-                    "run",
-                    "--rm",
-                    "--interactive",
-                    "--name",
-                    name,
-                    "--network=host",
-                    "--security-opt",
-                    "label=disable"));
-            words.addAll(List.of("--workdir", workingFolder.toString(), "--entrypoint", "bash"));
-            words.addAll(gpuOptions());
-        } else {
-            words.addAll(List.of("--silent", "exec", "--cleanenv", "--no-home", "--pwd", workingFolder.toString()));
-            words.addAll(gpus.isEmpty() ? List.of() : List.of("--nv"));
-        }
-        words.addAll(options);
-        for (TaskSoftware.Mount mount : mounts) {
-            words.add("--mount");
-            words.add("type=bind," + field("source", mount.source()) + "," + field("destination", mount.target())
-                    + (mount.writable() ? "" : ",readonly"));
-        }
+        List<String> words = opening(workingFolder);
+        words.addAll(isEngine(runtime) ? List.of("--name", name) : List.of());
+        words.addAll(gpuOptions());
+        mounts.forEach(mount -> words.addAll(mountOptions(mount)));
+        words.addAll(bashInImage());
         if (!isEngine(runtime)) {
-            words.addAll(List.of(image, "bash", script.toString()));
+            words.add(script.toString());
             return "exec " + join(words);
         }
-        // The overlay keeps podman from making its mount points in the image.
-        words.addAll(isFolder ? List.of("--rootfs", image + ":O") : List.of(image));
         words.addAll(List.of("-c", ENDS_WITH_ITS_CLIENT, script.toString()));
         // A pipe that is open both ways never ends.
         return "exec " + join(words) + " 0<> <(:)";
     }
 
+    /**
+     * Bash that fills an array with the words that start a Bash in the container. It may run on a login host, which
+     * lacks the node's GPUs and temporary folders.
+     */
+    String wordsForUser(String array, Path workingFolder, List<TaskSoftware.Mount> mounts) {
+        StringJoiner lines = new StringJoiner("\n", "", "\n");
+        lines.add(array + "=(" + join(opening(workingFolder)) + ")");
+        if (isEngine(runtime)) {
+            lines.add("[[ -t 0 && -t 1 ]] && " + array + "+=(--tty)");
+        }
+        lines.add("[[ -e /dev/nvidiactl ]] && " + array + "+=(" + join(gpuOptions()) + ")");
+        for (TaskSoftware.Mount mount : mounts) {
+            lines.add("[[ -e " + ShellQuote.quoteOnOneLine(mount.source().toString()) + " ]] && " + array + "+=("
+                    + join(mountOptions(mount)) + ")");
+        }
+        return lines.add(array + "+=(" + join(bashInImage()) + ")").toString();
+    }
+
+    private List<String> opening(Path workingFolder) {
+        List<String> words = new ArrayList<>(List.of(runtime));
+        if (isEngine(runtime)) {
+            words.addAll(List.of("run", "--rm", "--interactive", "--network=host", "--security-opt", "label=disable"));
+            words.addAll(List.of("--workdir", workingFolder.toString(), "--entrypoint", "bash"));
+        } else {
+            words.addAll(List.of("--silent", "exec", "--cleanenv", "--no-home", "--pwd", workingFolder.toString()));
+        }
+        words.addAll(options);
+        return words;
+    }
+
+    private static List<String> mountOptions(TaskSoftware.Mount mount) {
+        return List.of(
+                "--mount",
+                "type=bind," + field("source", mount.source()) + "," + field("destination", mount.target())
+                        + (mount.writable() ? "" : ",readonly"));
+    }
+
+    /** The last words before Bash's own arguments. */
+    private List<String> bashInImage() {
+        if (!isEngine(runtime)) {
+            return List.of(image, "bash");
+        }
+        // The overlay keeps podman from making its mount points in the image.
+        return isFolder ? List.of("--rootfs", image + ":O") : List.of(image);
+    }
+
     private List<String> gpuOptions() {
-        if (runtime.equals("docker")) {
+        if (!isEngine(runtime)) {
+            return gpus.isEmpty() ? List.of() : List.of("--nv");
+        } else if (runtime.equals("docker")) {
             return gpus.isEmpty() ? List.of() : List.of("--gpus", "\"device=" + String.join(",", gpus) + "\"");
         }
         return gpus.stream().map(device -> "--device=nvidia.com/gpu=" + device).toList();

@@ -101,15 +101,41 @@ public final class TaskSoftware implements AutoCloseable {
         return container != null;
     }
 
+    /** Whether the command's processes descend from its shell. Those of podman and docker do not. */
+    public boolean isInSight() {
+        return container == null || !Container.isEngine(container.runtime());
+    }
+
     /** Commands for the task's own shell, before its variables are set. Each ends with a semicolon. */
     public String activation(Path scratch) throws IOException {
-        StringBuilder commands = new StringBuilder(container == null ? modules() : "");
+        return (container == null ? modules(" || exit") : "") + homeAndConda(scratch);
+    }
+
+    /**
+     * The same for the user's shell in a kept folder. A module that cannot be loaded does not end it. The node's
+     * variables that the command names get the values that they had.
+     */
+    public String activationForUser(Path scratch) throws IOException {
+        return (container == null
+                        ? exports(Maps.filterKeys(namedVariables(), name -> !name.equals("TMPDIR"))) + modules("")
+                        : "")
+                + homeAndConda(scratch);
+    }
+
+    private static String exports(Map<String, String> variables) {
+        return variables.entrySet().stream()
+                .map(variable -> "export " + quoteOnOneLine(variable.getKey() + "=" + variable.getValue()) + "; ")
+                .collect(Collectors.joining());
+    }
+
+    private String homeAndConda(Path scratch) throws IOException {
+        StringBuilder commands = new StringBuilder();
         if (container != null) {
             Map<String, String> variables = new TreeMap<>(namedVariables());
             // The user's own would bring in their Python and R packages.
             variables.put(
                     "HOME", Files.createDirectories(scratch.resolve("home")).toString());
-            variables.forEach((name, value) -> commands.append("export " + quoteOnOneLine(name + "=" + value) + "; "));
+            commands.append(exports(variables));
         }
         if (condaPrefix != null) {
             commands.append(
@@ -120,9 +146,9 @@ public final class TaskSoftware implements AutoCloseable {
         return commands.toString();
     }
 
-    private String modules() {
+    private String modules(String onFailure) {
         return software.getModulesList().stream()
-                .map(name -> "module load " + quoteOnOneLine(name) + " || exit; ")
+                .map(name -> "module load " + quoteOnOneLine(name) + onFailure + "; ")
                 .collect(Collectors.joining());
     }
 
@@ -152,7 +178,19 @@ public final class TaskSoftware implements AutoCloseable {
      * sandbox, and these further files.
      */
     public String launcher(Path script, Path workingFolder, Path log, List<Mount> inputs) throws IOException {
-        Path scratch = requireNonNull(script.getParent());
+        return "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1; " + modules(" || exit")
+                + requireNonNull(container)
+                        .command(script, workingFolder, mounts(requireNonNull(script.getParent()), inputs))
+                + "\n";
+    }
+
+    /** Bash that fills an array with the words that start a Bash in the container, for the user of a kept folder. */
+    public String launcherForUser(String array, Path keptFolder, Path workingFolder, List<Mount> inputs) {
+        return modules("") + "\n"
+                + requireNonNull(container).wordsForUser(array, workingFolder, mounts(keptFolder, inputs));
+    }
+
+    private List<Mount> mounts(Path scratch, List<Mount> inputs) {
         List<Mount> mounts = new ArrayList<>();
         Optional.ofNullable(node.environment.get("TMPDIR"))
                 .map(Path::of)
@@ -170,12 +208,7 @@ public final class TaskSoftware implements AutoCloseable {
         mounts.addAll(inputs);
         // A mount hides those below it that were made before it.
         mounts.sort(Comparator.comparing(mount -> mount.target().getNameCount()));
-        return "exec >>" + quoteOnOneLine(log.toString()) + " 2>&1; " + modules()
-                + requireNonNull(container)
-                        .command(
-                                script,
-                                workingFolder,
-                                mounts.stream().distinct().toList()) + "\n";
+        return mounts.stream().distinct().toList();
     }
 
     /** For an attempt that was stopped. */

@@ -1,5 +1,7 @@
 package dev.farflow.internal.store;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Stamp;
 import dev.farflow.internal.content.TreeEntry;
@@ -96,6 +98,14 @@ final class Replica {
         return OptionalLong.of(users++ == 0 ? linkCount : -1);
     }
 
+    /** Like {@link #link}, for a place that no attempt uses. */
+    synchronized void pin(Path target) throws IOException {
+        if (isIntact()) {
+            link(path, listing, target);
+            acceptOwnChange();
+        }
+    }
+
     static void link(Path tree, Listing listing, Path target) throws IOException {
         for (TreeEntry entry : listing.entries()) {
             Path link = target.resolve(entry.path());
@@ -112,15 +122,33 @@ final class Replica {
         return !shared && use == linkCount;
     }
 
-    /** Removes the links at the target, and says whether the replica is still intact. */
-    synchronized boolean unlink(Path target) throws IOException {
+    /**
+     * Removes the links at the target, and says whether the replica is still intact.
+     *
+     * @param spareAdditions leave what the attempt has added to a directory
+     */
+    synchronized boolean unlink(Path target, boolean spareAdditions) throws IOException {
         users--;
         if (!isIntact()) {
             return false;
         }
-        Trees.delete(target);
+        if (spareAdditions && Files.isDirectory(target, NOFOLLOW_LINKS)) {
+            deleteLinksIn(target);
+        } else {
+            Trees.delete(target);
+        }
         acceptOwnChange();
         return !damaged;
+    }
+
+    private void deleteLinksIn(Path directory) throws IOException {
+        for (TreeEntry entry : listing.entries()) {
+            Path link = directory.resolve(entry.path());
+            // The attempt may have made this path lead to a file of the user's, or to the replica itself.
+            if (Files.isRegularFile(link, NOFOLLOW_LINKS) && link.toRealPath().equals(link)) {
+                Files.delete(link);
+            }
+        }
     }
 
     private void acceptOwnChange() throws IOException {

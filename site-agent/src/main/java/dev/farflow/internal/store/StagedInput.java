@@ -27,6 +27,7 @@ public abstract class StagedInput {
     }
 
     private final String path;
+    private boolean spareAdditions;
 
     protected StagedInput(Wire.File file) {
         this.path = file.getPath();
@@ -35,6 +36,15 @@ public abstract class StagedInput {
     /** The file's path in the workflow. */
     public final String path() {
         return path;
+    }
+
+    /** Has {@link #giveBack} leave what the attempt has added to a directory. */
+    public final void spareAdditions() {
+        spareAdditions = true;
+    }
+
+    final boolean sparesAdditions() {
+        return spareAdditions;
     }
 
     /** Releases the input and checks it. Call it once, after the attempt's processes have ended. */
@@ -50,7 +60,7 @@ public abstract class StagedInput {
             @Override
             public Condition giveBack() throws IOException {
                 boolean replaced = anyWasReplaced(staged, replica.path(), target);
-                boolean intact = replica.unlink(target);
+                boolean intact = replica.unlink(target, sparesAdditions());
                 if (!intact) {
                     store.discard(replica.file(), replica);
                 }

@@ -241,6 +241,14 @@ public final class Store {
         return Optional.ofNullable(staged);
     }
 
+    /** Hard-links a replica to a place at which nothing changes it. Does nothing if there is no intact one. */
+    public void pin(Wire.File file, Path target) throws IOException {
+        Replica replica = replicaOf(file);
+        if (replica != null) {
+            replica.pin(target);
+        }
+    }
+
     private @Nullable StagedInput linkOrCopy(Replica replica, Path target) throws IOException {
         try {
             return StagedInput.linked(this, replica, target);

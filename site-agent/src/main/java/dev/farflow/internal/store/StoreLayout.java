@@ -35,6 +35,11 @@ public final class StoreLayout {
         return root.resolve("logs");
     }
 
+    /** The folders of failed tasks, which the node keeps for {@code farflow shell}. */
+    public static Path keptFolders(Path root) {
+        return root.resolve("failed");
+    }
+
     /** By key, the size of each of a store's replicas; none if there is no store. */
     public static Map<String, Long> holdings(Path root) throws IOException {
         return Watchdog.call(root.toString(), progress -> {

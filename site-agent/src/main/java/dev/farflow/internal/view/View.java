@@ -22,6 +22,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,6 +139,11 @@ final class View {
             }
         }
         return linked;
+    }
+
+    /** The placeholders that stand for withheld files. */
+    Set<Path> withheldFiles() {
+        return withheld.stream().map(path -> folder.resolve(path).normalize()).collect(Collectors.toSet());
     }
 
     int withheldCount() {

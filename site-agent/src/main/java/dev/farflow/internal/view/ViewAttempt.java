@@ -42,6 +42,7 @@ public final class ViewAttempt implements AutoCloseable {
     private final JobEffects effects;
     private boolean begun;
     private boolean closed;
+    private boolean abandoned;
 
     /** Takes a view. The map says where each of the order's layers lies, by its path in the workflow. */
     public ViewAttempt(Views views, Wire.Start start, Map<String, Path> layers) throws IOException {
@@ -184,6 +185,16 @@ public final class ViewAttempt implements AutoCloseable {
         return effects.collect(layer);
     }
 
+    /** The sparse files that stand for those which were too large to send. */
+    public Set<Path> placeholders() {
+        return view.withheldFiles();
+    }
+
+    /** Keeps later jobs out of the view, whose files are about to be moved away. */
+    public synchronized void abandon() {
+        abandoned = true;
+    }
+
     /** Call it once the inputs have been released and the outputs collected. */
     @Override
     public synchronized void close() {
@@ -193,6 +204,7 @@ public final class ViewAttempt implements AutoCloseable {
         // An input that was copied is still there, and must not be mistaken for a folder of the view.
         staged.forEach(view.watcher::unwatch);
         boolean known = begun
+                && !abandoned
                 && !view.watcher.hasOverflowed()
                 && view.watcher.touched.stream().allMatch(path -> path.indexOf('\ufffd') < 0 && !isAbove(path));
         views.release(lease, known);

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Runs one task at a time: reads "SCRIPT HOW" lines and answers each with an exit status. Forking a subshell costs a
-# fraction of starting Bash. It first prints where orphans are listed, and answers "survivors" with the ids of the
-# processes that outlive the last task. When standard input closes, because the agent wants the task stopped or has
-# itself been killed, the task's processes are ended and so is this shell.
+# fraction of starting Bash. It first prints the id of the tasks' parent and where orphans are listed. It answers
+# "survivors" with the ids of the processes that outlive the last task. When standard input closes, because the agent
+# wants the task stopped or has itself been killed, the task's processes are ended and so is this shell.
 # Tasks inherit every name here, hence the prefix.
 
 # A task's processes are known by their limit on file locks. Linux ignores it, and it survives setsid and env -i.
@@ -88,7 +88,7 @@ __farflow_serve() {
   set -m
   trap __farflow_stop TERM
   ulimit -S -x "$__farflow_mark"
-  echo "$__farflow_list"
+  echo "$BASHPID $__farflow_list"
   while __farflow_job='' && read -r __farflow_script __farflow_how; do
     if [[ $__farflow_script == survivors ]]; then
       # A process substitution may still be writing an output.

@@ -5,9 +5,11 @@ import dev.farflow.internal.core.cluster.NodeSpec;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.outcome.Remark;
 import dev.farflow.internal.plan.RunSnapshot;
+import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.workflow.Software;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Something that the core wants done. Actions are to be carried out in order. */
 public sealed interface Action {
@@ -32,6 +34,7 @@ public sealed interface Action {
      * @param inPlace the files that it reads where they lie under the site's data
      * @param isolated it gets copies of its inputs, not links
      * @param behind if not 0, it is sent ahead, and waits until fewer than this many plain attempts run on the node
+     * @param redo set if the task was done earlier in this run
      */
     record Start(
             long id,
@@ -41,7 +44,8 @@ public sealed interface Action {
             List<Version> reads,
             Set<Integer> inPlace,
             boolean isolated,
-            int behind)
+            int behind,
+            @Nullable Redo redo)
             implements Order {}
 
     /**
@@ -83,8 +87,12 @@ public sealed interface Action {
             List<Version> outputs,
             double seconds,
             boolean copy,
-            long attempt)
+            long attempt,
+            Wire.@Nullable Usage usage)
             implements Entry {}
+
+    /** Remembers an attempt that began and did not succeed. */
+    record RecordFailure(int task, NodeSpec node, Event.AttemptEnded end) implements Entry {}
 
     /** Remembers that a result now lies in the workflow's folder. */
     record RecordDelivery(int file, Version version) implements Entry {

@@ -13,6 +13,7 @@ import dev.farflow.internal.protocol.Wire;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Something that happened. Attempts, transfers and timers are named by the id of the action that began them. */
 public sealed interface Event {
@@ -102,7 +103,7 @@ public sealed interface Event {
 
     record Heartbeat(int node) implements OfNode {}
 
-    /** The outputs are in declared order, and present only on success. */
+    /** The outputs are in declared order, and present only on success. The core only passes on the usage and the folder. */
     record AttemptEnded(
             long id,
             Wire.AttemptOutcome outcome,
@@ -111,7 +112,9 @@ public sealed interface Event {
             String cause,
             int exitCode,
             String logTail,
-            ViewReport view)
+            ViewReport view,
+            Wire.@Nullable Usage usage,
+            Wire.@Nullable KeptFolder folder)
             implements Event {
         /** The same attempt, whose outputs turn out to be of no use. */
         public AttemptEnded rejected(String why) {
@@ -123,7 +126,9 @@ public sealed interface Event {
                     why,
                     exitCode,
                     logTail,
-                    ViewReport.getDefaultInstance());
+                    ViewReport.getDefaultInstance(),
+                    usage,
+                    null);
         }
     }
 

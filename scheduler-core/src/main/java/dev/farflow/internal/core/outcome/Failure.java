@@ -7,8 +7,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param exitCode that of the task's command, or 0 if it gave none
  * @param logTail the end of the task's log, or empty
+ * @param folderNote a sentence on what became of the task's folder, or empty
  */
-public record Failure(Kind kind, String message, @Nullable String task, int exitCode, String logTail) {
+public record Failure(
+        Kind kind, String message, @Nullable String task, int exitCode, String logTail, String folderNote) {
     public enum Kind {
         /** A command exited with an error. */
         COMMAND,
@@ -20,6 +22,14 @@ public record Failure(Kind kind, String message, @Nullable String task, int exit
         TRANSFER,
         /** A node or its disk let us down. */
         SYSTEM
+    }
+
+    public Failure(Kind kind, String message, @Nullable String task, int exitCode, String logTail) {
+        this(kind, message, task, exitCode, logTail, "");
+    }
+
+    public Failure withFolderNote(String note) {
+        return new Failure(kind, message, task, exitCode, logTail, note);
     }
 
     public static Failure of(Kind kind, String message) {

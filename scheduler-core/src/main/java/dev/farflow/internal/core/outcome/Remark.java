@@ -1,7 +1,7 @@
 package dev.farflow.internal.core.outcome;
 
 /**
- * Something that fails no run, but that the user must know to trust its results. The summary lists remarks by kind.
+ * Something that fails no run, but that the user should know, mostly to trust its results. The summary lists remarks by kind.
  *
  * @param subject the file or task that it is about; of several remarks of one kind about it, the first is kept
  * @param message a whole statement, which names the subject
@@ -22,6 +22,8 @@ public record Remark(Kind kind, String subject, String message) {
         /** Files that a job wrote beside its outputs did not come with them. */
         SIDE_FILES_STAY,
         /** A task that is not repeatable was started more than once. */
-        STARTED_TWICE
+        STARTED_TWICE,
+        /** A kind of task used far more or far less memory or CPU than it asks for. */
+        REQUEST_FAR_OFF
     }
 }

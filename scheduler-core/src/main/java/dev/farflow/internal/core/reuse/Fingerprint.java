@@ -21,6 +21,9 @@ public final class Fingerprint {
     /** Begins those of the {@link #variables} that describe the task's software. */
     public static final String SOFTWARE = "software ";
 
+    /** Begins those that come from the caller's environment. */
+    public static final String INHERITED = "inherit ";
+
     /** Ways in which Bash can read a variable without naming it. */
     private static final Pattern INDIRECTION =
             Pattern.compile("\\b(source|eval|declare|typeset|local|set|compgen)\\b|(^|[\\s;&|({])\\.\\s|\\$\\{!");
@@ -64,7 +67,7 @@ public final class Fingerprint {
         // A value from the caller's environment may be a secret.
         task.command()
                 .inherited()
-                .forEach((name, value) -> lines.add("inherit " + name + "=sha256:" + hash(name + "=" + value)));
+                .forEach((name, value) -> lines.add(INHERITED + name + "=sha256:" + hash(name + "=" + value)));
         if (script.contains("cores")) {
             lines.add("cores=" + task.demand().cores());
         }

@@ -5,6 +5,7 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.core.event.Redo;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
@@ -61,6 +62,9 @@ public final class AttemptResults {
         if (end.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
             succeed(instance, end);
             return;
+        }
+        if (end.outcome() != Wire.AttemptOutcome.HANDED_BACK) {
+            steps.emit(new Action.RecordFailure(instance.task(), instance.node().spec(), end));
         }
         if (lifecycle.isHalted()) {
             instance.enter(TaskState.BLOCKED);
@@ -179,7 +183,7 @@ public final class AttemptResults {
         int[] waiters = again && !copy ? graph.waiters(task) : new int[0];
         if (again) {
             Arrays.stream(changed).forEach(i -> redoReaders(writes[i]));
-            redo(waiters);
+            redo(waiters, new Redo(Redo.Cause.AWAITED_RAN, task));
         } else {
             tasks.setSettled(task, true);
         }
@@ -203,7 +207,8 @@ public final class AttemptResults {
                 end.outputs(),
                 end.seconds(),
                 copy,
-                end.id()));
+                end.id(),
+                end.usage()));
     }
 
     private void rejectRepeat(TaskInstance instance, int differing, Event.AttemptEnded end) {
@@ -234,16 +239,17 @@ public final class AttemptResults {
         if (graph.readers(file).length > 0) {
             steps.tell(graph.path(file) + " came out different; the tasks that descend from it run again");
         }
-        redo(graph.readers(file));
+        redo(graph.readers(file), new Redo(Redo.Cause.ANCESTOR_DIFFERS, file));
     }
 
     /** Takes back these tasks, and all that read from them or wait for them. */
-    private void redo(int[] roots) {
+    private void redo(int[] roots, Redo why) {
         Deque<Integer> stale = new ArrayDeque<>(Ints.asList(roots));
         for (Integer task = stale.poll(); task != null; task = stale.poll()) {
             lifecycle.withdrawAll(task);
             if (tasks.isSettled(task)) {
                 tasks.setSettled(task, false);
+                tasks.of(task).forEach(instance -> instance.redo = why);
                 Arrays.stream(graph.writes(task)).forEach(output -> replace(output, null));
                 stale.addAll(Ints.asList(graph.children(task)));
             }

@@ -1,6 +1,7 @@
 package dev.farflow.internal.core.task;
 
 import dev.farflow.internal.core.cluster.StoreSpec;
+import dev.farflow.internal.core.event.Redo;
 import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
@@ -51,7 +52,10 @@ final class MissingFiles {
             Optional<TaskInstance> nearest = tasks.of(producer).stream()
                     .filter(instance -> instance.state() == TaskState.DONE)
                     .min(Comparator.comparing(instance -> instance.site() != request.site()));
-            nearest.ifPresent(instance -> announce(graph.task(producer), graph.path(file)));
+            nearest.ifPresent(instance -> {
+                instance.redo = new Redo(Redo.Cause.OUTPUT_LOST, file);
+                announce(graph.task(producer), graph.path(file));
+            });
             return nearest;
         }
         return Optional.empty();

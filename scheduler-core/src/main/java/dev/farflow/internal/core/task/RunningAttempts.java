@@ -63,7 +63,8 @@ public final class RunningAttempts {
                 catalog.versions(graph.reads(instance.task())),
                 readInPlace(instance.task(), node),
                 instance.isolated,
-                behind));
+                behind,
+                instance.redo));
     }
 
     private Set<Integer> readInPlace(int task, ClusterNode node) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.StoreSpec;
+import dev.farflow.internal.core.event.Redo;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Task;
 import java.util.ArrayDeque;
@@ -57,6 +58,10 @@ public final class TaskInstance {
     double exceededLimit;
 
     boolean startedOnFreshNode;
+    /** Set once its task is no longer done. */
+    @Nullable
+    Redo redo;
+
     int lostNodes;
     int missingInputs;
     long attempt;

@@ -9,9 +9,11 @@ import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.journal.Digests;
 import dev.farflow.internal.journal.FileQueries;
 import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.journal.KeptFolderTable;
 import dev.farflow.internal.journal.LineageQueries;
 import dev.farflow.internal.journal.PublicationTable;
 import dev.farflow.internal.journal.RecordedOutput;
+import dev.farflow.internal.sandbox.KeptFolders;
 import dev.farflow.internal.state.Logs;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.store.StoreLayout;
@@ -30,7 +32,7 @@ import java.util.TreeSet;
 public final class Cleanup {
     /** What is to be removed. */
     public enum Scope {
-        /** Replicas that no current execution wrote. */
+        /** Replicas that no current execution wrote, and the kept folders of failed tasks. */
         STALE,
         /** Logs, and all replicas but those of results that have no other copy. */
         REPLACEABLE,
@@ -39,6 +41,7 @@ public final class Cleanup {
 
     private final Journal journal;
     private final ListMultimap<Path, String> keysByStore = ArrayListMultimap.create();
+    private final ListMultimap<Path, String> foldersByStore = ArrayListMultimap.create();
     private final List<Path> layers = new ArrayList<>();
     private final List<Path> logs = new ArrayList<>();
     private final Set<String> spared = new TreeSet<>();
@@ -68,6 +71,10 @@ public final class Cleanup {
                 } else if (scope == Scope.REPLACEABLE) {
                     spared.add(path);
                 }
+            });
+            KeptFolders.sizes(root).forEach((name, size) -> {
+                foldersByStore.put(root, name);
+                bytes += size;
             });
             if (scope != Scope.STALE && Files.exists(StoreLayout.logs(root))) {
                 add(logs, StoreLayout.logs(root));
@@ -119,9 +126,16 @@ public final class Cleanup {
         for (Path store : keysByStore.keySet()) {
             StoreLayout.remove(store, keysByStore.get(store));
         }
+        for (Path store : foldersByStore.keySet()) {
+            KeptFolders.remove(store, foldersByStore.get(store));
+        }
         for (Path tree : Iterables.concat(layers, logs)) {
             Trees.delete(tree);
         }
+        KeptFolderTable folders = new KeptFolderTable(journal);
+        folders.all().stream()
+                .filter(row -> row.isLocal() || remote.hasReached(row.site()))
+                .forEach(folders::delete);
         for (long id : executions) {
             journal.forget(id);
         }
@@ -129,7 +143,14 @@ public final class Cleanup {
     }
 
     public long bytes() {
-        return bytes + remote.bytes();
+        return bytes
+                + remote.bytes()
+                + remote.folders().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** How many kept folders of failed tasks go. */
+    public int folders() {
+        return foldersByStore.size() + remote.folders().size();
     }
 
     public int replicas() {

@@ -33,7 +33,11 @@ import org.jspecify.annotations.Nullable;
 public final class SiteCleanup implements AutoCloseable {
     /** A node's store or, with no node, the site's storage. */
     private record Listed(
-            SiteStores stores, Site site, @Nullable Node node, Map<String, Long> sizes) {}
+            SiteStores stores, Site site, @Nullable Node node, Rpc.ReplicaList held) {
+        Map<String, Long> sizes() {
+            return held.getSizesMap();
+        }
+    }
 
     private final List<RecordedSites.Visit> visits = new CopyOnWriteArrayList<>();
     private final Map<String, SiteStores> storesBySite = new ConcurrentHashMap<>();
@@ -73,19 +77,14 @@ public final class SiteCleanup implements AutoCloseable {
                             stores,
                             site,
                             node,
-                            stores.ofNode(node, Rpc.StoreRequest.newBuilder()).getSizesMap()));
+                            stores.ofNode(node, Rpc.StoreRequest.newBuilder().setListFolders(true))));
         }
         // The journal knows the stores on a local site's mounted storage.
         if (site.remote()
                 || SiteStorage.of(site).filter(storage -> !storage.isMounted()).isPresent()) {
             listings.putIfAbsent(
                     List.of(where),
-                    new Listed(
-                            stores,
-                            site,
-                            null,
-                            stores.ofStorage(site, Rpc.StoreRequest.newBuilder())
-                                    .getSizesMap()));
+                    new Listed(stores, site, null, stores.ofStorage(site, Rpc.StoreRequest.newBuilder())));
         }
     }
 
@@ -148,6 +147,17 @@ public final class SiteCleanup implements AutoCloseable {
                 .sum();
     }
 
+    /** The size of each kept folder of a failed task. */
+    List<Long> folders() {
+        return listings.values().stream()
+                .flatMap(listed -> listed.held().getFoldersMap().values().stream())
+                .toList();
+    }
+
+    boolean hasReached(String site) {
+        return storesBySite.containsKey(site);
+    }
+
     int replicas() {
         return listings.values().stream()
                 .mapToInt(listed -> unwanted(listed).size())
@@ -159,6 +169,7 @@ public final class SiteCleanup implements AutoCloseable {
         for (Listed listed : listings.values()) {
             Rpc.StoreRequest.Builder request = Rpc.StoreRequest.newBuilder()
                     .addAllRemove(unwanted(listed).keySet())
+                    .addAllRemoveFolders(listed.held().getFoldersMap().keySet())
                     .setRemoveLogs(logsToo);
             if (listed.node() == null) {
                 listed.stores().ofStorage(listed.site(), request);

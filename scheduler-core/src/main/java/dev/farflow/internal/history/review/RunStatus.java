@@ -33,8 +33,19 @@ public record RunStatus(
         long ran,
         List<TaskState> unfinished) {
 
-    /** The state is running, waiting, failed or done. A failure of the run as a whole has no task. */
-    public record TaskState(@Nullable String task, String state, String detail) {
+    /**
+     * The state is running, waiting, failed, stopped or done. A failure of the run as a whole has no task. Only a task
+     * that the user names has details.
+     */
+    public record TaskState(
+            @Nullable String task,
+            String state,
+            String detail,
+            @Nullable TaskDetails details) {
+        public TaskState(@Nullable String task, String state, String detail) {
+            this(task, state, detail, null);
+        }
+
         boolean isNamed(String name) {
             return task != null && (task.equals(name) || task.startsWith(name + "["));
         }
@@ -98,6 +109,7 @@ public record RunStatus(
             String detail = "in run " + done.run() + ", on " + done.node() + " at site " + done.site();
             known.putIfAbsent(done.task(), new TaskState(done.task(), "done", detail));
         }
+        TaskDetails.addTo(known, journal, this, name);
         List<TaskState> named =
                 known.values().stream().filter(task -> task.isNamed(name)).toList();
         if (named.isEmpty()) {
