@@ -3,13 +3,11 @@ package dev.farflow.internal.cli;
 import dev.farflow.internal.coordinator.RunError;
 import dev.farflow.internal.detach.Attachment;
 import dev.farflow.internal.detach.Ending;
-import dev.farflow.internal.history.review.RunStatus;
 import dev.farflow.internal.output.LiveView;
 import dev.farflow.internal.output.StatusSummary;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,7 +44,7 @@ final class AttachCommand implements Subcommand {
             throw e;
         }
         if (ending.isEmpty()) {
-            return summarise(invocation, state);
+            return summarise(invocation);
         } else if (ending.get().status().equals("cancelled") && Files.exists(state.detachedRun())) {
             // It is the bringing of the results that was interrupted.
             return detached(invocation);
@@ -63,11 +61,10 @@ final class AttachCommand implements Subcommand {
     }
 
     /** A run that was not detached has given its report to the command that waited for it. */
-    private int summarise(Invocation invocation, StateFolder state) throws IOException {
-        RunStatus status = records.consult(invocation, journal -> RunStatus.read(journal, state));
-        StatusSummary summary = new StatusSummary(status, List.of());
+    private int summarise(Invocation invocation) throws IOException {
+        StatusSummary summary = StatusCommand.summary(invocation, records, "");
         records.print(invocation, summary::text, summary::writeJson);
-        return switch (status.state()) {
+        return switch (summary.status().state()) {
             case "succeeded" -> Main.SUCCEEDED;
             case "cancelled" -> Main.INTERRUPTED;
             default -> Main.FAILED;

@@ -1,9 +1,11 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.history.review.RunStatus;
+import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.detach.RunAccess;
+import dev.farflow.internal.detach.StatusAnswer;
 import dev.farflow.internal.output.StatusSummary;
 import java.io.IOException;
-import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -21,11 +23,18 @@ final class StatusCommand implements Subcommand {
 
     @Override
     public int execute(Invocation invocation) throws IOException {
-        StatusSummary summary = records.consult(invocation, journal -> {
-            RunStatus status = RunStatus.read(journal, records.state(invocation));
-            return new StatusSummary(status, task == null ? List.of() : status.tasksNamed(journal, task));
-        });
+        StatusSummary summary = summary(invocation, records, Objects.toString(task, ""));
         records.print(invocation, summary::text, summary::writeJson);
         return Main.SUCCEEDED;
+    }
+
+    /** The name is empty for the run as a whole. */
+    static StatusSummary summary(Invocation invocation, RecordOptions records, String name) throws IOException {
+        try (RunAccess run = RunAccess.to(records.state(invocation))) {
+            Overview.Selection selection =
+                    new Overview.Selection(name, records.json ? Integer.MAX_VALUE : StatusSummary.MOST_OF_A_STATE);
+            StatusAnswer answer = run.status(selection).orElseThrow(() -> records.nothingRecorded(invocation));
+            return new StatusSummary(answer, run.site().orElse(null));
+        }
     }
 }

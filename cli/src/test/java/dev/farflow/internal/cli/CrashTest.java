@@ -59,7 +59,7 @@ class CrashTest extends WorkspaceTest {
             List<String> recorded = Journal.consult(
                             StateFolder.in(crashed.folder),
                             journal -> new RunQueries(journal)
-                                    .finishedTasks().stream()
+                                    .finishedTasks("").stream()
                                             .map(RunQueries.FinishedTask::task)
                                             .toList())
                     .orElse(List.of());

@@ -27,9 +27,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -307,9 +309,13 @@ final class Coordinator {
             return List.of();
         }
         ReuseForecast forecast = scan.forecast();
+        Set<@Nullable String> failed = resumption.earlier().outcome().failures().stream()
+                .map(Failure::task)
+                .collect(Collectors.toSet());
         return IntStream.range(0, scan.graph.taskCount())
-                .filter(task ->
-                        !forecast.isReused(task) && forecast.lostOutput(task).isEmpty())
+                .filter(task -> failed.contains(scan.graph.task(task).id())
+                        || (!forecast.isReused(task)
+                                && forecast.lostOutput(task).isEmpty()))
                 .boxed()
                 .toList();
     }

@@ -3,6 +3,7 @@ package dev.farflow.internal.coordinator;
 import dev.farflow.internal.core.Overview;
 import dev.farflow.internal.core.Scheduler;
 import dev.farflow.internal.history.review.LiveStatus;
+import dev.farflow.internal.history.review.RunStatus;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.LiveCopy;
 import dev.farflow.internal.json.RecordJson;
@@ -15,6 +16,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.function.DoubleSupplier;
@@ -69,6 +72,7 @@ final class Enquiries implements EnquiryServer.Handler {
             case STATUS ->
                 Files.writeString(
                         file, RecordJson.format(status(RecordJson.parse(enquiry.text(), Overview.Selection.class))));
+            case TASKS -> Files.writeString(file, RecordJson.format(tasksNamed(enquiry.text())));
             case LOGS -> {
                 agents.refreshLogs(new Overview.Selection(enquiry.text(), Integer.MAX_VALUE)::includes);
                 Files.createFile(file);
@@ -80,22 +84,38 @@ final class Enquiries implements EnquiryServer.Handler {
         }
     }
 
-    private LiveCopy.Unfinished unfinished() throws IOException {
+    private interface Question<T> {
+        T ask(Scheduler scheduler) throws IOException, InterruptedException;
+    }
+
+    /** Asks while the core and the journal stand still and agree. Empty before the run's first task and after its last. */
+    private <T> Optional<T> betweenEvents(Question<T> question) throws IOException, InterruptedException {
         Core now = core;
         if (now == null) {
-            return LiveCopy.Unfinished.NONE;
+            return Optional.empty();
         }
         now.lock().lock();
         try {
+            // What follows the last task is written without the lock, and must not be committed in part.
             if (now.scheduler().isFinished()) {
-                // What follows the last task is written without the lock, and must not be committed in part.
-                return LiveCopy.Unfinished.NONE;
+                return Optional.empty();
             }
             journal.commit();
-            return new LiveCopy.Unfinished(now.scheduler().waits(), journal.lastExecution());
+            return Optional.of(question.ask(now.scheduler()));
         } finally {
             now.lock().unlock();
         }
+    }
+
+    private LiveCopy.Unfinished unfinished() throws IOException, InterruptedException {
+        return betweenEvents(scheduler -> new LiveCopy.Unfinished(scheduler.waits(), journal.lastExecution()))
+                .orElse(LiveCopy.Unfinished.NONE);
+    }
+
+    private List<RunStatus.TaskState> tasksNamed(String name) throws IOException, InterruptedException {
+        return betweenEvents(scheduler -> RunStatus.of(status(new Overview.Selection(name, Integer.MAX_VALUE)))
+                        .findTasks(journal, name))
+                .orElse(List.of());
     }
 
     private LiveStatus status(Overview.Selection selection) throws InterruptedException {

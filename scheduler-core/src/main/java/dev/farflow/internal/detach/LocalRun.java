@@ -68,6 +68,11 @@ record LocalRun(StateFolder state) implements RunAccess {
     }
 
     @Override
+    public Optional<StatusAnswer> status(Overview.Selection selection) throws IOException {
+        return StatusAnswer.read(this, selection);
+    }
+
+    @Override
     public <T> Optional<T> consult(Journal.Query<T> query) throws IOException {
         return Journal.consult(state, query);
     }

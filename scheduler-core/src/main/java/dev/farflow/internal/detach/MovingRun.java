@@ -64,6 +64,11 @@ final class MovingRun implements RunAccess {
     }
 
     @Override
+    public Optional<StatusAnswer> status(Overview.Selection selection) throws IOException {
+        return ask(run -> run.status(selection));
+    }
+
+    @Override
     public <T> Optional<T> consult(Journal.Query<T> query) throws IOException {
         return ask(run -> run.consult(query));
     }

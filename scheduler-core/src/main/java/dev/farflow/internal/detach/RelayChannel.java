@@ -36,7 +36,8 @@ final class RelayChannel {
     /** What home asks of a relay. */
     enum Operation {
         STANDING,
-        /** Answered with whether there is a journal, and then with it. */
+        STATUS,
+        /** Answered with whether the run is under way, and then with a copy of the journal. */
         JOURNAL,
         LOGS,
         READ_LOG,

@@ -36,6 +36,8 @@ import java.util.Map;
 public final class RelayMain {
     static final String STATE = "state";
     static final String METIS = "libmetis.so";
+    static final int FAILED = 1;
+    static final int BAD_INPUT = 2;
 
     /** A laptop that is closed does not end its connections. */
     private static final Duration IDLE_LIMIT = Duration.ofMinutes(10);
@@ -63,9 +65,10 @@ public final class RelayMain {
         } catch (EOFException e) {
             System.exit(0);
         } catch (IOException | InterruptedException | RuntimeException e) {
-            System.err.println(RunError.of(e).message());
+            RunError error = RunError.of(e);
+            System.err.println(error.message());
+            System.exit(error.kind() == RunError.Kind.INPUT ? BAD_INPUT : FAILED);
         }
-        System.exit(1);
     }
 
     private void serve() throws IOException, InterruptedException {
@@ -86,6 +89,9 @@ public final class RelayMain {
         String text = Iterables.getFirst(request.texts(), "");
         switch (request.operation()) {
             case STANDING -> home.send(run.standing(new Overview.Selection(text, (int) request.number())));
+            case STATUS ->
+                home.send(run.status(new Overview.Selection(text, (int) request.number()))
+                        .orElseThrow(this::noJournal));
             case JOURNAL -> sendJournal();
             case LOGS -> home.send(run.logs(text).toArray(RunAccess.Log[]::new));
             case READ_LOG -> home.sendBytes(run.readLog(text, request.number()));
@@ -121,12 +127,16 @@ public final class RelayMain {
                         journal.copyTo(copy);
                         return journal.isLive();
                     })
-                    .orElseThrow(() -> new NoSuchFileException(state.journal().toString()));
+                    .orElseThrow(this::noJournal);
             home.send(live);
             home.sendTree(new TreeReader(copy), () -> false);
         } finally {
             Files.deleteIfExists(copy);
         }
+    }
+
+    private IOException noJournal() {
+        return new NoSuchFileException(state.journal().toString());
     }
 
     private void put(Path path, String digest, String name) throws IOException {

@@ -85,11 +85,15 @@ final class RemoteRun implements RunAccess {
         }
     }
 
-    /** A relay that fails says why, and exits with 1. Otherwise it is the connection that has failed. */
+    /** A relay that fails says why. Otherwise it is the connection that has failed. */
     private IOException failure(Relay used, IOException cause) {
         String said = used.errors().text();
         try {
-            if (used.process().waitFor(1, TimeUnit.SECONDS) && used.process().exitValue() == 1) {
+            int exitCode =
+                    used.process().waitFor(1, TimeUnit.SECONDS) ? used.process().exitValue() : 0;
+            if (exitCode == RelayMain.BAD_INPUT) {
+                throw new BadInputException(said);
+            } else if (exitCode == RelayMain.FAILED) {
                 return new IOException("site " + placement.site() + ": " + said, cause);
             }
         } catch (InterruptedException e) {
@@ -145,6 +149,12 @@ final class RemoteRun implements RunAccess {
     @Override
     public Standing standing(Overview.Selection selection) throws IOException {
         return ask(new Request(Operation.STANDING, List.of(selection.name()), selection.most()), Standing.class);
+    }
+
+    @Override
+    public Optional<StatusAnswer> status(Overview.Selection selection) throws IOException {
+        return Optional.of(
+                ask(new Request(Operation.STATUS, List.of(selection.name()), selection.most()), StatusAnswer.class));
     }
 
     @Override

@@ -27,6 +27,9 @@ public interface RunAccess extends Closeable {
 
     Standing standing(Overview.Selection selection) throws IOException;
 
+    /** With the selected tasks in full, if the selection has a name. Empty if no run is recorded. */
+    Optional<StatusAnswer> status(Overview.Selection selection) throws IOException;
+
     /** As {@link Journal#consult}. */
     <T> Optional<T> consult(Journal.Query<T> query) throws IOException;
 

@@ -17,7 +17,7 @@ public final class AttemptTable {
     public static final String FIRST_RUN = "it has not succeeded before";
 
     /** Selects the task whose id is the first argument, and the tasks of that key. */
-    private static final String NAMED = " (task = ?1 OR (task >= ?1 || '[' AND task < ?1 || '\\'))";
+    static final String NAMED = " (task = ?1 OR (task >= ?1 || '[' AND task < ?1 || '\\'))";
 
     private static final String ATTEMPTS = """
             SELECT task, run, 'succeeded', '', site, node, ended, seconds, reason, cpu_millis, peak_bytes

@@ -113,12 +113,14 @@ public final class RunQueries {
                         row -> new Waits.Wait(row.getString(1), row.getString(2), row.getString(3)));
     }
 
-    /** Of all runs, the newest first. */
-    public List<FinishedTask> finishedTasks() throws IOException {
+    /** Of all runs, the newest first: the task with this id or those of this key, or for an empty name all. */
+    public List<FinishedTask> finishedTasks(String name) throws IOException {
         return journal.read()
                 .list(
-                        "SELECT task, run, site, node FROM executions WHERE current ORDER BY id DESC",
-                        row -> new FinishedTask(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)));
+                        "SELECT task, run, site, node FROM executions WHERE current AND"
+                                + (name.isEmpty() ? " ?1 = ''" : AttemptTable.NAMED) + " ORDER BY id DESC",
+                        row -> new FinishedTask(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)),
+                        name);
     }
 
     /** Of the run's executions that are still current. */

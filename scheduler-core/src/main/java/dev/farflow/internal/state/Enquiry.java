@@ -29,6 +29,8 @@ public record Enquiry(Kind kind, String text) {
         /** A copy of the journal. */
         JOURNAL,
         STATUS,
+        /** All that is known of the named tasks. The answer is an empty list if only a copy of the journal can tell. */
+        TASKS,
         /** That the logs of the named running tasks be brought up to date. */
         LOGS,
         CANCEL

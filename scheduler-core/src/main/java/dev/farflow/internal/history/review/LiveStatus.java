@@ -15,8 +15,6 @@ import java.util.Optional;
  */
 public record LiveStatus(
         long run, String workflow, Instant started, double elapsedSeconds, String stage, Overview overview) {
-    /** As many tasks of each state as a summary shows. */
-    public static final Overview.Selection SUMMARY = new Overview.Selection("", 10);
 
     /** The stage until the run has its tasks, before which the overview is empty. */
     public static final String STARTING = "starting";
@@ -26,10 +24,6 @@ public record LiveStatus(
     }
 
     /** Empty if no run is under way. */
-    public static Optional<LiveStatus> of(StateFolder state) throws IOException {
-        return of(state, SUMMARY);
-    }
-
     public static Optional<LiveStatus> of(StateFolder state, Overview.Selection selection) throws IOException {
         Optional<String> answer = new Enquiry(Enquiry.Kind.STATUS, RecordJson.format(selection)).ask(state);
         return answer.isEmpty() ? Optional.empty() : Optional.of(RecordJson.parse(answer.get(), LiveStatus.class));

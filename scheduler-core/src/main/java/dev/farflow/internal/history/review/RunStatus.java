@@ -2,6 +2,8 @@ package dev.farflow.internal.history.review;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.core.Waits;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.RunQueries;
@@ -10,9 +12,12 @@ import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param ended null while it runs, and if it was killed
  * @param ran how many of its tasks have run and succeeded
  * @param unfinished what runs, waits or has failed; after a run, only what failed
+ * @param unlisted by state, how many further tasks are unfinished
  */
 public record RunStatus(
         long run,
@@ -31,7 +37,8 @@ public record RunStatus(
         @Nullable Instant ended,
         int total,
         long ran,
-        List<TaskState> unfinished) {
+        List<TaskState> unfinished,
+        Map<String, Integer> unlisted) {
 
     /**
      * The state is running, waiting, failed, stopped or done. A failure of the run as a whole has no task. Only a task
@@ -82,7 +89,50 @@ public record RunStatus(
                 stored.ended(),
                 stored.tasks(),
                 queries.tasksSucceeded(run),
-                unfinished);
+                unfinished,
+                Map.of());
+    }
+
+    /** A failed task has its failure's message, once the run has that. */
+    public static RunStatus of(LiveStatus live) {
+        Overview overview = live.overview();
+        Map<String, Integer> unlisted = new HashMap<>(overview.counts());
+        Map<@Nullable String, String> messages = new HashMap<>();
+        overview.failures().forEach(failure -> messages.putIfAbsent(failure.task(), failure.message()));
+        List<TaskState> unfinished = new ArrayList<>();
+        for (Waits.Wait wait : overview.tasks()) {
+            unlisted.merge(wait.state(), -1, Integer::sum);
+            unfinished.add(new TaskState(
+                    wait.task(),
+                    wait.state(),
+                    wait.state().equals("failed") ? messages.getOrDefault(wait.task(), wait.reason()) : wait.reason()));
+        }
+        if (messages.containsKey(null)) {
+            unfinished.add(new TaskState(null, "failed", messages.get(null)));
+        }
+        // A run that has no plan yet has every task before it.
+        unlisted.merge(
+                "waiting",
+                live.isStarting() && overview.counts().isEmpty()
+                        ? overview.progress().total()
+                        : 0,
+                Integer::sum);
+        return new RunStatus(
+                live.run(),
+                live.workflow(),
+                "running",
+                live.started(),
+                null,
+                overview.progress().total(),
+                overview.ran(),
+                unfinished,
+                unlisted);
+    }
+
+    /** How many of its tasks are in this state. */
+    public long count(String wanted) {
+        return unlisted.getOrDefault(wanted, 0)
+                + inState(wanted).stream().filter(task -> task.task() != null).count();
     }
 
     public boolean isUnderWay() {
@@ -99,23 +149,37 @@ public record RunStatus(
      * @throws BadInputException with a suggestion, if there is none
      */
     public List<TaskState> tasksNamed(Journal journal, String name) throws IOException {
+        List<TaskState> named = findTasks(journal, name);
+        if (named.isEmpty()) {
+            List<String> known = Stream.concat(
+                            unfinished.stream().map(TaskState::task).filter(Objects::nonNull),
+                            new RunQueries(journal).finishedTasks("").stream().map(RunQueries.FinishedTask::task))
+                    .toList();
+            throw new BadInputException("no task " + Spelling.quote(name) + " has finished here or is under way"
+                    + Spelling.suggest(name, known));
+        }
+        return named;
+    }
+
+    /** As {@link #tasksNamed}, and empty if there is none. It reads only those tasks' rows. */
+    public List<TaskState> findTasks(Journal journal, String name) throws IOException {
         Map<String, TaskState> known = new LinkedHashMap<>();
         for (TaskState task : unfinished) {
             if (task.task() != null) {
                 known.put(task.task(), task);
             }
         }
-        for (RunQueries.FinishedTask done : new RunQueries(journal).finishedTasks()) {
+        for (RunQueries.FinishedTask done : new RunQueries(journal).finishedTasks(name)) {
             String detail = "in run " + done.run() + ", on " + done.node() + " at site " + done.site();
             known.putIfAbsent(done.task(), new TaskState(done.task(), "done", detail));
         }
         TaskDetails.addTo(known, journal, this, name);
-        List<TaskState> named =
-                known.values().stream().filter(task -> task.isNamed(name)).toList();
-        if (named.isEmpty()) {
-            throw new BadInputException("no task " + Spelling.quote(name) + " has finished here or is under way"
-                    + Spelling.suggest(name, known.keySet()));
-        }
-        return named;
+        return known.values().stream().filter(task -> task.isNamed(name)).toList();
+    }
+
+    /** The same for a run that only seems killed. Its other tasks count as waiting. */
+    public RunStatus asUnderWay() {
+        return new RunStatus(run, workflow, "running", started, null, total, ran, unfinished, Map.of("waiting", (int)
+                (total - ran)));
     }
 }
