@@ -4,6 +4,6 @@
 set -euo pipefail
 builtin cd "$__farflow_start_in"
 source "$__farflow_kept/variables"
-# An attempt starts without its outputs. With a closing slash, rm would empty what a link points to.
-rm -rf -- "${outputs[@]%/}"
+# An attempt starts without its outputs. A closing slash would have rm empty what a link points to. An image may lack rm.
+if type rm &>/dev/null; then rm -rf -- "${outputs[@]%/}"; fi
 eval -- "$(<"$__farflow_kept/command")" </dev/null
