@@ -46,8 +46,8 @@ class KeptFolderTest extends WorkspaceTest {
                   env: {COLOUR: "red $(false)"}
                   run: mkdir out; echo half >out/part; echo index >set/a.idx; mv "$input" moved; [[ -e fixed ]] || exit 3; echo $TOKEN
                 """);
-        Workspace.Result run =
-                here.start(Map.of("TOKEN", "secret"), here.runArguments()).finish();
+        Workspace.Result run = here.start(List.of("env", "TOKEN=secret"), QUICK, here.runArguments())
+                .finish();
         assertThat(run.err()).contains("exit code 3", "Its folder is kept: farflow shell 't'");
 
         Workspace.Result seen = shell(
@@ -66,6 +66,12 @@ class KeptFolderTest extends WorkspaceTest {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
                     .endsWith("------");
         }
+
+        Files.move(here.path(".farflow"), here.path("moved"));
+        assertThat(here.start(QUICK, "shell", "t", "--state", "moved", "--", "true")
+                        .finish()
+                        .err())
+                .contains("works only there");
     }
 
     @Test

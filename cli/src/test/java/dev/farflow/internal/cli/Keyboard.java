@@ -17,7 +17,9 @@ record Keyboard(Workspace here, Workspace.Running running) {
     static Keyboard start(Workspace here, List<String> prefix, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(prefix);
         command.addAll(List.of("bash", "-c", AT_A_TERMINAL, "-"));
-        return new Keyboard(here, here.start(command, Map.of("TERM", "dumb"), arguments));
+        return new Keyboard(
+                here,
+                here.start(command, Map.of("TERM", "dumb", "FARFLOW_JAVA_OPTS", "-XX:TieredStopAtLevel=1"), arguments));
     }
 
     void type(String keys) throws IOException {

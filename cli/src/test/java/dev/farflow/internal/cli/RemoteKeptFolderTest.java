@@ -59,11 +59,12 @@ class RemoteKeptFolderTest extends TestbedTest {
         assertThat(count(area.scratchOf("a1"))).isOne();
         assertThat(start("clean").finish().succeeded().out()).contains("1 kept folder");
         assertThat(count(area.scratchOf("a1"))).isZero();
+
+        checkThatOneOnABatchJobsOwnDiskIsNotPromised();
     }
 
-    @Test
-    void oneOnABatchJobsOwnDiskIsNotPromised() throws Exception {
-        build("--sites", "b", "--slurm", "b");
+    /** It shares the testbed, which takes long to start. */
+    private void checkThatOneOnABatchJobsOwnDiskIsNotPromised() throws Exception {
         sites("b: {ssh: b, setup: QUICK, slots: 1, scratch: %s/scratch, slurm: {}}".formatted(area.folder()));
         here.workflow("t: {outputs: [x], run: 'echo $HOSTNAME >$here/host; exit 3'}");
 

@@ -8,8 +8,8 @@ if [[ -e ${farflow_confined?} ]]; then
 fi
 unset BASH_ENV
 set -- "$BASH" "${farflow_enter?}" "$@"
-if [[ ${farflow_size?} ]] && ! script --version &>/dev/null; then
-  echo "farflow: $HOSTNAME lacks util-linux's script program, so there is no terminal and no prompt" >&2
+if [[ ${farflow_size?} ]] && ! SHELL=$BASH script -qec : /dev/null </dev/null &>/dev/null; then
+  echo "farflow: util-linux's script is missing on $HOSTNAME or cannot make a terminal, so there is no prompt" >&2
   farflow_size=
 fi
 if [[ ! $farflow_size ]]; then

@@ -11,6 +11,10 @@ __farflow_copy() {
   { cp "$2" --remove-destination "$1/." work/ && rm -rf "$1"; } || echo "farflow: some of its inputs are missing or incomplete" >&2
 }
 
+if [[ ! $0 -ef $__farflow_kept/enter ]]; then
+  echo "farflow: this folder was kept as $__farflow_kept, and works only there; run the task again to get a new one" >&2
+  exit 1
+fi
 builtin cd "$__farflow_kept" || exit
 {
   flock 9 2>/dev/null

@@ -13,6 +13,8 @@ set +a
 if [[ $- == *i* ]]; then
   # This shell has not read the user's settings, and would cut their own history short.
   HISTFILE=$__farflow_kept/history
+  # Apptainer sets one that would replace the prompt.
+  unset PROMPT_COMMAND
   PS1='(failed task) \W\$ '
   echo "This is the task's folder. Type rerun to remove its outputs and run its command, which is in \$FARFLOW_COMMAND."
 else
