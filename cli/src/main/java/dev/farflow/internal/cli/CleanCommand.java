@@ -47,7 +47,7 @@ final class CleanCommand implements Subcommand {
             throw records.nothingRecorded(invocation);
         }
         Cleanup.Scope scope = force ? Cleanup.Scope.EVERYTHING : all ? Cleanup.Scope.REPLACEABLE : Cleanup.Scope.STALE;
-        try (FolderLock lock = FolderLock.takeForRun(state, "farflow clean");
+        try (FolderLock lock = FolderLock.takeFor(state, "farflow clean");
                 Journal journal = dryRun ? Journal.openReadOnly(state) : Journal.open(state);
                 SiteCleanup remote = new SiteCleanup()) {
             Path named = sites.resolve(invocation);

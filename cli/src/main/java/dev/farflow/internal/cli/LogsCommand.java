@@ -51,7 +51,7 @@ final class LogsCommand implements Subcommand {
     }
 
     private BadInputException noLog(RunAccess run, StateFolder state, Invocation invocation) throws IOException {
-        LiveStatus live = run.standing(new Overview.Selection(task, 1)).live();
+        LiveStatus live = run.current(new Overview.Selection(task, 1)).live();
         if (live != null && !live.overview().tasks().isEmpty()) {
             Waits.Wait wait = live.overview().tasks().get(0);
             return new BadInputException("task " + wait.task() + " has printed nothing yet, and is " + wait.state()

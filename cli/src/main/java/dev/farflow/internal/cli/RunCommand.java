@@ -7,15 +7,18 @@ import dev.farflow.internal.coordinator.RunError;
 import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Submission;
+import dev.farflow.internal.detach.CurrentRun;
 import dev.farflow.internal.detach.Detacher;
 import dev.farflow.internal.detach.EndCommand;
 import dev.farflow.internal.detach.Ending;
-import dev.farflow.internal.detach.Standing;
+import dev.farflow.internal.detach.HomeTakeover;
 import dev.farflow.internal.output.Console;
 import dev.farflow.internal.output.DetachedSummary;
 import dev.farflow.internal.output.DryRun;
 import dev.farflow.internal.pegasus.PegasusFile;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
@@ -67,10 +70,7 @@ final class RunCommand implements Subcommand {
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         StateFolder state = workflow.state(invocation);
         if (dryRun) {
-            preview(
-                    submission(runnable(workflow.problemToPreview(invocation), invocation)),
-                    state,
-                    invocation.console());
+            preview(submission(invocation, workflow.platform(invocation)), state, invocation.console());
             return Main.SUCCEEDED;
         }
         return detach || site != null ? detach(invocation, state) : attend(invocation, state);
@@ -106,17 +106,23 @@ final class RunCommand implements Subcommand {
 
     private int detach(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
         Submission submission = load(invocation);
+        // A takeover leaves out the site that is gone, and then nothing can be put there.
+        String place = site != null
+                        && isRemote(workflow.platform(invocation), site)
+                        && !isRemote(submission.problem().platform(), site)
+                ? null
+                : site;
         AtomicBoolean cancelled = new AtomicBoolean();
         invocation.interrupts().onSignal(() -> cancelled.set(true));
-        Standing standing = Detacher.start(submission, state, site, onEnd, invocation.console()::error, cancelled);
+        CurrentRun current = Detacher.start(submission, state, place, onEnd, invocation.console()::error, cancelled);
         EndingPrinter printer = new EndingPrinter(invocation.console(), state, workflow.planning.json);
-        Ending ending = standing.ending();
+        Ending ending = current.ending();
         if (ending != null && ending.error() != null) {
             return printer.print(ending);
         }
         DetachedSummary summary = new DetachedSummary(
                 submission.problem(),
-                site,
+                place,
                 ending != null,
                 state.equals(StateFolder.in(invocation.folder())) ? null : state.path());
         if (workflow.planning.json) {
@@ -127,11 +133,20 @@ final class RunCommand implements Subcommand {
         return Main.SUCCEEDED;
     }
 
-    private Submission load(Invocation invocation) throws IOException, InterruptedException {
-        return submission(runnable(workflow.problemToRun(invocation), invocation));
+    private static boolean isRemote(Platform platform, String site) {
+        return platform.findSite(site).filter(Site::remote).isPresent();
     }
 
-    private Problem runnable(Problem problem, Invocation invocation) {
+    private Submission load(Invocation invocation) throws IOException, InterruptedException {
+        return HomeTakeover.load(
+                workflow.state(invocation),
+                workflow.platform(invocation),
+                platform -> submission(invocation, platform),
+                invocation.console()::error);
+    }
+
+    private Submission submission(Invocation invocation, Platform platform) throws IOException, InterruptedException {
+        Problem problem = workflow.problemToRun(invocation, platform);
         if (problem.workflow().isTrace() && isPegasus(invocation)) {
             throw new BadInputException(
                     workflow.file
@@ -140,10 +155,7 @@ final class RunCommand implements Subcommand {
             throw new BadInputException(workflow.file
                     + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");
         }
-        return problem;
-    }
 
-    private Submission submission(Problem problem) {
         return new Submission(problem, workflow.planOptions())
                 .replanning(!workflow.planning.noReplan)
                 .keepingGoing(keepGoing)

@@ -1,7 +1,6 @@
 package dev.farflow.internal.cli;
 
 import dev.farflow.internal.coordinator.WorkflowLoader;
-import dev.farflow.internal.detach.HomeTakeover;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
@@ -81,23 +80,14 @@ final class WorkflowOptions {
     }
 
     Problem problem(Invocation invocation) throws IOException, InterruptedException {
-        return loader(invocation).toPlan(planning.platform(invocation, Platform::local));
+        return loader(invocation).toPlan(platform(invocation));
     }
 
-    /** For a dry run, which changes nothing. */
-    Problem problemToPreview(Invocation invocation) throws IOException, InterruptedException {
-        return checked(invocation, planning.platform(invocation, Platform::local));
+    Platform platform(Invocation invocation) {
+        return planning.platform(invocation, Platform::local);
     }
 
-    Problem problemToRun(Invocation invocation) throws IOException, InterruptedException {
-        return HomeTakeover.load(
-                state(invocation),
-                planning.platform(invocation, Platform::local),
-                platform -> checked(invocation, platform),
-                invocation.console()::error);
-    }
-
-    private Problem checked(Invocation invocation, Platform platform) throws IOException, InterruptedException {
+    Problem problemToRun(Invocation invocation, Platform platform) throws IOException, InterruptedException {
         Problem problem = loader(invocation).toRun(platform);
         if (!problem.workflow().isTrace()) {
             sources(invocation, problem.workflow()).checkResults(problem.workflow());

@@ -2,8 +2,8 @@ package dev.farflow.internal.output;
 
 import dev.farflow.internal.core.Overview;
 import dev.farflow.internal.core.Waits;
+import dev.farflow.internal.detach.CurrentRun;
 import dev.farflow.internal.detach.RunAccess;
-import dev.farflow.internal.detach.Standing;
 import dev.farflow.internal.history.inventory.WholeLogs;
 import dev.farflow.internal.history.review.LiveStatus;
 import java.io.IOException;
@@ -44,9 +44,9 @@ public final class LogPrinter {
     /** Returns when none of the tasks is running or waiting, with whether there was any such log. */
     public boolean follow() throws IOException, InterruptedException {
         while (true) {
-            Standing standing = run.standing(new Overview.Selection(name, Integer.MAX_VALUE));
-            LiveStatus live = standing.live();
-            if (!standing.isUnderWay()) {
+            CurrentRun current = run.current(new Overview.Selection(name, Integer.MAX_VALUE));
+            LiveStatus live = current.live();
+            if (!current.isUnderWay()) {
                 return print();
             } else if (live != null && !live.isStarting()) {
                 List<Waits.Wait> unfinished = live.overview().tasks().stream()

@@ -1,8 +1,8 @@
 package dev.farflow.internal.output;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.farflow.internal.detach.CurrentRun;
 import dev.farflow.internal.detach.Ending;
-import dev.farflow.internal.detach.Standing;
 import dev.farflow.internal.detach.StatusAnswer;
 import dev.farflow.internal.history.review.LiveStatus;
 import dev.farflow.internal.history.review.RunStatus;
@@ -48,19 +48,19 @@ public record StatusSummary(StatusAnswer answer, @Nullable String site) {
 
     /** What the user should know of a run that is detached or was killed. */
     private Optional<String> advice() {
-        Standing standing = answer.standing();
-        Ending ending = standing.ending();
-        LiveStatus live = standing.live();
+        CurrentRun current = answer.current();
+        Ending ending = current.ending();
+        LiveStatus live = current.live();
         if (live != null && !live.stage().isEmpty()) {
             return Optional.of("It is " + live.stage() + ".");
-        } else if (standing.phase() == Standing.Phase.DETACHED && live == null && status().isUnderWay()) {
+        } else if (current.phase() == CurrentRun.Phase.DETACHED && live == null && status().isUnderWay()) {
             return Optional.of("Its coordinator is being started.");
-        } else if (standing.phase() == Standing.Phase.KILLED) {
+        } else if (current.phase() == CurrentRun.Phase.KILLED) {
             return Optional.of(
                     "Its coordinator has died; farflow attach starts it again, and farflow cancel ends the run.");
         } else if (ending != null && ending.error() != null && !ending.status().equals("cancelled")) {
             return Optional.of("It stopped: " + ending.error().message());
-        } else if (standing.phase() == Standing.Phase.UNCOLLECTED || (site != null && ending != null)) {
+        } else if (current.phase() == CurrentRun.Phase.UNCOLLECTED || (site != null && ending != null)) {
             return Optional.of("What it made waits at the sites; farflow attach brings the results.");
         }
         return answer.hasAgents() && status().state().equals("killed")
@@ -81,7 +81,7 @@ public record StatusSummary(StatusAnswer answer, @Nullable String site) {
                                 / 1000.0)
                 : status().isUnderWay()
                         ? "is under way"
-                        : answer.standing().phase() == Standing.Phase.NONE
+                        : answer.current().phase() == CurrentRun.Phase.NONE
                                 ? "was killed; the same command carries on"
                                 : "was cut short";
         StringJoiner counts = new StringJoiner(", ").add(status().ran() + " ran");

@@ -2,8 +2,8 @@ package dev.farflow.internal.watch;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.core.Overview;
+import dev.farflow.internal.detach.CurrentRun;
 import dev.farflow.internal.detach.RunAccess;
-import dev.farflow.internal.detach.Standing;
 import dev.farflow.internal.history.review.LiveStatus;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.RunQueries;
@@ -25,7 +25,7 @@ public final class FolderSource implements RunSource, Closeable {
 
     private final StateFolder state;
     private final RunAccess run;
-    private @Nullable Standing standing;
+    private @Nullable CurrentRun current;
 
     public FolderSource(StateFolder state) {
         this.state = state;
@@ -34,18 +34,18 @@ public final class FolderSource implements RunSource, Closeable {
 
     @Override
     public Optional<LiveStatus> live() throws IOException {
-        standing = run.standing(SHOWN);
-        if (standing.live() == null && standing.isUnderWay()) {
+        current = run.current(SHOWN);
+        if (current.live() == null && current.isUnderWay()) {
             throw new IOException("the run's coordinator is starting or ending");
         }
-        return Optional.ofNullable(standing.live());
+        return Optional.ofNullable(current.live());
     }
 
     @Override
     public String revision() throws IOException {
         if (run.site().isPresent()) {
             // A journal at a site changes only while its run is under way.
-            return run.site().get() + " " + Objects.hashCode(standing);
+            return run.site().get() + " " + Objects.hashCode(current);
         }
         try {
             BasicFileAttributes journal = Files.readAttributes(state.journal(), BasicFileAttributes.class);

@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Runs whose coordinator is on a site's login host. */
@@ -114,6 +116,8 @@ class AtSiteTest extends TestbedTest {
         area.control("cut", "a");
         assertThat(farflow(here.runArguments()).err()).contains("cannot reach site a", "cannot go on without the site");
         here.write("flow.yaml", here.read("flow.yaml").replace("site: a", "site: b"));
+        assertThat(farflow(here.runArguments("--force", "mistyped")).exit()).isNotZero();
+        assertThat(here.path(".farflow/detached/placement.json")).exists();
         Workspace.Running takeover = startRun();
         Workspace.await("the task runs at b", () -> here.read("slow").equals("a\nb\n"));
         here.write("go", "");
@@ -132,22 +136,31 @@ class AtSiteTest extends TestbedTest {
         here.write("source", "text\n");
         here.write(
                 "Makefile",
-                "all: good bad\ngood:\n\tcat source >good; echo aside >good.log\nbad:\n\techo the reason; false\n");
+                "all: good bad\ngood:\n\tcat source >good; echo aside >good.log\nbad:\n\techo the $$((6 * 7)) reasons; false\n");
 
         farflow("run", "Makefile", "--sites", "sites.yaml", "--keep-going", "--at", "a")
                 .succeeded();
         Workspace.Result attached = farflow("attach");
 
         assertThat(attached.exit()).isEqualTo(1);
-        assertThat(attached.err()).contains("| the reason");
+        assertThat(attached.err()).contains("| the 42 reasons");
         assertThat(attached.out()).contains("1 task ran, 1 failed");
         assertThat(here.read("good") + here.read("good.log")).isEqualTo("text\naside\n");
 
         here.workflow("long: {outputs: [x], run: 'echo >\"$here/on\"; sleep 600'}");
         farflow(here.runArguments("--at", "a")).succeeded();
         here.awaitLine("on");
+        // An earlier run's logs may be confined, so they stay at home.
+        try (Stream<Path> there = Files.walk(area.folder().resolve("sites/a/home/.cache/farflow/coordinators"))) {
+            Path journal = there.filter(file -> file.endsWith("journal.sqlite"))
+                    .findFirst()
+                    .orElseThrow();
+            assertThat(Files.readString(journal, ISO_8859_1)).doesNotContain("the 42 reasons");
+        }
         assertThat(farflow("cancel").succeeded().out()).contains("The run has stopped");
         assertThat(here.farflow("status").out()).contains("was interrupted");
+        assertThat(Files.readString(here.path(".farflow/journal.sqlite"), ISO_8859_1))
+                .contains("the 42 reasons");
         awaitNoProcessAt("a");
     }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ObjectArrays;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -109,7 +110,7 @@ class DetachTest extends WorkspaceTest {
         assertThat(attached.finish().exit()).isEqualTo(130);
         assertThat(Files.readString(attached.err())).contains("detached, and the run is left as it is");
         assertThat(Workspace.isGone(task)).isFalse();
-        assertThat(here.run().err()).contains("is in use by a run of flow");
+        assertThat(here.run().err()).contains("has a detached run under way");
 
         assertThat(here.farflow("cancel").succeeded().out()).contains("The run has stopped");
         Workspace.await("the task is gone", () -> Workspace.isGone(task));
@@ -164,5 +165,30 @@ class DetachTest extends WorkspaceTest {
 
         assertThat(here.run("--detach").exit()).isEqualTo(2);
         assertThat(here.path(".farflow")).doesNotExist();
+    }
+
+    @Test
+    void aKillWhileTheCommandAtTheEndRunsChangesNothingButCallsItAgain() throws Exception {
+        here.workflow("bad: {outputs: [x], run: 'echo >>\"$here/tried\"; false'}");
+        Map<String, String> secret = Map.of("JAVA_TOOL_OPTIONS", "-Dhttps.proxyPassword=swordfish");
+        here.start(
+                        secret,
+                        here.runArguments(
+                                "--detach",
+                                "--on-end",
+                                "echo $FARFLOW_STATUS >>told; until [[ -e go ]]; do sleep 0.05; done"))
+                .finish()
+                .succeeded();
+        here.awaitLine("told");
+        ProcessHandle coordinator = processes().get(1);
+        assertThat(Files.readString(Path.of("/proc/" + coordinator.pid() + "/cmdline")))
+                .doesNotContain("swordfish");
+        assertThat(here.farflow("clean").err()).contains("has a detached run under way");
+
+        coordinator.destroyForcibly();
+        here.write("go", "");
+
+        assertThat(here.farflow("attach").exit()).isEqualTo(1);
+        assertThat(here.read("tried") + here.read("told")).isEqualTo("\nfailed\nfailed\n");
     }
 }

@@ -12,15 +12,12 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.session.AgentPool;
 import dev.farflow.internal.session.RemoteSites;
-import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.DeposedException;
 import dev.farflow.internal.state.EnquiryServer;
-import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StartLog;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -81,81 +78,31 @@ final class Coordinator {
     RunReport run() throws IOException, InterruptedException {
         Workflow workflow = problem.workflow();
         ResultUpload upload = new ResultUpload(problem, settings);
-        try (FolderLock lock = lock();
-                Journal journal = Journal.open(settings.state());
+        try (OpenRun run = new OpenRun(submission, settings, events);
                 StartLog starts = new StartLog(settings.state(), workflow.name());
-                AgentPool agents = new AgentPool(problem.platform(), settings.state(), events);
                 Replanner replanner = new Replanner(problem, settings.replanning(), events)) {
             Enquiries enquiries = new Enquiries(
                     workflow,
-                    journal,
-                    agents,
+                    run.journal,
+                    run.agents,
                     resumption == null ? Instant.now() : resumption.baseline().started(),
                     this::secondsOfRun,
                     this::cancel);
             try (EnquiryServer server = EnquiryServer.start(settings.state(), enquiries)) {
-                return scanAndRun(new Resources(journal, enquiries, starts, agents, replanner), upload);
+                StartupScan scan = run.begin(platform, listener::noticed, () -> cancelled);
+                RunReport report = carryOut(
+                        plan(scan), scan, new Resources(run.journal, enquiries, starts, run.agents, replanner), upload);
+                if (resumption != null) {
+                    resumption.saver().saveEnd(report);
+                }
+                return report;
             } catch (DeposedException e) {
-                agents.remoteSites().leaveToSuccessor();
+                run.agents.remoteSites().leaveToSuccessor();
                 throw e;
             }
         } finally {
             events.readNotices();
         }
-    }
-
-    /** A new run ends a detached one that was killed, whose coordinator may be about to be started again. */
-    private FolderLock lock() throws IOException {
-        StateFolder state = settings.state();
-        FolderLock lock = FolderLock.takeForRun(state, problem.workflow().name());
-        try {
-            if (resumption == null) {
-                state.forgetDetached();
-            } else if (!Files.exists(state.detachedRun())) {
-                throw new DeposedException("the detached run has been ended by another command");
-            }
-            return lock;
-        } catch (IOException e) {
-            lock.close();
-            throw e;
-        }
-    }
-
-    private RunReport scanAndRun(Resources open, ResultUpload upload) throws IOException, InterruptedException {
-        Journal journal = open.journal();
-        RemoteSites remoteSites = open.agents().remoteSites();
-        AtSite atSite = settings.atSite();
-        if (atSite != null) {
-            remoteSites.useWithoutKeys(atSite.access());
-        }
-        startAgents(
-                open.agents(),
-                resumption == null
-                        ? journal.beginEpoch(submission.recorded())
-                        : journal.resumeRun(resumption.baseline().run(), submission.recorded()));
-        if (collects()) {
-            ExecutionMirror.remove(problem.platform(), settings.state(), remoteSites);
-        }
-        StartupScan scan = StartupScan.forRun(problem, platform, settings, journal, remoteSites, () -> cancelled);
-        if (resumption == null) {
-            scan.warnings.forEach(listener::noticed);
-        }
-        return carryOut(plan(scan), scan, open, upload);
-    }
-
-    private boolean collects() {
-        return resumption != null && resumption.collects();
-    }
-
-    private void startAgents(AgentPool agents, long epoch) throws IOException, InterruptedException {
-        List<String> remote = problem.platform().sites().stream()
-                .filter(Site::remote)
-                .map(Site::name)
-                .toList();
-        if (!remote.isEmpty() && resumption == null) {
-            listener.noticed("starting agents at " + String.join(", ", remote));
-        }
-        agents.start(problem.workflow(), epoch);
     }
 
     /** The time that planning takes does not count as the run's. */
@@ -179,10 +126,11 @@ final class Coordinator {
         Map<Integer, Integer> claims = Takeover.claim(scan, remoteSites, open.starts());
         Scheduler scheduler = newScheduler(plan);
         ExecutionRecorder executions = new ExecutionRecorder(open.journal(), problem.workflow(), plan.strategy());
+        RunRecorder details = new RunRecorder(open.journal(), problem);
         if (resumption == null) {
             executions.stores(settings.state(), problem.platform());
+            details.begin(planned.prediction(), elapsedSeconds());
         }
-        RunRecorder details = new RunRecorder(open.journal(), problem, planned.prediction(), elapsedSeconds());
         AttemptRecorder attempts = new AttemptRecorder(scan, open.journal(), settings);
         ActionExecutor effects = new ActionExecutor(
                 scan,

@@ -6,6 +6,7 @@ import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -41,13 +42,13 @@ final class EarlierWork {
     }
 
     /** Has the totals saved if they are due, so that they outlast a kill. */
-    void saveIfDue(Function<Outcome, RunReport> report) {
+    void saveIfDue(Function<Outcome, RunReport> report) throws IOException {
         Progress progress = scheduler.progress();
         if (!progress.equals(saved) && System.nanoTime() - lastSave >= SAVE_INTERVAL.toNanos()) {
             saved = progress;
             lastSave = System.nanoTime();
             Outcome own = scheduler.interim();
-            resumption.onProgress().accept(report.apply(sum(own, own.status(), List.of(), List.of(), own.tasks())));
+            resumption.saver().saveProgress(report.apply(sum(own, own.status(), List.of(), List.of(), own.tasks())));
         }
     }
 

@@ -92,15 +92,15 @@ public final class ExecutionMirror implements AutoCloseable {
             return;
         }
         Map<Optional<Site>, List<ExecutionRows>> bySite =
-                ExecutionRows.after(journal, mirrored).stream().collect(Collectors.groupingBy(this::keeperOf));
+                ExecutionRows.after(journal, mirrored).stream().collect(Collectors.groupingBy(this::siteFor));
         mirrored = journal.lastExecution();
         lastTime = System.nanoTime();
-        bySite.forEach((keeper, executions) ->
-                keeper.ifPresent(site -> sender.execute(() -> append(site, new Batch(journal.run(), executions)))));
+        bySite.forEach((place, executions) ->
+                place.ifPresent(site -> sender.execute(() -> append(site, new Batch(journal.run(), executions)))));
     }
 
     /** The site where it ran, unless that is the coordinator's own. */
-    private Optional<Site> keeperOf(ExecutionRows execution) {
+    private Optional<Site> siteFor(ExecutionRows execution) {
         long allowed = problem.allowedSites(
                         problem.workflow().findTask(execution.task()).orElseThrow())
                 & ~SiteSets.only(ownSite);

@@ -8,18 +8,17 @@ import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Traffic;
 import dev.farflow.internal.journal.ExecutionRecorder;
 import dev.farflow.internal.journal.Journal;
-import dev.farflow.internal.journal.LiveCopy;
+import dev.farflow.internal.journal.LogTails;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.session.AgentPool;
+import dev.farflow.internal.provider.CoordinatorInstaller;
 import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteWatcher;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.EnquiryServer;
-import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -92,7 +91,8 @@ public final class Handover {
         plannedAt = System.nanoTime();
         new ExecutionRecorder(journal, problem.workflow(), baseline.plan().strategy())
                 .stores(state, submission.problem().platform());
-        details = new RunRecorder(journal, submission.problem(), baseline.prediction(), startupSeconds);
+        details = new RunRecorder(journal, submission.problem());
+        details.begin(baseline.prediction(), startupSeconds);
     }
 
     /** Adds to the prediction what the coordinator at the site has no part in: the files that it is sent, and the results' way home. */
@@ -119,14 +119,13 @@ public final class Handover {
 
     /** Beside the login host's store, since a home directory is often small. */
     private Path folderAt(Site site, StateFolder state) throws IOException, InterruptedException {
-        String scratch = remoteSites.scratchOfLoginHost(site);
-        String root = scratch.isEmpty()
-                ? remoteSites
-                        .queryFiles(site, Rpc.FileQuery.Kind.RESOLVE, List.of("~/.cache/farflow/stores"))
+        Path folder = CoordinatorInstaller.sentFolder(remoteSites.scratchOfLoginHost(site), state.remoteName());
+        return folder.isAbsolute()
+                ? folder
+                : Path.of(remoteSites
+                        .queryFiles(site, Rpc.FileQuery.Kind.RESOLVE, List.of(folder.toString()))
                         .get(0)
-                        .getAddress()
-                : scratch;
-        return Path.of(root, state.remoteName(), ".sent");
+                        .getAddress());
     }
 
     /**
@@ -173,32 +172,23 @@ public final class Handover {
                 notices.accept(message);
             }
         };
-        try (FolderLock lock = FolderLock.takeForRun(state, problem.workflow().name());
-                Journal journal = Journal.open(state);
-                AgentPool agents = new AgentPool(problem.platform(), state, watcher);
+        try (OpenRun run = new OpenRun(submission, settings, watcher);
                 EnquiryServer server = EnquiryServer.start(
                         state,
                         new Enquiries(
                                 problem.workflow(),
-                                journal,
-                                agents,
+                                run.journal,
+                                run.agents,
                                 Instant.now(),
                                 () -> 0,
                                 () -> cancelled.set(true)))) {
-            state.forgetDetached();
-            agents.start(problem.workflow(), journal.beginEpoch(submission.recorded()));
-            StartupScan scan = StartupScan.forRun(
-                    problem,
-                    new PlatformModel(problem.platform()),
-                    settings,
-                    journal,
-                    agents.remoteSites(),
-                    cancelled::get);
+            StartupScan scan = run.begin(new PlatformModel(problem.platform()), notices, cancelled::get);
             if (cancelled.get()) {
                 throw new CancellationException();
             }
-            scan.warnings.forEach(notices);
-            successor.receive(new Handover(submission, state, site, scan, journal, agents.remoteSites(), began));
+
+            successor.receive(
+                    new Handover(submission, state, site, scan, run.journal, run.agents.remoteSites(), began));
         }
     }
 
@@ -259,7 +249,8 @@ public final class Handover {
     }
 
     public void copyJournal(Path to) throws IOException {
-        LiveCopy.write(journal, LiveCopy.Unfinished.NONE, to);
+        journal.copyTo(to);
+        LogTails.removeFrom(to);
     }
 
     /** From now on the agents are the successor's, and are not shut down. */

@@ -52,7 +52,7 @@ final class LoggingListener implements RunListener, AutoCloseable {
             log.info((site.remote() ? "remote" : "local") + " site " + site.name() + ": "
                     + site.nodes().size() + " nodes, " + site.slots() + " slots");
         }
-        open(workflow.name());
+        openWith(submission.lock(state));
     }
 
     private void hideSecretsAmong(Map<String, String> variables) {
@@ -64,9 +64,8 @@ final class LoggingListener implements RunListener, AutoCloseable {
     }
 
     /** Taking the lock makes the folder private, and shows that no other run is writing a log in it. */
-    @SuppressWarnings("try")
-    private void open(String workflowName) throws IOException {
-        try (FolderLock lock = FolderLock.takeForRun(state, workflowName)) {
+    private void openWith(FolderLock lock) throws IOException {
+        try (lock) {
             log.openIn(state.logs().resolve("runs"));
         }
     }
@@ -111,7 +110,7 @@ final class LoggingListener implements RunListener, AutoCloseable {
         log.error("stopped by an error (" + error.kind().label() + ")", cause);
         try {
             if (!loaded) {
-                open("a workflow that could not be loaded");
+                openWith(FolderLock.takeForRun(state, "a workflow that could not be loaded"));
             }
         } catch (IOException | BadInputException e) {
             cause.addSuppressed(e);

@@ -35,20 +35,24 @@ final class RunRecorder {
 
     private final RunDetails details;
     private final PrerequisiteRecorder prerequisites;
+    private final Problem problem;
     private final Workflow workflow;
     private final Platform platform;
     private final List<Node> nodes;
     private final Map<Long, Attempt> attempts = new HashMap<>();
     private final Map<Long, Departure> transfers = new HashMap<>();
 
-    /** The start-up is the part of the run's elapsed time that came before it had a plan. */
-    RunRecorder(Journal journal, Problem problem, Prediction prediction, double startupSeconds) {
+    RunRecorder(Journal journal, Problem problem) {
+        this.problem = problem;
         this.details = new RunDetails(journal);
         this.workflow = problem.workflow();
         this.platform = problem.platform();
         nodes = platform.nodes();
         this.prerequisites = new PrerequisiteRecorder(workflow, details);
+    }
 
+    /** For a run's first coordinator. The start-up is the part of the run's elapsed time that came before it had a plan. */
+    void begin(Prediction prediction, double startupSeconds) {
         describe(problem.platform(), prediction);
         details.total("startupSeconds", startupSeconds);
         details.total("plannedSeconds", prediction.makespanSeconds());
@@ -168,6 +172,7 @@ final class RunRecorder {
     }
 
     void end(RunReport report, IntPredicate hasSucceeded) {
+        details.forgetEnd();
         if (report.outcome().tasks().skipped() > 0) {
             recordSkipped(report.outcome().failures(), hasSucceeded);
         }

@@ -121,25 +121,6 @@ final class StartupScan {
         stores = listing.join();
     }
 
-    /** For a run. It also looks for unused files at the sites, and commits the digests that it has learnt. */
-    static StartupScan forRun(
-            Problem problem,
-            PlatformModel model,
-            RunSettings settings,
-            Journal journal,
-            RemoteSites remoteSites,
-            BooleanSupplier cancelled)
-            throws IOException, InterruptedException {
-        StartupScan scan = new StartupScan(
-                problem, model, settings, journal, remoteSites, new Downloads(settings.state(), true), cancelled);
-        if (settings.resumption() == null) {
-            new UnusedFiles(problem, scan.remarks).findAtSites(new SiteData(problem.platform(), remoteSites), scan);
-        }
-        scan.digests.save(journal);
-        journal.commit();
-        return scan;
-    }
-
     private Map<Integer, FoundResult> findResults(Set<Integer> candidates) throws IOException {
         Workflow workflow = problem.workflow();
         Map<Integer, FoundResult> results =

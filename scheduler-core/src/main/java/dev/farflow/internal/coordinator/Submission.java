@@ -1,14 +1,18 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.journal.ExecutionRows;
 import dev.farflow.internal.journal.RecordedSubmission;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,6 +25,9 @@ public final class Submission {
         Submission load() throws IOException, InterruptedException;
     }
 
+    /** Between two coordinators of a run, a command such as {@code report} may have the folder for long. */
+    private static final Duration READERS_TIME = Duration.ofMinutes(5);
+
     private final Problem problem;
     private final PlanOptions planning;
     private String title;
@@ -30,6 +37,7 @@ public final class Submission {
     private boolean keepGoing;
     private Set<Integer> forced = Set.of();
     private @Nullable Resumption resumption;
+    private @Nullable List<ExecutionRows> takenOver;
 
     public Submission(Problem problem, PlanOptions planning) {
         this.problem = problem;
@@ -78,6 +86,24 @@ public final class Submission {
     public Submission resuming(Resumption resumption) {
         this.resumption = resumption;
         return this;
+    }
+
+    /** Displaces a coordinator at a site whose journal cannot be had. These are the successes that it has left on record elsewhere. */
+    public Submission takingOver(List<ExecutionRows> executions) {
+        takenOver = executions;
+        return this;
+    }
+
+    /** Empty unless it is {@link #takingOver}. */
+    Optional<List<ExecutionRows>> takenOver() {
+        return Optional.ofNullable(takenOver);
+    }
+
+    FolderLock lock(StateFolder state) throws IOException {
+        String name = problem.workflow().name();
+        return resumption == null && takenOver == null
+                ? FolderLock.takeForRun(state, name)
+                : FolderLock.takeDespiteDetachedRun(state, "a run of " + name, READERS_TIME);
     }
 
     public PlanOptions planning() {

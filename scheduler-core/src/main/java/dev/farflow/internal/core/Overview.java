@@ -33,6 +33,8 @@ public record Overview(
      * @param most how many of each state
      */
     public record Selection(String name, int most) {
+        public static final Selection NONE = new Selection("", 0);
+
         public boolean includes(String task) {
             return name.isEmpty()
                     || (task.startsWith(name) && (task.length() == name.length() || task.charAt(name.length()) == '['));

@@ -24,6 +24,7 @@ public final class Attachment {
     private static final Duration LONGEST_POLL = Duration.ofSeconds(3);
 
     private static final Duration RECONNECT = Duration.ofSeconds(5);
+    private static final Duration LOCK_WAIT = Duration.ofMinutes(5);
     /** After a restart that ends at once, another would fare no better. */
     private static final int MOST_FUTILE_RESTARTS = 1;
 
@@ -44,36 +45,36 @@ public final class Attachment {
 
     /** Empty if the run was not detached, and so leaves no report. Interrupting this leaves the run as it is. */
     public Optional<Ending> await() throws IOException, InterruptedException {
-        Placement placement = Placement.read(state).orElse(null);
-        if (placement != null) {
-            try (RemoteRun remote = new RemoteRun(placement)) {
-                follow(remote);
-                Homecoming.bring(state, remote);
-            } catch (RemoteRun.GoneException e) {
-                // Another command may have brought it home.
-                if (Files.exists(state.placement())) {
-                    throw e;
+        try (MovingRun run = new MovingRun(state)) {
+            while (true) {
+                CurrentRun current = follow(run);
+                if (run.bringHome()) {
+                    continue;
+                } else if (current.phase() == CurrentRun.Phase.KILLED) {
+                    throw new IOException(
+                            "the run's coordinator cannot be started again; the same run command carries on\n"
+                                    + new DetachedFiles(state).lastOutput());
+                } else if (current.phase() != CurrentRun.Phase.UNCOLLECTED) {
+                    return Optional.ofNullable(current.ending());
+                }
+                // If another attach is at it, that is followed like any coordinator.
+                try (FolderLock only = FolderLock.takeDetached(state).orElse(null)) {
+                    if (only != null && Files.exists(new DetachedFiles(state).reportFromSite())) {
+                        return Optional.of(collect());
+                    }
                 }
             }
         }
-        Standing standing = follow(new LocalRun(state));
-        return switch (standing.phase()) {
-            case UNCOLLECTED -> Optional.of(collect());
-            case KILLED ->
-                throw new IOException("the run's coordinator cannot be started again; the same run command carries on\n"
-                        + new DetachedFiles(state).lastOutput());
-            default -> Optional.ofNullable(standing.ending());
-        };
     }
 
-    private Standing follow(RunAccess run) throws IOException, InterruptedException {
+    private CurrentRun follow(RunAccess run) throws IOException, InterruptedException {
         Progress last = null;
         Duration pause = POLL;
         while (true) {
-            Standing standing = ask(run);
-            standing.notices().stream().skip(noticesShown).forEach(listener::noticed);
-            noticesShown = Math.max(noticesShown, standing.notices().size());
-            LiveStatus live = standing.live();
+            CurrentRun current = ask(run);
+            current.notices().stream().skip(noticesShown).forEach(listener::noticed);
+            noticesShown = Math.max(noticesShown, current.notices().size());
+            LiveStatus live = current.live();
             if (live != null && !live.isStarting()) {
                 Progress progress = live.overview().progress();
                 listener.progressed(progress, live.elapsedSeconds());
@@ -82,24 +83,24 @@ public final class Attachment {
                         : POLL;
                 last = progress;
                 futileRestarts = 0;
-            } else if (standing.phase() == Standing.Phase.KILLED && futileRestarts++ < MOST_FUTILE_RESTARTS) {
+            } else if (current.phase() == CurrentRun.Phase.KILLED && futileRestarts++ < MOST_FUTILE_RESTARTS) {
                 listener.noticed("the run's coordinator has died, and is started again");
                 run.restart();
-            } else if (!standing.isUnderWay()) {
-                return standing;
+            } else if (!current.isUnderWay()) {
+                return current;
             }
             Thread.sleep(pause.toMillis());
         }
     }
 
     /** Once it has had an answer, it outlasts any break of the connection. */
-    private Standing ask(RunAccess run) throws IOException, InterruptedException {
+    private CurrentRun ask(RunAccess run) throws IOException, InterruptedException {
         while (true) {
             try {
-                Standing standing = run.standing(new Overview.Selection("", 0));
+                CurrentRun current = run.current(Overview.Selection.NONE);
                 inContact = true;
                 everInContact = true;
-                return standing;
+                return current;
             } catch (RemoteRun.UnreachableException e) {
                 if (!everInContact) {
                     throw e;
@@ -125,10 +126,8 @@ public final class Attachment {
         Outcome before = atSite.outcome();
         Outcome after = report.outcome();
         Ending ending = Ending.of(run.outline(), report);
-        try (FolderLock lock = FolderLock.take(state, "farflow attach")) {
-            if (!Files.exists(files.reportFromSite())) {
-                return ending;
-            } else if (after.status() == before.status()
+        try (FolderLock lock = FolderLock.takeDespiteDetachedRun(state, "farflow attach", LOCK_WAIT)) {
+            if (after.status() == before.status()
                     && after.failures().size() == before.failures().size()) {
                 files.end(ending);
             } else {

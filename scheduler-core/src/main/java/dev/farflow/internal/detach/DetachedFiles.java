@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.UUID;
 
 /** The files by which a detached run's processes tell each other how it stands. */
 record DetachedFiles(StateFolder state) {
@@ -30,9 +29,14 @@ record DetachedFiles(StateFolder state) {
         return state.detached().resolve(name);
     }
 
-    /** A random text, which tells this run's files from those of the next. */
-    Path id() {
-        return file("id");
+    /** A random text, by which the latest coordinator knows that no other has followed it. */
+    Path coordinatorId() {
+        return file("coordinator-id");
+    }
+
+    /** The ending, from when it is known until the user's command has been called. */
+    Path earlyEnding() {
+        return file("early-ending.json");
     }
 
     Path checkpoint() {
@@ -70,7 +74,7 @@ record DetachedFiles(StateFolder state) {
 
     void begin(DetachedRun run) throws IOException {
         Files.createDirectories(state.detached());
-        Files.writeString(id(), UUID.randomUUID().toString());
+
         RecordJson.write(state.detachedRun(), run);
     }
 
@@ -81,7 +85,7 @@ record DetachedFiles(StateFolder state) {
     /** Records the end, and deletes what may hold secrets. The caller holds the folder's lock. */
     void end(Ending ending) throws IOException {
         RecordJson.write(ending(), ending);
-        for (Path file : List.of(state.detachedRun(), reportFromSite(), keeper())) {
+        for (Path file : List.of(state.detachedRun(), reportFromSite(), earlyEnding(), keeper())) {
             Files.deleteIfExists(file);
         }
     }

@@ -19,7 +19,6 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +73,7 @@ record DetachedRun(
     }
 
     /** For the coordinator that runs the tasks. */
-    Submission toRun(StateFolder state, RunReport earlier, Consumer<RunReport> onProgress) throws IOException {
+    Submission toRun(StateFolder state, RunReport earlier, Resumption.Saver saver) throws IOException {
         Measurements measurements = measurements(state);
         return submission(
                         atSite == null
@@ -82,7 +81,7 @@ record DetachedRun(
                                 : atSite.problem(workflow, platform, measurements))
                 .replanning(replan)
                 .keepingGoing(keepGoing)
-                .resuming(new Resumption(baseline, earlier, onProgress, atSite, false));
+                .resuming(new Resumption(baseline, earlier, saver, atSite, false));
     }
 
     /** For the coordinator at home that brings the results of a run which has ended at a site. */
@@ -90,7 +89,7 @@ record DetachedRun(
         return submission(Problem.of(workflow.build(), platform, measurements(state)))
                 .replanning(false)
                 .keepingGoing(true)
-                .resuming(new Resumption(baseline, atEnd, report -> {}, null, true));
+                .resuming(new Resumption(baseline, atEnd, Resumption.Saver.NONE, null, true));
     }
 
     private Submission submission(Problem problem) {

@@ -30,7 +30,7 @@ public final class Detacher {
      * @param onEnd the command to call when it ends
      * @param cancelled set to give up. Once the run is handed on, it goes on all the same
      */
-    public static Standing start(
+    public static CurrentRun start(
             Submission submission,
             StateFolder state,
             @Nullable String site,
@@ -42,7 +42,7 @@ public final class Detacher {
             Keeper.outlastLogout();
         }
         AtomicLong heapMegabytes = new AtomicLong();
-        AtomicReference<Standing> atSite = new AtomicReference<>();
+        AtomicReference<CurrentRun> atSite = new AtomicReference<>();
         Handover.carryOut(submission, state, site, notices, cancelled, handover -> {
             DetachedRun run = DetachedRun.of(submission, state, handover, onEnd);
             if (run.atSite() == null) {
@@ -65,25 +65,25 @@ public final class Detacher {
     }
 
     /** A coordinator that could not begin leaves no agents and no journal behind at the sites. */
-    private static Standing checked(Standing standing, StateFolder state) throws IOException, InterruptedException {
-        Ending ending = standing.ending();
-        if (standing.isUnderWay() || (ending != null && ending.error() == null)) {
-            return standing;
+    private static CurrentRun checked(CurrentRun current, StateFolder state) throws IOException, InterruptedException {
+        Ending ending = current.ending();
+        if (current.isUnderWay() || (ending != null && ending.error() == null)) {
+            return current;
         }
         Cancellation.carryOut(state);
         if (ending == null) {
             throw new IOException("the run's coordinator did not start:\n" + new DetachedFiles(state).lastOutput());
         }
-        return standing;
+        return current;
     }
 
     /** Waits until the coordinator runs tasks, or will never. */
-    static Standing awaitStart(RunAccess run) throws IOException, InterruptedException {
+    static CurrentRun awaitStart(RunAccess run) throws IOException, InterruptedException {
         while (true) {
-            Standing standing = run.standing(new Overview.Selection("", 0));
-            if (!standing.isUnderWay()
-                    || (standing.live() != null && !standing.live().isStarting())) {
-                return standing;
+            CurrentRun current = run.current(Overview.Selection.NONE);
+            if (!current.isUnderWay()
+                    || (current.live() != null && !current.live().isStarting())) {
+                return current;
             }
             Thread.sleep(POLL.toMillis());
         }

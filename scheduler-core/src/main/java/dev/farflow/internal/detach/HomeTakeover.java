@@ -2,11 +2,11 @@ package dev.farflow.internal.detach;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.coordinator.ExecutionMirror;
+import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.core.Overview;
 import dev.farflow.internal.journal.ExecutionRows;
-import dev.farflow.internal.journal.Journal;
-import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.provider.AgentLauncher;
 import dev.farflow.internal.provider.ParallelCalls;
 import dev.farflow.internal.provider.SiteException;
@@ -14,22 +14,19 @@ import dev.farflow.internal.site.Access;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.ssh.Login;
-import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Lets a new run at home follow one whose coordinator was put at a site, even if that site's login host is gone. */
 public final class HomeTakeover {
     /** Reads the workflow for these sites. */
     public interface Loader {
-        Problem load(Platform platform) throws IOException, InterruptedException;
+        Submission load(Platform platform) throws IOException, InterruptedException;
     }
 
     private final StateFolder state;
@@ -43,10 +40,10 @@ public final class HomeTakeover {
     }
 
     /**
-     * Makes the journal at home the one that counts, and loads the new run. If that cannot go ahead, a run that may
-     * still be going at its site is left as it is.
+     * Loads the new run, after fetching the last one's journal if it can. A run that may still be going at its site is left as it is
+     * until the new one has started its agents.
      */
-    public static Problem load(StateFolder state, Platform platform, Loader loader, Consumer<String> notices)
+    public static Submission load(StateFolder state, Platform platform, Loader loader, Consumer<String> notices)
             throws IOException, InterruptedException {
         Placement placement = Placement.read(state).orElse(null);
         if (placement == null) {
@@ -54,11 +51,11 @@ public final class HomeTakeover {
         }
         HomeTakeover takeover = new HomeTakeover(state, placement, platform);
         try (RemoteRun remote = new RemoteRun(placement)) {
-            if (remote.standing(new Overview.Selection("", 0)).isUnderWay()) {
+            if (remote.current(Overview.Selection.NONE).isUnderWay()) {
                 throw new BadInputException("a run is under way, with its coordinator at site " + placement.site()
                         + "; wait for it with farflow attach, or stop it with farflow cancel");
             }
-            Homecoming.bring(state, remote);
+            StateDownload.bring(state, remote);
         } catch (RemoteRun.GoneException e) {
             return takeover.fromRecords(
                     platform, loader, notices, "site " + placement.site() + " has lost the last run's journal");
@@ -68,7 +65,7 @@ public final class HomeTakeover {
         return loader.load(platform);
     }
 
-    private Problem withoutItsHost(RemoteRun.UnreachableException failure, Loader loader, Consumer<String> notices)
+    private Submission withoutItsHost(RemoteRun.UnreachableException failure, Loader loader, Consumer<String> notices)
             throws IOException, InterruptedException {
         Site site = platform.findSite(placement.site())
                 .filter(named -> named.access() != null
@@ -76,7 +73,7 @@ public final class HomeTakeover {
                                 named.access().ssh(), placement.access().ssh()))
                 .orElse(null);
         if (site == null) {
-            return fromRecords(platform, loader, notices, failure.getMessage());
+            return fromRecords(platform, loader, notices, Trees.describe(failure));
         }
         String advice = failure.getMessage()
                 + "\nThe run may well be going on there. If that host is gone for good, take the site out of the sites file or name another of its hosts, and run again";
@@ -109,26 +106,16 @@ public final class HomeTakeover {
     }
 
     /** The journal at home is as the run began, and the other sites have records of what it did since. */
-    @SuppressWarnings("try")
-    private Problem fromRecords(Platform usable, Loader loader, Consumer<String> notices, @Nullable String reason)
+    private Submission fromRecords(Platform usable, Loader loader, Consumer<String> notices, String reason)
             throws IOException, InterruptedException {
         List<ExecutionRows> executions = ParallelCalls.forAll(others(), this::recordsAt).stream()
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(ExecutionRows::id))
                 .toList();
-        Problem problem = loader.load(usable);
-        try (FolderLock lock = FolderLock.take(state, problem.workflow().name());
-                Journal journal = Journal.open(state)) {
-            if (Files.exists(state.placement())) {
-                journal.outrankCopies();
-                executions.forEach(execution -> execution.addTo(journal));
-                journal.commit();
-                state.forgetDetached();
-            }
-        }
+        Submission submission = loader.load(usable).takingOver(executions);
         notices.accept(reason + ". It takes over from here, with the other sites' records of " + executions.size()
                 + " finished tasks");
-        return problem;
+        return submission;
     }
 
     private List<ExecutionRows> recordsAt(Site site) throws IOException {

@@ -15,7 +15,6 @@ import dev.farflow.internal.state.StateFolder;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -39,8 +38,11 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
     static void start(StateFolder state, long heapMegabytes, Map<String, String> variables) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heapMegabytes + "m"));
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.startsWith("-D") || option.startsWith("-X"))
+        // Options that came from variables may be secrets, and must not go on a command line.
+        Splitter.on('\0')
+                .splitToStream(new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), UTF_8))
+                .takeWhile(word -> !word.equals("-cp"))
+                .filter(word -> word.startsWith("-D") || word.startsWith("-X"))
                 .forEach(command::add);
         Optional.ofNullable(System.getProperty(SQLITE_FOLDER))
                 .ifPresent(folder -> command.add("-D" + SQLITE_FOLDER + "=" + folder));
@@ -79,7 +81,7 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
         return RecordJson.read(new DetachedFiles(state).keeper(), Keeper.class);
     }
 
-    /** One on another host counts as dead. If it is not, the locks let only one of their coordinators work. */
+    /** One on another host counts as dead, and is known only by its coordinator's lock. */
     private boolean isAlive(StateFolder state) {
         try {
             return host.equals(Hosts.ownName())

@@ -10,6 +10,7 @@ import dev.farflow.internal.history.review.LiveStatus;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.state.Enquiry;
+import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.Logs;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
@@ -33,23 +34,23 @@ record LocalRun(StateFolder state) implements RunAccess {
 
     /** A coordinator writes its ending before its keeper exits, so they are looked for in the other order. */
     @Override
-    public Standing standing(Overview.Selection selection) throws IOException {
+    public CurrentRun current(Overview.Selection selection) throws IOException {
         DetachedFiles files = new DetachedFiles(state);
         LiveStatus live = LiveStatus.of(state, selection).orElse(null);
-        boolean kept = Keeper.isAliveIn(state);
+        boolean kept = live != null || Keeper.isAliveIn(state) || FolderLock.hasDetachedCoordinator(state);
         boolean detached = Files.exists(state.detachedRun());
         Ending ending = RecordJson.read(files.ending(), Ending.class).orElse(null);
-        Standing.Phase phase;
+        CurrentRun.Phase phase;
         if (ending != null) {
-            phase = Standing.Phase.ENDED;
+            phase = CurrentRun.Phase.ENDED;
         } else if (!detached) {
-            phase = live == null ? Standing.Phase.NONE : Standing.Phase.ATTENDED;
-        } else if (live != null || kept) {
-            phase = Standing.Phase.DETACHED;
+            phase = live == null ? CurrentRun.Phase.NONE : CurrentRun.Phase.ATTENDED;
+        } else if (kept) {
+            phase = CurrentRun.Phase.DETACHED;
         } else {
-            phase = Files.exists(files.reportFromSite()) ? Standing.Phase.UNCOLLECTED : Standing.Phase.KILLED;
+            phase = Files.exists(files.reportFromSite()) ? CurrentRun.Phase.UNCOLLECTED : CurrentRun.Phase.KILLED;
         }
-        return new Standing(phase, ending == null ? live : null, ending, notices(files));
+        return new CurrentRun(phase, ending == null ? live : null, ending, notices(files));
     }
 
     /** The last line may be half written. */

@@ -20,7 +20,7 @@ final class MovingRun implements RunAccess {
     private final Set<String> remoteLogs = new HashSet<>();
 
     private @Nullable Placement placement;
-    private RunAccess current;
+    private RunAccess target;
 
     private interface Question<T> {
         T ask(RunAccess run) throws IOException;
@@ -28,39 +28,55 @@ final class MovingRun implements RunAccess {
 
     MovingRun(StateFolder state) {
         home = new LocalRun(state);
-        current = home;
+        target = home;
     }
 
-    private synchronized RunAccess current() throws IOException {
+    private synchronized RunAccess target() throws IOException {
         Placement now = Placement.read(home.state()).orElse(null);
         if (!Objects.equals(now, placement)) {
-            current.close();
+            target.close();
             placement = now;
-            current = now == null ? home : new RemoteRun(now);
+            target = now == null ? home : new RemoteRun(now);
         }
-        return current;
+        return target;
     }
 
     private <T> T ask(Question<T> question) throws IOException {
-        RunAccess asked = current();
+        RunAccess asked = target();
         try {
-            return question.ask(asked);
+            T answer = question.ask(asked);
+            return target().equals(asked) ? answer : ask(question);
         } catch (IOException e) {
-            if (current().equals(asked)) {
+            if (target().equals(asked)) {
                 throw e;
             }
-            return question.ask(current());
+            return ask(question);
         }
+    }
+
+    /** If the run is at a site, and so not under way there, brings its journal home. Returns whether it was. */
+    boolean bringHome() throws IOException {
+        if (target() instanceof RemoteRun remote) {
+            StateDownload.bring(home.state(), remote);
+            return true;
+        }
+        return false;
     }
 
     @Override
     public Optional<String> site() throws IOException {
-        return current().site();
+        return target().site();
     }
 
     @Override
-    public Standing standing(Overview.Selection selection) throws IOException {
-        return ask(run -> run.standing(selection));
+    public CurrentRun current(Overview.Selection selection) throws IOException {
+        CurrentRun current = ask(run -> run.current(selection));
+        if (current.phase() == CurrentRun.Phase.KILLED && !target().equals(home)) {
+            // The command that hands a run over notes where it goes before it starts the coordinator there.
+            CurrentRun atHome = home.current(selection);
+            return atHome.live() != null ? atHome : ask(run -> run.current(selection));
+        }
+        return current;
     }
 
     @Override
@@ -91,16 +107,16 @@ final class MovingRun implements RunAccess {
 
     @Override
     public void cancel() throws IOException {
-        current().cancel();
+        target().cancel();
     }
 
     @Override
     public void restart() throws IOException {
-        current().restart();
+        target().restart();
     }
 
     @Override
     public synchronized void close() throws IOException {
-        current.close();
+        target.close();
     }
 }

@@ -35,7 +35,7 @@ final class RelayChannel {
 
     /** What home asks of a relay. */
     enum Operation {
-        STANDING,
+        CURRENT,
         STATUS,
         /** Answered with whether the run is under way, and then with a copy of the journal. */
         JOURNAL,
@@ -65,6 +65,7 @@ final class RelayChannel {
     private final DataInputStream in;
     private final DataOutputStream out;
     private volatile long lastUse = System.nanoTime();
+    private boolean unanswered;
 
     RelayChannel(InputStream in, OutputStream out) {
         this.in = new DataInputStream(new BufferedInputStream(in));
@@ -75,9 +76,15 @@ final class RelayChannel {
         return Duration.ofNanos(System.nanoTime() - lastUse);
     }
 
+    /** Whether anything has been sent of which it is not known that it has arrived. */
+    boolean isUnanswered() {
+        return unanswered;
+    }
+
     void sendBytes(byte[] message) throws IOException {
         out.writeInt(message.length);
         out.write(message);
+        unanswered = true;
         lastUse = System.nanoTime();
     }
 
@@ -90,6 +97,7 @@ final class RelayChannel {
         }
         byte[] message = new byte[length];
         in.readFully(message);
+        unanswered = false;
         lastUse = System.nanoTime();
         return message;
     }

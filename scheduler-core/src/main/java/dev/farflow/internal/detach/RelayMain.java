@@ -88,7 +88,7 @@ public final class RelayMain {
     private void answer(Request request) throws IOException, InterruptedException {
         String text = Iterables.getFirst(request.texts(), "");
         switch (request.operation()) {
-            case STANDING -> home.send(run.standing(new Overview.Selection(text, (int) request.number())));
+            case CURRENT -> home.send(run.current(new Overview.Selection(text, (int) request.number())));
             case STATUS ->
                 home.send(run.status(new Overview.Selection(text, (int) request.number()))
                         .orElseThrow(this::noJournal));
@@ -161,7 +161,7 @@ public final class RelayMain {
 
     @SuppressWarnings("try")
     private void retire() throws IOException {
-        try (FolderLock lock = FolderLock.take(state, "farflow attach")) {
+        try (FolderLock lock = FolderLock.takeFor(state, "a command that fetches its journal")) {
             Files.deleteIfExists(state.detachedRun());
             Files.deleteIfExists(new DetachedFiles(state).keeper());
         }

@@ -64,7 +64,9 @@ final class RemoteRun implements RunAccess {
     }
 
     synchronized <T> T call(Exchange<T> exchange) throws IOException {
-        if (relay != null && relay.channel().idleTime().compareTo(STALE) > 0) {
+        if (relay != null
+                && !relay.channel().isUnanswered()
+                && relay.channel().idleTime().compareTo(STALE) > 0) {
             disconnect();
         }
         Relay used = relay == null ? connect() : relay;
@@ -147,8 +149,8 @@ final class RemoteRun implements RunAccess {
     }
 
     @Override
-    public Standing standing(Overview.Selection selection) throws IOException {
-        return ask(new Request(Operation.STANDING, List.of(selection.name()), selection.most()), Standing.class);
+    public CurrentRun current(Overview.Selection selection) throws IOException {
+        return ask(new Request(Operation.CURRENT, List.of(selection.name()), selection.most()), CurrentRun.class);
     }
 
     @Override

@@ -25,7 +25,7 @@ public interface RunAccess extends Closeable {
     /** Where the journal is, if it is not here. */
     Optional<String> site() throws IOException;
 
-    Standing standing(Overview.Selection selection) throws IOException;
+    CurrentRun current(Overview.Selection selection) throws IOException;
 
     /** With the selected tasks in full, if the selection has a name. Empty if no run is recorded. */
     Optional<StatusAnswer> status(Overview.Selection selection) throws IOException;
@@ -42,6 +42,6 @@ public interface RunAccess extends Closeable {
     /** Asks a run that is under way to stop. It does not wait. */
     void cancel() throws IOException;
 
-    /** Starts the coordinator of a run that is {@linkplain Standing.Phase#KILLED killed}. */
+    /** Starts the coordinator of a run that is {@linkplain CurrentRun.Phase#KILLED killed}. */
     void restart() throws IOException;
 }

@@ -54,7 +54,7 @@ record SiteHandover(
     }
 
     /** Returns when the coordinator there has the agents, or has ended. */
-    Standing carryOut() throws IOException, InterruptedException {
+    CurrentRun carryOut() throws IOException, InterruptedException {
         Placement placement;
         try {
             String folder = CoordinatorInstaller.install(
@@ -144,7 +144,7 @@ record SiteHandover(
         handover.copyJournal(copy.journal());
         Files.writeString(copy.lentName(), state.remoteName());
         for (Path file : Iterables.concat(
-                List.of(state.keys(), state.detachedRun(), files.id(), files.checkpoint()), StartLog.filesIn(state))) {
+                List.of(state.keys(), state.detachedRun(), files.checkpoint()), StartLog.filesIn(state))) {
             Files.copy(file, copy.path().resolve(state.path().relativize(file)));
         }
         put(remote, RelayMain.STATE, copy.path());

@@ -227,6 +227,8 @@ public final class ExecutionRecorder {
 
     /** Records how the run ended, and commits. */
     public void end(Outcome outcome, Measurements measurements) throws IOException {
+        // A run that ended at a site ends once more when its results have come home.
+        journal.write("DELETE FROM failures WHERE run = ?", run());
         for (Failure failure : outcome.failures()) {
             journal.write("INSERT INTO failures VALUES (?, ?, ?)", run(), failure.task(), failure.message());
         }

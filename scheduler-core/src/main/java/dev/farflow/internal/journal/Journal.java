@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal implements Closeable {
     private static final String HIGHEST_EPOCH = "SELECT max(epoch) FROM epochs";
+    private static final String RUN_OF_HIGHEST_EPOCH = "SELECT run FROM epochs ORDER BY epoch DESC LIMIT 1";
     private static final String LATEST_RUN = "SELECT max(id) FROM runs";
     /** Far more than a detached coordinator is started again. */
     private static final long MOST_EPOCHS_OF_A_COPY = 1_000_000;
@@ -138,26 +139,25 @@ public final class Journal implements Closeable {
     }
 
     /**
-     * As {@link #beginEpoch}, for a coordinator that goes on with the latest run. What that has recorded of its end is
-     * taken back, and is to be recorded again.
+     * As {@link #beginEpoch}, for a coordinator that goes on with the latest run.
      *
      * @throws DeposedException if another run has begun since
      */
     public synchronized long resumeRun(long resumed, RecordedSubmission submission) throws IOException {
         return beginEpoch(submission, db -> {
-            if (db.number("SELECT run FROM epochs ORDER BY epoch DESC LIMIT 1") != resumed) {
+            if (db.number(RUN_OF_HIGHEST_EPOCH) != resumed) {
                 throw new DeposedException(
                         "another run has begun in " + database.file().getParent() + " since");
             }
             run = resumed;
             lastTransfer = db.number("SELECT max(id) FROM transfers WHERE run = ?", run);
             pausedMillis = db.number("SELECT ? - ended FROM runs WHERE id = ?", System.currentTimeMillis(), run);
-            db.update("UPDATE runs SET ended = NULL, status = NULL WHERE id = ?", run);
-            db.update("DELETE FROM totals WHERE run = ? AND name != 'startupSeconds'", run);
-            for (String table : List.of("failures", "links", "skipped")) {
-                db.update("DELETE FROM " + table + " WHERE run = ?", run);
-            }
         });
+    }
+
+    /** As {@link #beginEpoch}, for a command that only ends the latest run's agents. That run can still be resumed. */
+    public synchronized long beginEpochOfLatestRun(RecordedSubmission submission) throws IOException {
+        return beginEpoch(submission, db -> run = db.number(RUN_OF_HIGHEST_EPOCH));
     }
 
     /** Has the next epoch begin above any that a copy of this journal can have reached. */

@@ -149,6 +149,14 @@ public final class RunDetails {
         journal.write("INSERT OR IGNORE INTO totals VALUES (?, ?, ?)", run, name, value);
     }
 
+    /** Takes back what an earlier coordinator has recorded of the run's end, which is about to be recorded again. */
+    public void forgetEnd() {
+        journal.write("DELETE FROM skipped WHERE run = ?", run);
+        journal.write(
+                "DELETE FROM totals WHERE run = ? AND name NOT IN ('startupSeconds', 'plannedSeconds', 'guessedTasks', 'emulatedLinks')",
+                run);
+    }
+
     /** Records the totals of the finished run, and the bytes that each link carried. */
     public void end(Outcome outcome, double elapsedSeconds) {
         journal.write("UPDATE links SET wire_bytes = 0 WHERE run = ?", run);

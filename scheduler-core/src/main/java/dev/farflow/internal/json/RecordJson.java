@@ -26,10 +26,12 @@ import java.io.OutputStreamWriter;
 import java.io.Reader;
 import java.io.StringReader;
 import java.io.Writer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -115,7 +117,7 @@ public final class RecordJson {
         }
     }
 
-    /** Replaces the file in one step. Only its owner may read it. A name that ends in {@code .gz} is compressed. */
+    /** Replaces the file in one step, which a power cut cannot tear. Only its owner may read it. A name that ends in {@code .gz} is compressed. */
     public static void write(Path file, Object value) throws IOException {
         Path draft = Files.createTempFile(requireNonNull(file.getParent()), "draft", "");
         try {
@@ -125,6 +127,9 @@ public final class RecordJson {
                 GSON.toJson(value, text);
             } catch (JsonIOException e) {
                 throw new IOException(file + ": " + Throwables.getRootCause(e).getMessage(), e);
+            }
+            try (FileChannel written = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+                written.force(false);
             }
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {

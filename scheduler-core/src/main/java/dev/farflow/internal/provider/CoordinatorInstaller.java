@@ -6,6 +6,7 @@ import dev.farflow.internal.state.SiteStorage;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +50,21 @@ public final class CoordinatorInstaller {
                 .add("echo \"$launcher\" >\"$folder/" + LAUNCHER + "\"")
                 .runOn(launcher.login);
         return folder;
+    }
+
+    /** Removes what coordinators at this site or at others have left here, if home took over from them. */
+    public static void removeLeftovers(AgentLauncher launcher, String scratch) throws IOException {
+        String owner = launcher.config.owner();
+        new RemoteScript()
+                .set("owner", owner)
+                .set("sent", sentFolder(scratch, owner))
+                .add("cd && rm -rf " + AgentJars.CACHE + "/{coordinators,executions}/\"$owner\" \"$sent\"")
+                .runOn(launcher.login);
+    }
+
+    /** Where the files go that a coordinator is sent. It is relative to the home directory if the login host has no scratch. */
+    public static Path sentFolder(String scratch, String owner) {
+        return Path.of(scratch.isEmpty() ? AgentJars.CACHE + "/stores" : scratch, owner, ".sent");
     }
 
     /** Bash that prints the words which start a process so that it outlasts the user's logins, or fails if none can. */

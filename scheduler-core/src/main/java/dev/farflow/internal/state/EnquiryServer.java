@@ -15,6 +15,7 @@ import java.nio.file.StandardWatchEventKinds;
 import java.nio.file.WatchKey;
 import java.nio.file.WatchService;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -44,6 +45,8 @@ public final class EnquiryServer implements Closeable {
     private final ExecutorService answerers = Executors.newCachedThreadPool(
             new ThreadFactoryBuilder().setNameFormat("enquiry-%d").build());
     private final Set<Path> underWay = ConcurrentHashMap.newKeySet();
+    /** A request to cancel that was there before this coordinator may be meant for another run. */
+    private final Set<Path> earlier = new HashSet<>();
 
     private EnquiryServer(Path folder, Handler handler) {
         this.folder = folder;
@@ -58,6 +61,9 @@ public final class EnquiryServer implements Closeable {
             abandoned.forEach(Trees::tidyAway);
         }
         EnquiryServer server = new EnquiryServer(folder, handler);
+        try (DirectoryStream<Path> waiting = Files.newDirectoryStream(folder, "*" + Enquiry.REQUEST)) {
+            waiting.forEach(server.earlier::add);
+        }
         server.listener.start();
         return server;
     }
@@ -119,7 +125,12 @@ public final class EnquiryServer implements Closeable {
         Path answer = Enquiry.answerTo(request);
         Path draft = Path.of(answer + ".new");
         try {
-            handler.answer(Enquiry.read(request), draft);
+            Enquiry enquiry = Enquiry.read(request);
+            if (enquiry.kind() == Enquiry.Kind.CANCEL && earlier.contains(request)) {
+                Files.createFile(draft);
+            } else {
+                handler.answer(enquiry, draft);
+            }
             if (Files.deleteIfExists(request)) {
                 Files.move(draft, answer, StandardCopyOption.ATOMIC_MOVE);
             }

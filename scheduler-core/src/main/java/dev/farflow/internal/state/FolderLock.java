@@ -1,6 +1,7 @@
 package dev.farflow.internal.state;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.runtime.Hosts;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,7 +21,10 @@ public final class FolderLock implements Closeable {
     /** POSIX locks belong to the process, and closing any channel to the file drops them. */
     private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
 
-    private static final int TRIES = 40;
+    /** A command that only reads the journal will most often be gone by then. */
+    private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+    private static final Duration RETRY = Duration.ofMillis(50);
 
     private final Path folder;
     private final FileChannel channel;
@@ -69,36 +73,75 @@ public final class FolderLock implements Closeable {
      * @throws BadInputException naming the run that has it
      */
     public static FolderLock takeForRun(StateFolder state, String workflowName) throws IOException {
-        FolderLock lock = take(state, workflowName);
+        return takeFor(state, "a run of " + workflowName);
+    }
+
+    /** As {@link #takeForRun}, for anything that changes the folder. The purpose is for whoever finds it in use. */
+    public static FolderLock takeFor(StateFolder state, String purpose) throws IOException {
+        if (Files.exists(state.detachedRun())) {
+            // A detached coordinator does not hold the folder's lock from its start to its end.
+            await(() -> tryTakeDetached(state), PATIENCE)
+                    .orElseThrow(() -> detachedRunIsThere(state, "a detached run under way"))
+                    .close();
+        }
+        FolderLock lock = takeDespiteDetachedRun(state, purpose, PATIENCE);
         if (Files.exists(state.placement())) {
             lock.close();
-            throw new BadInputException(
-                    state.path()
-                            + " has a run whose coordinator is at a remote site; wait for it with farflow attach, or stop it with farflow cancel");
+            throw detachedRunIsThere(state, "a run whose coordinator is at a remote site");
         }
         return lock;
     }
 
-    /** As {@link #takeForRun}, even if the journal is at a remote site. */
-    public static FolderLock take(StateFolder state, String workflowName) throws IOException {
+    private static BadInputException detachedRunIsThere(StateFolder state, String what) {
+        return new BadInputException(
+                state.path() + " has " + what + "; wait for it with farflow attach, or stop it with farflow cancel");
+    }
+
+    /** For whoever goes on with a detached run, or ends it. */
+    public static FolderLock takeDespiteDetachedRun(StateFolder state, String purpose, Duration patience)
+            throws IOException {
         PrivateState.ensure(state);
-        Path owner = state.path().resolve("owner");
-        Optional<FolderLock> lock = tryTake(state);
-        // A command that only reads the journal will be gone in a moment.
-        for (int tries = 0; lock.isEmpty() && tries < TRIES; tries++) {
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
-            lock = tryTake(state);
-        }
+        Optional<FolderLock> lock = await(() -> tryTake(state), patience);
         if (lock.isEmpty()) {
             throw new BadInputException(state.path() + " is in use by " + owner(state) + "; wait for it, or stop it");
         }
         Files.writeString(
-                owner,
-                "a run of " + workflowName + " (process "
-                        + ProcessHandle.current().pid() + " on "
-                        + Files.readString(Path.of("/proc/sys/kernel/hostname")).strip() + ", started "
+                state.path().resolve("owner"),
+                purpose + " (process " + ProcessHandle.current().pid() + " on " + Hosts.ownName() + ", started "
                         + Instant.now().truncatedTo(ChronoUnit.SECONDS) + ")");
         return lock.get();
+    }
+
+    /** The second lock, which only one of a detached run's coordinators can have. Empty if another has it. */
+    public static Optional<FolderLock> takeDetached(StateFolder state) throws IOException {
+        return await(() -> tryTakeDetached(state), PATIENCE);
+    }
+
+    /** Whether a detached run has a coordinator, on whichever host. */
+    public static boolean hasDetachedCoordinator(StateFolder state) throws IOException {
+        if (!Files.exists(state.detachedRun()) || state.isReadOnly()) {
+            return false;
+        }
+        try (FolderLock free = tryTakeDetached(state).orElse(null)) {
+            return free == null;
+        }
+    }
+
+    private static Optional<FolderLock> tryTakeDetached(StateFolder state) throws IOException {
+        return tryTake(new StateFolder(state.detached()));
+    }
+
+    private interface Attempt {
+        Optional<FolderLock> make() throws IOException;
+    }
+
+    private static Optional<FolderLock> await(Attempt attempt, Duration patience) throws IOException {
+        Optional<FolderLock> lock = attempt.make();
+        for (long tries = patience.dividedBy(RETRY); lock.isEmpty() && tries > 0; tries--) {
+            Uninterruptibles.sleepUninterruptibly(RETRY);
+            lock = attempt.make();
+        }
+        return lock;
     }
 
     /** Who last took the lock for a run, in words. */

@@ -9,7 +9,9 @@ import dev.farflow.internal.journal.Digests;
 import dev.farflow.internal.journal.PublicationTable;
 import dev.farflow.internal.journal.RecordedOutput;
 import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.provider.CoordinatorInstaller;
 import dev.farflow.internal.provider.ParallelCalls;
+import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteDigests;
 import dev.farflow.internal.session.SiteStores;
 import dev.farflow.internal.site.Node;
@@ -173,6 +175,11 @@ public final class SiteCleanup implements AutoCloseable {
                     .setRemoveLogs(logsToo);
             if (listed.node() == null) {
                 listed.stores().ofStorage(listed.site(), request);
+                if (listed.site().remote()) {
+                    RemoteSites sites = listed.stores().remoteSites();
+                    CoordinatorInstaller.removeLeftovers(
+                            sites.launcher(listed.site()), sites.scratchOfLoginHost(listed.site()));
+                }
             } else {
                 listed.stores().ofNode(listed.node(), request);
             }

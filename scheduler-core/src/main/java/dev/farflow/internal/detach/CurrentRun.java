@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param ending null unless a detached run has ended
  * @param notices what a detached run has had to tell its user so far
  */
-public record Standing(
+public record CurrentRun(
         Phase phase, @Nullable LiveStatus live, @Nullable Ending ending, List<String> notices) {
     public enum Phase {
         /** No run is under way, and the latest was not detached. */

@@ -10,6 +10,7 @@ import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.detach.RelayChannel.Operation;
 import dev.farflow.internal.detach.RelayChannel.Request;
 import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.journal.LogTails;
 import dev.farflow.internal.journal.RunQueries;
 import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.state.FolderLock;
@@ -21,17 +22,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Brings the journal and the logs of a run at a site into the state folder at home, and clears that site of its coordinator. */
-final class Homecoming {
-    private Homecoming() {}
+final class StateDownload {
+    /** Another command may be doing the same. */
+    private static final Duration LOCK_WAIT = Duration.ofMinutes(5);
+
+    private StateDownload() {}
 
     /** For a run that is not under way. A kill at any point leaves things so that this can be done again. */
     @SuppressWarnings("try")
     static void bring(StateFolder state, RemoteRun remote) throws IOException {
-        try (FolderLock lock = FolderLock.take(state, "farflow attach")) {
+        try (FolderLock lock =
+                FolderLock.takeDespiteDetachedRun(state, "a command that fetches its journal", LOCK_WAIT)) {
             Placement placement = Placement.read(state).orElse(null);
             if (placement == null) {
                 return;
@@ -61,6 +67,7 @@ final class Homecoming {
             throw new IOException("the journal at site " + placement.site() + " is not that of run " + placement.run()
                     + "; delete ~/" + placement.folder() + " there, and the same run command carries on from here");
         }
+        LogTails.restore(state.journal(), arrived.journal());
         try (FileChannel journal = FileChannel.open(arrived.journal(), StandardOpenOption.WRITE)) {
             journal.force(true);
         }
@@ -79,7 +86,8 @@ final class Homecoming {
             // Its agents have been shut down.
             Files.deleteIfExists(state.keys());
         }
-        Ending ending = RecordJson.read(theirs.ending(), Ending.class)
+        Ending ending = RecordJson.read(
+                        Files.exists(theirs.ending()) ? theirs.ending() : theirs.earlyEnding(), Ending.class)
                 .orElse(Ending.of(new RunError(
                         RunError.Kind.SYSTEM,
                         "the coordinator at site " + placement.site()
