@@ -25,8 +25,8 @@ public final class Attachment {
 
     private static final Duration RECONNECT = Duration.ofSeconds(5);
     private static final Duration LOCK_WAIT = Duration.ofMinutes(5);
-    /** After a restart that ends at once, another would fare no better. */
-    private static final int MOST_FUTILE_RESTARTS = 1;
+    /** In a row, with no sign of life between them. */
+    private static final int MOST_FUTILE_RESTARTS = 3;
 
     private final StateFolder state;
     private final RunListener listener;
