@@ -35,7 +35,7 @@ public record StatusSummary(StatusAnswer answer, @Nullable String site) {
             for (String state : STATES) {
                 List<RunStatus.TaskState> tasks = status().inState(state);
                 tasks.stream().limit(MOST_OF_A_STATE).forEach(task -> text.add(describe(task)));
-                long more = Math.max(0, tasks.size() - MOST_OF_A_STATE)
+                int more = Math.max(0, tasks.size() - MOST_OF_A_STATE)
                         + (tasks.isEmpty() ? 0 : status().unlisted().getOrDefault(state, 0));
                 if (more > 0) {
                     text.add("  and " + more + " more " + state);

@@ -1,8 +1,8 @@
 package dev.farflow.internal.watch;
 
 import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.service.BearerToken;
 import dev.farflow.internal.service.LoopbackServer;
 import java.io.IOException;
@@ -38,7 +38,6 @@ public final class WatchServer implements AutoCloseable {
     @Override
     public void close() {
         server.stop(log);
-        reader.shutdown();
-        Uninterruptibles.awaitTerminationUninterruptibly(reader, STOP_TIMEOUT);
+        MoreExecutors.shutdownAndAwaitTermination(reader, STOP_TIMEOUT);
     }
 }

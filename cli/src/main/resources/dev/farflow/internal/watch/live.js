@@ -72,7 +72,7 @@ function siteSection(site, nodes) {
 function nodeState({state, millis, left, reason}) {
   return state === 'queued'
     ? el('span.queued', `queued for ${formatMillis(millis)}`, reason && [': ', named(reason)])
-    : el('span', state, left !== undefined && `, ${formatMillis(left)} left`);
+    : el('span', state, left !== undefined && `, ${formatMillis(left)} left`, reason && `; ${reason}`);
 }
 
 function liveLinksCard({links}) {

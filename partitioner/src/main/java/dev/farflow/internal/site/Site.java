@@ -120,6 +120,11 @@ public record Site(
         return Stream.concat(nodes.stream(), loginNode().stream()).toList();
     }
 
+    /** The node that stands for the login host where bytes are counted by node. */
+    public Node nodeAtLogin() {
+        return loginNode().orElse(nodes.get(0));
+    }
+
     public Shape shapeOf(Node node) {
         return shapes.stream()
                 .filter(shape -> node.index()

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -48,7 +49,7 @@ final class Coordinator {
     private final PlatformModel platform;
     private final NodeEvents nodes;
     private final EventQueue events;
-    private volatile long began = System.nanoTime();
+    private final AtomicLong began = new AtomicLong(System.nanoTime());
     private volatile boolean cancelled;
 
     Coordinator(Submission submission, StateFolder state, RunListener listener) {
@@ -115,7 +116,7 @@ final class Coordinator {
         }
         long planningBegan = System.nanoTime();
         InitialPlan planned = InitialPlan.of(scan, problem, submission::plan);
-        began += System.nanoTime() - planningBegan;
+        began.addAndGet(System.nanoTime() - planningBegan);
         return planned;
     }
 
@@ -286,7 +287,7 @@ final class Coordinator {
     }
 
     private double elapsedSeconds() {
-        return (System.nanoTime() - began) / 1e9;
+        return (System.nanoTime() - began.get()) / 1e9;
     }
 
     /** With the time of the run's earlier coordinators. */

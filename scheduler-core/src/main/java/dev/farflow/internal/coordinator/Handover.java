@@ -2,7 +2,6 @@ package dev.farflow.internal.coordinator;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Traffic;
@@ -220,7 +219,7 @@ public final class Handover {
             long bytes = 0;
             for (Sent one : sent) {
                 long size = requireNonNull(atSite.sent().get(one.file())).bytes();
-                details.sentAhead(one, size, home.nodes().get(0), Iterables.getLast(there.allNodes()));
+                details.sentAhead(one, size, home.nodes().get(0), there.nodeAtLogin());
                 bytes += size;
             }
             long wireBytes = sent.stream().mapToLong(Sent::wireBytes).sum();

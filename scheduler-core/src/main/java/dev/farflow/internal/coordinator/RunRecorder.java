@@ -1,6 +1,5 @@
 package dev.farflow.internal.coordinator;
 
-import com.google.common.collect.Iterables;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.outcome.Failure;
@@ -109,7 +108,7 @@ final class RunRecorder {
         int site = platform.network().location(nodes.get(node).site());
         return site == nodes.get(node).site()
                 ? node
-                : Iterables.getLast(platform.site(site).allNodes()).index();
+                : platform.site(site).nodeAtLogin().index();
     }
 
     /** Notes a file that went to the site of the run's next coordinator. */

@@ -7,6 +7,7 @@ import dev.farflow.internal.core.cluster.Pool;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.core.outcome.Traffic;
+import dev.farflow.internal.unit.Units;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,7 @@ public record Overview(
      * @param state queued, active or draining
      * @param seconds for how long it has been queued or, once it has come, been there
      * @param secondsLeft until its job's time limit; infinite if it has none
-     * @param reason why it is still queued, if the batch system has said
+     * @param reason why it is still queued, if the batch system has said, or for how long it was
      */
     public record Node(
             String site,
@@ -86,7 +87,9 @@ public record Overview(
                         runningByStore.count(store),
                         now - node.joinedAt(),
                         node.secondsLeft(now),
-                        ""));
+                        node.isElastic() && !Double.isNaN(node.waitSeconds())
+                                ? "it was queued for " + Units.formatSeconds(Math.ceil(node.waitSeconds()))
+                                : ""));
             } else if (pool != null && askedAt != null) {
                 nodes.add(new Node(
                         site,

@@ -2,7 +2,6 @@ package dev.farflow.internal.detach;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.content.TreeReader;
 import dev.farflow.internal.content.Trees;
@@ -86,7 +85,7 @@ public final class RelayMain {
     }
 
     private void answer(Request request) throws IOException, InterruptedException {
-        String text = Iterables.getFirst(request.texts(), "");
+        String text = request.texts().stream().findFirst().orElse("");
         switch (request.operation()) {
             case CURRENT -> home.send(run.current(new Overview.Selection(text, (int) request.number())));
             case STATUS ->

@@ -37,6 +37,9 @@ final class RemoteSite {
     private static final Duration NODE_CONNECT_TIMEOUT = Duration.ofMinutes(1);
     private static final Duration STEP = Duration.ofMillis(200);
     private static final long CONNECT_POLL_MILLIS = 10;
+    private static final Duration SUBMISSION_WAIT = Duration.ofSeconds(5);
+    /** For a process that is being started as the run ends. One that is never spoken to would stay for minutes. */
+    private static final Duration START_WAIT = Duration.ofSeconds(15);
     /** A gateway answers twice a second, so after this long it is worth asking its host about it. */
     private static final Duration DOUBTFUL_SILENCE = Duration.ofSeconds(2);
     /** A gateway that is found gone only later may have been replaced from home while this host was cut off. */
@@ -62,6 +65,7 @@ final class RemoteSite {
     private @Nullable Thread supervisor;
     private volatile boolean stopping;
     private volatile boolean seenToEnd;
+    private volatile boolean restarting;
 
     RemoteSite(
             LaunchConfig config,
@@ -224,7 +228,9 @@ final class RemoteSite {
                             jobs.step();
                         }
                     } else if (nodes.wantsAny()) {
+                        restarting = true;
                         restart();
+                        restarting = false;
                         jobs = new JobSupervisor(site, nodes, connection.provider, NodeNews::now);
                     }
                 } catch (SupersededException e) {
@@ -254,7 +260,7 @@ final class RemoteSite {
     /** For a gateway that has ended. If it cannot be started, all that is wanted is refused, and the core may ask again. */
     private void restart() throws SupersededException, InterruptedException {
         if (connection.direct != null) {
-            nodes.refuseAll(DirectGateway.cannotRestart().getMessage(), true);
+            nodes.refuseAll(Trees.describe(DirectGateway.cannotRestart()), true);
             return;
         }
         LOG.info("site {}: starting its gateway again", site.name());
@@ -319,14 +325,24 @@ final class RemoteSite {
         wakeUp.release();
         Thread thread = supervisor;
         if (thread != null) {
+            boolean startsProcesses = restarting || (sessions().gateway().isOpen() && !site.hasQueuedNodes());
             Uninterruptibles.joinUninterruptibly(
-                    thread, Duration.ofSeconds(sessions().gateway().isOpen() ? 5 : 0));
+                    thread,
+                    startsProcesses ? START_WAIT : sessions().gateway().isOpen() ? SUBMISSION_WAIT : Duration.ZERO);
             thread.interrupt();
         }
     }
 
     void shutDown() throws InterruptedException {
         stopSupervising();
+        // A host's agent can be told to leave only once it has connected.
+        long deadline = System.nanoTime() + SUBMISSION_WAIT.toNanos();
+        while (!site.hasQueuedNodes()
+                && !nodes.pending().isEmpty()
+                && sessions().gateway().isOpen()
+                && System.nanoTime() - deadline < 0) {
+            Thread.sleep(CONNECT_POLL_MILLIS);
+        }
         if (!connection.shutDown() && !fencing.isDeposed()) {
             watcher.noticed("site " + site.name() + " did not answer; its agents will leave when their lease ends");
         }

@@ -189,7 +189,7 @@ public final class RemoteSites implements AutoCloseable {
     /** How a coordinator at this site could use each of the sites, as they are now. */
     public Map<Integer, KeylessAccess> keylessAccessFrom(Site own) {
         return ImmutableMap.copyOf(
-                Maps.transformEntries(sites, (number, site) -> site.keylessAccess(number == own.index())));
+                Maps.transformValues(sites, site -> site.keylessAccess(site.site.index() == own.index())));
     }
 
     public AgentLauncher launcher(Site site) {

@@ -97,7 +97,7 @@ public final class Cluster {
         if (pool == null) {
             site.unpooled.add(node);
         } else if (pool.join(node, now)) {
-            node.cameAsRequested();
+            node.cameAsRequested(pool.typicalWait());
         }
         stores.set(store, spec.store());
         site.durableStores.set(store, spec.store().durable());

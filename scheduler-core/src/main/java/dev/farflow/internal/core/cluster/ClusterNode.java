@@ -30,7 +30,9 @@ public final class ClusterNode {
     private final double joinedAt;
     private State state = State.ACTIVE;
     private double expiresAt;
-    private boolean asRequested;
+    /** From the request for it until it came; NaN if it was not asked for. */
+    private double waitSeconds = Double.NaN;
+
     private double lastStart = Double.NEGATIVE_INFINITY;
 
     ClusterNode(NodeSpec spec, @Nullable Pool pool, double now) {
@@ -97,8 +99,12 @@ public final class ClusterNode {
         return joinedAt;
     }
 
-    void cameAsRequested() {
-        asRequested = true;
+    void cameAsRequested(double waitSeconds) {
+        this.waitSeconds = waitSeconds;
+    }
+
+    public double waitSeconds() {
+        return waitSeconds;
     }
 
     public void started(double now) {
@@ -131,7 +137,7 @@ public final class ClusterNode {
 
     /** Whether it has just come, so that no node of its pool will ever have more time for a task. */
     public boolean isFresh(double now) {
-        return asRequested
+        return !Double.isNaN(waitSeconds)
                 && now - joinedAt <= margin()
                 && (timeLimit() == NodeSpec.NEVER || expiresAt - joinedAt >= FRESH_SHARE * timeLimit());
     }

@@ -107,9 +107,9 @@ public record RunStatus(
                     wait.state(),
                     wait.state().equals("failed") ? messages.getOrDefault(wait.task(), wait.reason()) : wait.reason()));
         }
-        if (messages.containsKey(null)) {
-            unfinished.add(new TaskState(null, "failed", messages.get(null)));
-        }
+        overview.failures().stream()
+                .filter(failure -> failure.task() == null)
+                .forEach(failure -> unfinished.add(new TaskState(null, "failed", failure.message())));
         // A run that has no plan yet has every task before it.
         unlisted.merge(
                 "waiting",
