@@ -49,7 +49,7 @@ final class AttachCommand implements Subcommand {
             // It is the bringing of the results that was interrupted.
             return detached(invocation);
         }
-        return new EndingPrinter(invocation.console(), state, records.json).print(ending.get());
+        return new EndingPrinter(invocation, state, records.json).print(ending.get());
     }
 
     private int detached(Invocation invocation) {

@@ -13,17 +13,26 @@ import dev.farflow.internal.output.ProfileSummary;
 import dev.farflow.internal.output.RunJson;
 import dev.farflow.internal.output.RunText;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.ShellText;
 import java.io.IOException;
+import java.util.List;
 
 /** Prints how a run has ended, alike for {@code run} and {@code attach}. */
-record EndingPrinter(Console console, StateFolder state, boolean json) {
+record EndingPrinter(Invocation invocation, StateFolder state, boolean json) {
     /** Returns the exit code. */
     int print(Ending ending) throws IOException {
+        Console console = invocation.console();
         RunReport report = ending.report();
         if (report == null) {
             return ErrorMessage.about(requireNonNull(ending.error())).print(console, json);
         }
-        FailureText.of(report).forEach(console::error);
+        List<String> failures = FailureText.of(report);
+        failures.forEach(console::error);
+        if (!state.equals(StateFolder.in(invocation.folder()))
+                && failures.stream().anyMatch(text -> text.contains(": farflow "))) {
+            console.error("from this folder, those commands need --state "
+                    + ShellText.quoted(state.path().toString()));
+        }
         ProfileSummary profile = new ProfileSummary(profile(report));
         if (json) {
             console.printJson(fields -> {

@@ -29,10 +29,16 @@ final class GetCommand implements Subcommand {
 
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
-        Retrieval retrieval = records.consult(
-                invocation,
-                journal -> Retrieval.of(
-                        journal, records.state(invocation), invocation.folder(), file, sites.resolve(invocation)));
+        Retrieval retrieval = records.consult(invocation, journal -> {
+            if (journal.isLive()) {
+                invocation
+                        .console()
+                        .error(
+                                "note: a run is under way, and may yet make this file again; this is its latest version so far");
+            }
+            return Retrieval.of(
+                    journal, records.state(invocation), invocation.folder(), file, sites.resolve(invocation));
+        });
         RecordedOutput output = retrieval.output();
         if (out != null && !out.toString().equals("-")) {
             save(retrieval, invocation.folder().resolve(out).normalize(), invocation);

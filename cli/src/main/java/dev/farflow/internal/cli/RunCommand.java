@@ -90,7 +90,7 @@ final class RunCommand implements Subcommand {
             callOnEnd(problem.get(), Ending.of(RunError.of(e)), invocation);
             throw e;
         }
-        int exitCode = new EndingPrinter(invocation.console(), state, workflow.planning.json).print(ending);
+        int exitCode = new EndingPrinter(invocation, state, workflow.planning.json).print(ending);
         callOnEnd(problem.get(), ending, invocation);
         return exitCode;
     }
@@ -115,7 +115,7 @@ final class RunCommand implements Subcommand {
         AtomicBoolean cancelled = new AtomicBoolean();
         invocation.interrupts().onSignal(() -> cancelled.set(true));
         CurrentRun current = Detacher.start(submission, state, place, onEnd, invocation.console()::error, cancelled);
-        EndingPrinter printer = new EndingPrinter(invocation.console(), state, workflow.planning.json);
+        EndingPrinter printer = new EndingPrinter(invocation, state, workflow.planning.json);
         Ending ending = current.ending();
         if (ending != null && ending.error() != null) {
             return printer.print(ending);

@@ -8,7 +8,6 @@ import dev.farflow.internal.history.review.LiveStatus;
 import dev.farflow.internal.history.review.RunStatus;
 import dev.farflow.internal.unit.Units;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -74,11 +73,7 @@ public record StatusSummary(StatusAnswer answer, @Nullable String site) {
                 + Words.moment(status().started()) + (site == null ? "" : " at site " + site);
         String outcome = ended != null
                 ? (status().state().equals("cancelled") ? "was interrupted" : status().state()) + " after "
-                        + Units.formatSeconds(Math.max(
-                                        0,
-                                        Duration.between(status().started(), ended)
-                                                .toMillis())
-                                / 1000.0)
+                        + Units.formatSeconds(status().seconds())
                 : status().isUnderWay()
                         ? "is under way"
                         : answer.current().phase() == CurrentRun.Phase.NONE

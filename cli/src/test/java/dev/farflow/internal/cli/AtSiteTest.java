@@ -74,6 +74,7 @@ class AtSiteTest extends TestbedTest {
                         "a>b 6",
                         "b>a 12",
                         report.get("links").get(3).get("from").asText() + ">home 12");
+        assertThat(report.at("/remarks/0/message").asText()).startsWith("in/ has changed since the run began");
         assertThat(here.farflow("logs", "two").out()).startsWith("on b");
         assertThat(here.farflow("lineage", "out").out()).contains("comes from 3 tasks");
         assertThat(ReportedRun.of(here).run().get("attempts")).hasSize(3);

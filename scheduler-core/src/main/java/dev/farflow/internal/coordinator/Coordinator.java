@@ -233,7 +233,11 @@ final class Coordinator {
                             problem.workflow(),
                             new SiteData(problem.platform(), open.agents().remoteSites()))
                     .explain(outcome);
-            new UnusedFiles(problem, scan.remarks).findInFolder(settings.results(), scan.digests, scheduler::version);
+            UnusedFiles unused = new UnusedFiles(problem, scan.remarks);
+            unused.findInFolder(settings.results(), scan.digests, scheduler::version);
+            if (resumption != null) {
+                unused.findEditedInputs(scan);
+            }
             scan.digests.save(open.journal());
         }
         return outcome;

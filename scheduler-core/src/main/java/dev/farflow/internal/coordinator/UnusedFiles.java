@@ -93,6 +93,24 @@ record UnusedFiles(Problem problem, Remarks remarks) {
         }
     }
 
+    /** The inputs that the user has edited while a detached run went on with their earlier versions. */
+    void findEditedInputs(StartupScan scan) {
+        Workflow workflow = problem.workflow();
+        scan.past.inputs().forEach((file, version) -> {
+            String path = workflow.path(file);
+            if (!workflow.isUri(file)
+                    && !workflow.isSourceLayer(file)
+                    && workflow.input(file).atHome()
+                    && differs(workflow.folder().resolve(path), version, scan.digests::identify)) {
+                remarks.add(
+                        Remark.Kind.INPUT_DIFFERS,
+                        path,
+                        path
+                                + " has changed since the run began, and the results are from what it held then; run again to bring them up to date");
+            }
+        });
+    }
+
     private interface Identifier {
         Version identify(Path file) throws IOException;
     }

@@ -9,6 +9,7 @@ import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.history.review.LiveStatus;
 import dev.farflow.internal.json.RecordJson;
+import dev.farflow.internal.provider.SiteException;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
@@ -122,7 +123,15 @@ public final class Attachment {
         RunReport atSite = RecordJson.read(files.reportFromSite(), RunReport.class)
                 .orElseThrow(
                         () -> new NoSuchFileException(files.reportFromSite().toString()));
-        RunReport report = runner.run(state, () -> run.toCollect(state, atSite));
+        RunReport report;
+        try {
+            report = runner.run(state, () -> run.toCollect(state, atSite));
+        } catch (SiteException e) {
+            throw new IOException(
+                    e.getMessage() + "\nThe run " + (atSite.succeeded() ? "succeeded" : "failed")
+                            + ", but bringing its results takes all its sites. They wait for the next farflow attach, and farflow get fetches any one from a site that answers",
+                    e);
+        }
         Outcome before = atSite.outcome();
         Outcome after = report.outcome();
         Ending ending = Ending.of(run.outline(), report);

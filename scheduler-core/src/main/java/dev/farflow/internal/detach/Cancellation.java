@@ -52,6 +52,9 @@ public final class Cancellation {
                 phase = run.current(Overview.Selection.NONE).phase();
                 stopped |= phase == CurrentRun.Phase.KILLED;
             } while (run.bringHome());
+        } catch (RemoteRun.UnreachableException e) {
+            throw new IOException(
+                    e.getMessage() + "\nThe run may well be going on; cancel it again when that site answers", e);
         } catch (RemoteRun.GoneException e) {
             phase = CurrentRun.Phase.KILLED;
             stopped = true;

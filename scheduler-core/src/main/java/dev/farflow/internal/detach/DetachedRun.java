@@ -87,6 +87,7 @@ record DetachedRun(
     /** For the coordinator at home that brings the results of a run which has ended at a site. */
     Submission toCollect(StateFolder state, RunReport atEnd) throws IOException {
         return submission(Problem.of(workflow.build(), platform, measurements(state)))
+                .titled(workflow.name() + ", bringing the results")
                 .replanning(false)
                 .keepingGoing(true)
                 .resuming(new Resumption(baseline, atEnd, Resumption.Saver.NONE, null, true));

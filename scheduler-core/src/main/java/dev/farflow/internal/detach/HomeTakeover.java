@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.coordinator.ExecutionMirror;
+import dev.farflow.internal.coordinator.RunOutline;
+import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.core.Overview;
 import dev.farflow.internal.journal.ExecutionRows;
+import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.provider.AgentLauncher;
 import dev.farflow.internal.provider.ParallelCalls;
 import dev.farflow.internal.provider.SiteException;
@@ -20,6 +23,7 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Lets a new run at home follow one whose coordinator was put at a site, even if that site's login host is gone. */
@@ -47,7 +51,7 @@ public final class HomeTakeover {
             throws IOException, InterruptedException {
         Placement placement = Placement.read(state).orElse(null);
         if (placement == null) {
-            return loader.load(platform);
+            return afterEndedRun(state, loader.load(platform), notices);
         }
         HomeTakeover takeover = new HomeTakeover(state, placement, platform);
         try (RemoteRun remote = new RemoteRun(placement)) {
@@ -62,7 +66,30 @@ public final class HomeTakeover {
         } catch (RemoteRun.UnreachableException e) {
             return takeover.withoutItsHost(e, loader, notices);
         }
-        return loader.load(platform);
+        return afterEndedRun(state, loader.load(platform), notices);
+    }
+
+    /** The new run takes the place of an attach, but may be for other results. */
+    private static Submission afterEndedRun(StateFolder state, Submission next, Consumer<String> notices)
+            throws IOException {
+        RunReport report = RecordJson.read(new DetachedFiles(state).reportFromSite(), RunReport.class)
+                .orElse(null);
+        DetachedRun last = report == null ? null : DetachedRun.read(state).orElse(null);
+        if (report != null && last != null) {
+            Set<String> wanted = Set.copyOf(RunOutline.of(next.problem()).resultsAtHome());
+            List<String> others = last.outline().resultsAtHome().stream()
+                    .filter(path -> !wanted.contains(path))
+                    .toList();
+            notices.accept(
+                    "run " + report.run() + " " + (report.succeeded() ? "succeeded" : "failed")
+                            + " at a site, and its results were not fetched."
+                            + (others.isEmpty()
+                                    ? " This run brings them"
+                                    : " This run does not bring " + others.get(0)
+                                            + (others.size() > 1 ? " and " + (others.size() - 1) + " more" : "")
+                                            + ", so what the folder has under those names is older; that run's command, without --at, brings them"));
+        }
+        return next;
     }
 
     private Submission withoutItsHost(RemoteRun.UnreachableException failure, Loader loader, Consumer<String> notices)

@@ -110,8 +110,8 @@ record SiteHandover(
         Workflow workflow = run.workflow().build();
         long bytes = atSite.sent().values().stream().mapToLong(Version::bytes).sum();
         if (bytes > 0) {
-            notices.accept(
-                    "sending " + Units.formatBytes(bytes) + " that only this machine has to site " + site().name());
+            notices.accept("sending " + Units.formatBytes(bytes) + " to site " + site().name()
+                    + ", of files that no site is known to have");
         }
         List<Handover.Sent> sent = new ArrayList<>();
         for (Map.Entry<Integer, Path> file : handover.filesToSend().entrySet()) {

@@ -229,7 +229,9 @@ final class RemoteSite {
                         }
                     } else if (nodes.wantsAny()) {
                         restarting = true;
-                        restart();
+                        if (!stopping) {
+                            restart();
+                        }
                         restarting = false;
                         jobs = new JobSupervisor(site, nodes, connection.provider, NodeNews::now);
                     }

@@ -11,7 +11,7 @@ public record Remark(Kind kind, String subject, String message) {
     public enum Kind {
         /** A site's copy of an input differs from the one that counts. */
         COPY_PASSED_OVER,
-        /** A task read another version of an absolute input than the run began with. */
+        /** An input is not what the run began with: on a node that reads it in place, or in the folder after a detached run. */
         INPUT_DIFFERS,
         /** The user has edited a result, and no task read the edit. */
         EDIT_NOT_USED,

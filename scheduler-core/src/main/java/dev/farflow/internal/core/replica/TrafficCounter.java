@@ -50,11 +50,19 @@ public final class TrafficCounter {
         if (from == to) {
             return;
         }
-        end.bytesByRoute().forEach((route, bytes) -> sent(from, to, route, bytes));
+        end.bytesByRoute().forEach((route, bytes) -> sent(from, to, wayOf(route), bytes));
         if (end.outcome() == Wire.TransferOutcome.VERIFIED) {
             verified[from][to] += copy.version().bytes();
             crossSiteBytes += copy.version().bytes();
         }
+    }
+
+    /** The connections of a coordinator that is at a site are between login hosts, and do not touch home. */
+    private Wire.Route.Kind wayOf(Wire.Route.Kind route) {
+        return route == Wire.Route.Kind.HOME_CONNECTION
+                        && !topology.network().guests().isEmpty()
+                ? Wire.Route.Kind.LOGIN_HOSTS
+                : route;
     }
 
     /** A byte that the coordinator relays crosses twice, unless one end is home. */

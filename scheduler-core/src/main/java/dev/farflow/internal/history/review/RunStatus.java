@@ -10,6 +10,7 @@ import dev.farflow.internal.journal.RunQueries;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state running, killed, succeeded, failed or cancelled
  * @param ended null while it runs, and if it was killed
+ * @param seconds its time as its summary gave it, which includes its start-up; 0 until it has ended
  * @param ran how many of its tasks have run and succeeded
  * @param unfinished what runs, waits or has failed; after a run, only what failed
  * @param unlisted by state, how many further tasks are unfinished
@@ -35,6 +37,7 @@ public record RunStatus(
         String state,
         Instant started,
         @Nullable Instant ended,
+        double seconds,
         int total,
         long ran,
         List<TaskState> unfinished,
@@ -87,6 +90,16 @@ public record RunStatus(
                 requireNonNullElse(stored.status(), live ? "running" : "killed"),
                 stored.started(),
                 stored.ended(),
+                stored.ended() == null
+                        ? 0
+                        : queries.totals(run)
+                                .getOrDefault(
+                                        "elapsedSeconds",
+                                        Math.max(
+                                                        0,
+                                                        Duration.between(stored.started(), stored.ended())
+                                                                .toMillis())
+                                                / 1e3),
                 stored.tasks(),
                 queries.tasksSucceeded(run),
                 unfinished,
@@ -123,6 +136,7 @@ public record RunStatus(
                 "running",
                 live.started(),
                 null,
+                0,
                 overview.progress().total(),
                 overview.ran(),
                 unfinished,
@@ -179,7 +193,7 @@ public record RunStatus(
 
     /** The same for a run that only seems killed. Its other tasks count as waiting. */
     public RunStatus asUnderWay() {
-        return new RunStatus(run, workflow, "running", started, null, total, ran, unfinished, Map.of("waiting", (int)
+        return new RunStatus(run, workflow, "running", started, null, 0, total, ran, unfinished, Map.of("waiting", (int)
                 (total - ran)));
     }
 }
