@@ -118,7 +118,9 @@ public record StatusSummary(StatusAnswer answer, @Nullable String site) {
         json.writeNumberField("run", status().run());
         json.writeStringField("workflow", status().workflow());
         json.writeStringField("status", status().state());
-        json.writeStringField("site", site);
+        if (site != null) {
+            json.writeStringField("site", site);
+        }
         json.writeStringField("started", status().started().toString());
         json.writeStringField("ended", ended == null ? null : ended.toString());
         json.writeObjectFieldStart("tasks");
