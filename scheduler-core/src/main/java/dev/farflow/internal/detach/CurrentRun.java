@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * How a state folder's latest run stands.
  *
  * @param live null unless a coordinator has answered
- * @param ending null unless a detached run has ended
+ * @param ending null unless a detached run has ended. Its coordinator may still be calling the user's command
  * @param notices what a detached run has had to tell its user so far
  */
 public record CurrentRun(

@@ -82,6 +82,7 @@ public final class Detacher {
         while (true) {
             CurrentRun current = run.current(Overview.Selection.NONE);
             if (!current.isUnderWay()
+                    || current.ending() != null
                     || (current.live() != null && !current.live().isStarting())) {
                 return current;
             }

@@ -50,7 +50,12 @@ record LocalRun(StateFolder state) implements RunAccess {
         } else {
             phase = Files.exists(files.reportFromSite()) ? CurrentRun.Phase.UNCOLLECTED : CurrentRun.Phase.KILLED;
         }
-        return new CurrentRun(phase, ending == null ? live : null, ending, notices(files));
+        Ending known = phase == CurrentRun.Phase.DETACHED
+                ? RecordJson.read(files.earlyEnding(), Ending.class)
+                        .filter(early -> early.report() != null)
+                        .orElse(null)
+                : ending;
+        return new CurrentRun(phase, ending == null ? live : null, known, notices(files));
     }
 
     /** The last line may be half written. */
