@@ -40,7 +40,6 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>
-      <version>1.14.1</version>
     </dependency>
     <!-- Named again to put them last on the class path, where a start need not open these large jars. -->
     <dependency>
