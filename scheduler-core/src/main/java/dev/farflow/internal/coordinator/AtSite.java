@@ -99,7 +99,8 @@ public record AtSite(
                                 kept,
                                 Set.of(),
                                 workflow.toolRules(),
-                                workflow.view())
+                                workflow.view(),
+                                workflow.pending())
                         .build(),
                 platform(platform),
                 measurements);

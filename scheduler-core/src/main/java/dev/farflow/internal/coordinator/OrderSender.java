@@ -120,6 +120,8 @@ final class OrderSender {
         Wire.Start.Builder order = Wire.Start.newBuilder()
                 .setId(start.id())
                 .setScript(task.command().script())
+                .setInterpreter(
+                        Wire.Interpreter.valueOf(task.command().interpreter().name()))
                 .putAllVariables(task.command().variables())
                 .putAllEnvironment(task.command().environment())
                 .addAllInputs(task.inputs().stream().map(Workflow::stagedPath).toList())

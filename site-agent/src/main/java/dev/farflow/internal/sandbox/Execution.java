@@ -68,6 +68,25 @@ public final class Execution {
 
     public Wire.AttemptEnded run(ScheduledExecutorService timer, KeptFolders kept) {
         long began = System.nanoTime();
+        try {
+            if (BuiltinTask.INTERPRETERS.contains(start.getInterpreter())) {
+                report.addAllOutputs(new BuiltinTask(start, store).run(descentOfOutputs(), this::isStopped))
+                        .setOutcome(Wire.AttemptOutcome.SUCCEEDED);
+            } else {
+                runInSandbox(timer, kept);
+            }
+        } catch (Sandbox.Rejection e) {
+            report.setOutcome(store.exists() ? e.outcome : Wire.AttemptOutcome.NODE_FAULT)
+                    .setCause(String.valueOf(e.getMessage()));
+        } catch (IOException e) {
+            report.setOutcome(Wire.AttemptOutcome.NODE_FAULT).setCause(Trees.describe(e));
+        }
+        return report.setId(start.getId())
+                .setSeconds((System.nanoTime() - began) / 1e9)
+                .build();
+    }
+
+    private void runInSandbox(ScheduledExecutorService timer, KeptFolders kept) throws IOException, Sandbox.Rejection {
         Wire.Start order = withoutImage();
         try (WorkFolder folder = start.hasView()
                         ? new ViewFolder(store, views, order)
@@ -82,15 +101,7 @@ public final class Execution {
                 }
                 throw e;
             }
-        } catch (Sandbox.Rejection e) {
-            report.setOutcome(store.exists() ? e.outcome : Wire.AttemptOutcome.NODE_FAULT)
-                    .setCause(String.valueOf(e.getMessage()));
-        } catch (IOException e) {
-            report.setOutcome(Wire.AttemptOutcome.NODE_FAULT).setCause(Trees.describe(e));
         }
-        return report.setId(start.getId())
-                .setSeconds((System.nanoTime() - began) / 1e9)
-                .build();
     }
 
     /** An image is used where it lies, since staging a folder would cost a link for each of its files. */

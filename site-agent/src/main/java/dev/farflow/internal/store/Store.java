@@ -3,6 +3,7 @@ package dev.farflow.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.ReplicaKey;
@@ -259,6 +260,23 @@ public final class Store {
             Trees.delete(target);
             return StagedInput.copied(replica, target);
         }
+    }
+
+    /** Gives a part of a replica a second place, so that it can become a replica of its own at no cost in space. */
+    public static void share(Path tree, Path target) throws IOException {
+        Listing listing = Listing.of(tree);
+        // A symbolic link to another part of the replica stands for what it leads to, which only a copy gives.
+        if (listing.entries().stream()
+                .allMatch(entry ->
+                        entry.kind() == TreeEntry.Kind.LINK || !Files.isSymbolicLink(tree.resolve(entry.path())))) {
+            try {
+                Replica.link(tree, listing, target);
+                return;
+            } catch (FileSystemException e) {
+                Trees.delete(target);
+            }
+        }
+        Trees.copy(tree, target);
     }
 
     public void remove(String key) throws IOException {

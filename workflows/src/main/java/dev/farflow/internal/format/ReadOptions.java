@@ -1,5 +1,6 @@
 package dev.farflow.internal.format;
 
+import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.LargestNode;
 import dev.farflow.internal.workflow.Location;
@@ -9,33 +10,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/**
- * Everything besides the file and its folder that affects how a workflow is read.
- *
- * @param params values that replace those under {@code params}
- * @param targets paths, task keys or task ids; if there are any, they replace {@code results}
- * @param siteData each site's {@code data}, by the site's name
- * @param delivered paths that earlier runs delivered to the workflow's folder
- * @param remoteSites whether any site is remote, and so may have an absolute input that this machine lacks
- * @param excluded inputs that patterns skip, and that no task may name
- * @param uris looks up the files that URIs name
- * @param included paths or patterns that every job of another tool's file gets as helpers
- * @param warnings receives each warning
- * @param maxTasks how many tasks the rules may expand to
- */
-public record ReadOptions(
-        Map<String, String> params,
-        List<String> targets,
-        Map<String, FileTree> siteData,
-        Set<String> delivered,
-        boolean remoteSites,
-        List<String> excluded,
-        UriFiles uris,
-        List<String> included,
-        Consumer<String> warnings,
-        long maxTasks,
-        LargestNode largestNode) {
+/** Everything besides the file and its folder that affects how a workflow is read. Each {@code with} method returns a copy. */
+public final class ReadOptions {
     public static final ReadOptions DEFAULT = new ReadOptions(Map.of(), List.of(), Map.of(), Set.of(), false);
+
+    private Map<String, String> params;
+    private List<String> targets;
+    private Map<String, FileTree> siteData;
+    private Set<String> delivered;
+    private boolean remoteSites;
+    private List<String> excluded;
+    private UriFiles uris = UriFiles.NONE;
+    private List<String> included = List.of();
+    private Consumer<String> warnings = warning -> {};
+    private long maxTasks = SizeLimit.MAX_TASKS;
+    private LargestNode largestNode = LargestNode.thisMachine();
+    private Arrivals arrivals = Arrivals.NONE;
 
     /** Options that exclude nothing and refuse URIs. */
     public ReadOptions(
@@ -55,103 +45,119 @@ public record ReadOptions(
             Set<String> delivered,
             boolean remoteSites,
             List<String> excluded) {
-        this(
-                params,
-                targets,
-                siteData,
-                delivered,
-                remoteSites,
-                excluded,
-                UriFiles.NONE,
-                List.of(),
-                warning -> {},
-                SizeLimit.MAX_TASKS,
-                LargestNode.thisMachine());
+        this.params = params;
+        this.targets = targets;
+        this.siteData = siteData;
+        this.delivered = delivered;
+        this.remoteSites = remoteSites;
+        this.excluded = excluded;
+    }
+
+    private ReadOptions copy(Consumer<ReadOptions> change) {
+        ReadOptions copy = new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded);
+        copy.uris = uris;
+        copy.included = included;
+        copy.warnings = warnings;
+        copy.maxTasks = maxTasks;
+        copy.largestNode = largestNode;
+        copy.arrivals = arrivals;
+        change.accept(copy);
+        return copy;
+    }
+
+    /** Values that replace those under {@code params}. */
+    public Map<String, String> params() {
+        return params;
+    }
+
+    /** Paths, task keys or task ids. If there are any, they replace {@code results}. */
+    public List<String> targets() {
+        return targets;
+    }
+
+    /** Each site's {@code data}, by the site's name. */
+    public Map<String, FileTree> siteData() {
+        return siteData;
+    }
+
+    /** Paths that earlier runs delivered to the workflow's folder. */
+    public Set<String> delivered() {
+        return delivered;
+    }
+
+    /** Whether any site is remote, and so may have an absolute input that this machine lacks. */
+    public boolean remoteSites() {
+        return remoteSites;
+    }
+
+    /** Inputs that patterns skip, and that no task may name. */
+    public List<String> excluded() {
+        return excluded;
+    }
+
+    /** Looks up the files that URIs name. */
+    public UriFiles uris() {
+        return uris;
+    }
+
+    /** Paths or patterns that every job of another tool's file gets as helpers. */
+    public List<String> included() {
+        return included;
+    }
+
+    /** Receives each warning. */
+    public Consumer<String> warnings() {
+        return warnings;
+    }
+
+    /** How many tasks the rules may expand to. */
+    public long maxTasks() {
+        return maxTasks;
+    }
+
+    /** What another tool's jobs may ask for. */
+    public LargestNode largestNode() {
+        return largestNode;
+    }
+
+    /** What the run has learnt of its tasks' outputs. */
+    public Arrivals arrivals() {
+        return arrivals;
     }
 
     public ReadOptions withUris(UriFiles files) {
-        return new ReadOptions(
-                params,
-                targets,
-                siteData,
-                delivered,
-                remoteSites,
-                excluded,
-                files,
-                included,
-                warnings,
-                maxTasks,
-                largestNode);
-    }
-
-    public ReadOptions withSites(Map<String, FileTree> data, boolean anyRemote) {
-        return new ReadOptions(
-                params, targets, data, delivered, anyRemote, excluded, uris, included, warnings, maxTasks, largestNode);
+        return copy(copy -> copy.uris = files);
     }
 
     public ReadOptions withLargestNode(LargestNode node) {
-        return new ReadOptions(
-                params, targets, siteData, delivered, remoteSites, excluded, uris, included, warnings, maxTasks, node);
+        return copy(copy -> copy.largestNode = node);
     }
 
     public ReadOptions withDelivered(Set<String> paths) {
-        return new ReadOptions(
-                params,
-                targets,
-                siteData,
-                paths,
-                remoteSites,
-                excluded,
-                uris,
-                included,
-                warnings,
-                maxTasks,
-                largestNode);
+        return copy(copy -> copy.delivered = paths);
     }
 
     public ReadOptions including(List<String> paths) {
-        return new ReadOptions(
-                params,
-                targets,
-                siteData,
-                delivered,
-                remoteSites,
-                excluded,
-                uris,
-                paths,
-                warnings,
-                maxTasks,
-                largestNode);
+        return copy(copy -> copy.included = paths);
     }
 
     public ReadOptions withWarnings(Consumer<String> reader) {
-        return new ReadOptions(
-                params,
-                targets,
-                siteData,
-                delivered,
-                remoteSites,
-                excluded,
-                uris,
-                included,
-                reader,
-                maxTasks,
-                largestNode);
+        return copy(copy -> copy.warnings = reader);
     }
 
     public ReadOptions withMaxTasks(long most) {
-        return new ReadOptions(
-                params,
-                targets,
-                siteData,
-                delivered,
-                remoteSites,
-                excluded,
-                uris,
-                included,
-                warnings,
-                most,
-                largestNode);
+        return copy(copy -> copy.maxTasks = most);
+    }
+
+    public ReadOptions withArrivals(Arrivals arrived) {
+        return copy(copy -> copy.arrivals = arrived);
+    }
+
+    public ReadOptions withSites(Map<String, FileTree> data, boolean anyRemote) {
+        return copy(copy -> {
+            copy.siteData = data;
+            copy.remoteSites = anyRemote;
+        });
     }
 
     /** For a format that can only be read whole. {@code reason} starts the error message. */
@@ -165,17 +171,11 @@ public record ReadOptions(
 
     /** The options for jobs that a tool has listed, without the parameters, targets, exclusions and inclusions. */
     ReadOptions forListedJobs() {
-        return new ReadOptions(
-                Map.of(),
-                List.of(),
-                siteData,
-                delivered,
-                remoteSites,
-                List.of(),
-                uris,
-                List.of(),
-                warnings,
-                maxTasks,
-                largestNode);
+        return copy(copy -> {
+            copy.params = Map.of();
+            copy.targets = List.of();
+            copy.excluded = List.of();
+            copy.included = List.of();
+        });
     }
 }

@@ -60,7 +60,8 @@ record Layout(char delimiter, int headerLine) {
         if (readings.size() > 1 && best.hasColumns() && BY_FIT.compare(best, readings.get(1)) == 0) {
             throw text.error(
                     best.names().line(),
-                    "both " + inWords(best.delimiter()) + " and " + inWords(readings.get(1).delimiter())
+                    "both " + inWords(best.delimiter()) + " and "
+                            + inWords(readings.get(1).delimiter())
                             + " split this sheet into columns; name the right one in a first line such as sep=;");
         }
         checkTitles(text, best);
@@ -80,7 +81,8 @@ record Layout(char delimiter, int headerLine) {
                     }
                 }
             } catch (BadInputException e) {
-                // Quotes look misplaced with the wrong delimiter. With the right one, the full reading finds this again.
+                // Quotes look misplaced with the wrong delimiter. With the right one, the full reading finds this
+                // again.
                 problem = e;
             }
             if (!rows.isEmpty()) {
@@ -120,7 +122,8 @@ record Layout(char delimiter, int headerLine) {
         if (reading.header() > 0 && !isComment(rows.get(reading.header() - 1))) {
             Cells above = rows.get(reading.header() - 1);
             boolean setApart = above.line() + 1 < names.line() || above.all().size() >= names.extent();
-            boolean named = names.filled().stream().allMatch(name -> name.chars().anyMatch(Character::isLetter));
+            boolean named =
+                    names.filled().stream().allMatch(name -> name.chars().anyMatch(Character::isLetter));
             if (!setApart || !named) {
                 throw text.error(
                         rows.get(0).line(),

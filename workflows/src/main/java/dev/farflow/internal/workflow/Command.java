@@ -18,9 +18,15 @@ public record Command(
         Map<String, String> variables,
         Map<String, String> environment,
         Map<String, String> inherited,
-        Software software) {
+        Software software,
+        Interpreter interpreter) {
     public Command(String script, Map<String, String> variables, Map<String, String> environment) {
-        this(script, variables, environment, Map.of(), Software.NONE);
+        this(script, variables, environment, Map.of(), Software.NONE, Interpreter.BASH);
+    }
+
+    /** For a built-in interpreter. The script is what it is told, and what users see as the command. */
+    public static Command of(Interpreter interpreter, String script) {
+        return new Command(script, Map.of(), Map.of(), Map.of(), Software.NONE, interpreter);
     }
 
     public static Command of(String script) {
@@ -35,7 +41,8 @@ public record Command(
         named.putAll(inherited);
         return named.isEmpty()
                 ? this
-                : new Command(script, variables, environment, Collections.unmodifiableMap(named), software);
+                : new Command(
+                        script, variables, environment, Collections.unmodifiableMap(named), software, interpreter);
     }
 
     /**
@@ -47,10 +54,13 @@ public record Command(
                 values,
                 environment,
                 inherited.isEmpty() ? inherited : Maps.filterKeys(inherited, name -> !values.containsKey(name)),
-                software);
+                software,
+                interpreter);
     }
 
     public Command in(Software other) {
-        return other.equals(software) ? this : new Command(script, variables, environment, inherited, other);
+        return other.equals(software)
+                ? this
+                : new Command(script, variables, environment, inherited, other, interpreter);
     }
 }

@@ -16,10 +16,14 @@ final class FileGraph {
     private final int[][] reads;
     private final int[][] readers;
 
-    FileGraph(List<Task> tasks) {
-        producers =
-                new int[tasks.stream().mapToInt(task -> task.outputs().size()).sum()];
+    /** The first paths get the first numbers. Each must be one that a task names. */
+    FileGraph(List<Task> tasks, List<String> firstPaths) {
+        producers = new int
+                [firstPaths.size()
+                        + tasks.stream().mapToInt(task -> task.outputs().size()).sum()];
+        Arrays.fill(producers, Workflow.NO_TASK);
         numbers = new HashMap<>(2 * producers.length);
+        firstPaths.forEach(this::number);
         writes = new int[tasks.size()][];
         Arrays.setAll(writes, task -> numberOutputs(tasks, task));
         reads = new int[tasks.size()][];
@@ -33,7 +37,7 @@ final class FileGraph {
         for (int i = 0; i < files.length; i++) {
             String path = task.outputs().get(i);
             Integer taken = numbers.get(path);
-            if (taken != null) {
+            if (taken != null && producers[taken] != Workflow.NO_TASK) {
                 Task other = tasks.get(producers[taken]);
                 throw new BadInputException(
                         task.location(),

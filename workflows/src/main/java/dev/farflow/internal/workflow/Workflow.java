@@ -39,6 +39,7 @@ public final class Workflow {
     private final boolean trace;
     private final @Nullable ToolRules toolRules;
     private final @Nullable FolderView view;
+    private final List<Pending> pending;
 
     /**
      * Connects the tasks by their files.
@@ -53,13 +54,13 @@ public final class Workflow {
             List<Task> tasks,
             List<String> results,
             Function<String, Optional<InputFile>> findInput) {
-        this(name, folder, tasks, results, findInput, false);
+        this(name, folder, tasks, results, findInput, false, List.of());
     }
 
     /** A workflow from the trace of a past run. Its file names are only ids, even if they look like paths or URIs. */
     public static Workflow ofTrace(
             String name, Path folder, List<Task> tasks, Function<String, Optional<InputFile>> findInput) {
-        return new Workflow(name, folder, tasks, List.of(), findInput, true);
+        return new Workflow(name, folder, tasks, List.of(), findInput, true, List.of());
     }
 
     private Workflow(
@@ -68,8 +69,10 @@ public final class Workflow {
             List<Task> tasks,
             List<String> results,
             Function<String, Optional<InputFile>> findInput,
-            boolean trace) {
+            boolean trace,
+            List<String> firstPaths) {
         this.trace = trace;
+        this.pending = List.of();
         this.targets = Set.of();
         this.toolRules = null;
         this.view = null;
@@ -77,7 +80,7 @@ public final class Workflow {
         this.name = name;
         this.folder = folder;
         this.tasks = List.copyOf(tasks);
-        this.files = new FileGraph(this.tasks);
+        this.files = new FileGraph(this.tasks, firstPaths);
         this.graph = new TaskGraph(this.tasks, files);
         for (int file = 0; file < fileCount(); file++) {
             if (producer(file) == NO_TASK) {
@@ -97,7 +100,8 @@ public final class Workflow {
                 ? IntStream.range(0, taskCount())
                         .filter(task -> children(task).length == 0)
                         .flatMap(task -> Arrays.stream(writes(task)))
-                        .filter(file -> !FolderView.isSideLayer(path(file)))
+                        .filter(file -> !FolderView.isSideLayer(path(file))
+                                && !task(producer(file)).command().interpreter().staysWithInput())
                         .toArray()
                 : results.stream()
                         .mapToInt(path -> findFile(path).orElseThrow())
@@ -114,7 +118,8 @@ public final class Workflow {
             List<String> results,
             Set<Integer> targets,
             @Nullable ToolRules toolRules,
-            @Nullable FolderView view) {
+            @Nullable FolderView view,
+            List<Pending> pending) {
         /** Its tasks and files have the same numbers as in the workflow that it is from. */
         public Workflow build() {
             Workflow linked =
@@ -126,22 +131,15 @@ public final class Workflow {
                     targets,
                     results.stream()
                             .mapToInt(path -> linked.findFile(path).orElseThrow())
-                            .toArray());
+                            .toArray(),
+                    pending);
         }
     }
 
     public Definition definition() {
         Map<String, InputFile> byPath = new HashMap<>();
         inputs.forEach((file, input) -> byPath.put(path(file), input));
-        return new Definition(
-                name,
-                folder,
-                tasks,
-                byPath,
-                Arrays.stream(results).mapToObj(this::path).toList(),
-                targets,
-                toolRules,
-                view);
+        return new Definition(name, folder, tasks, byPath, resultPaths(), targets, toolRules, view, pending);
     }
 
     private Workflow(
@@ -149,7 +147,9 @@ public final class Workflow {
             @Nullable ToolRules toolRules,
             @Nullable FolderView view,
             Set<Integer> targets,
-            int[] results) {
+            int[] results,
+            List<Pending> pending) {
+        this.pending = pending;
         this.targets = targets;
         name = same.name;
         folder = same.folder;
@@ -165,7 +165,7 @@ public final class Workflow {
 
     /** The same DAG, marked as another tool's. Pass a view only if its layers are already among the files. */
     public Workflow with(ToolRules rules, @Nullable FolderView folderView) {
-        return new Workflow(this, rules, folderView, targets, results);
+        return new Workflow(this, rules, folderView, targets, results, pending);
     }
 
     /** The same DAG, with the files that the command line names. A target that is no output's path is ignored. */
@@ -178,7 +178,7 @@ public final class Workflow {
                     .filter(file -> producer(file) != NO_TASK)
                     .forEach(named::add);
         }
-        return new Workflow(this, toolRules, view, named, results);
+        return new Workflow(this, toolRules, view, named, results, pending);
     }
 
     /** The same workflow with other tasks, which make the same files and read no others. */
@@ -187,10 +187,52 @@ public final class Workflow {
                 name,
                 folder,
                 others,
-                Arrays.stream(results).mapToObj(this::path).toList(),
+                List.of(),
                 path -> Optional.of(input(findFile(path).orElseThrow())),
-                trace);
-        return new Workflow(changed, toolRules, view, targets, changed.results);
+                trace,
+                List.of());
+        return new Workflow(changed, toolRules, view, targets, results, pending).withResults(resultPaths());
+    }
+
+    /** The same DAG, with exactly these results, even if there are none. */
+    public Workflow withResults(List<String> paths) {
+        return new Workflow(
+                this,
+                toolRules,
+                view,
+                targets,
+                paths.stream()
+                        .mapToInt(path -> findFile(path).orElseThrow())
+                        .distinct()
+                        .toArray(),
+                pending);
+    }
+
+    /** The same DAG, as the known part of a larger one. It must have the {@link Builtins} for which the rest waits. */
+    public Workflow withPending(List<Pending> rest) {
+        return new Workflow(this, toolRules, view, targets, results, List.copyOf(rest));
+    }
+
+    /** What is yet to be expanded. Its reader gives more of it once it has further {@link Arrivals}. */
+    public List<Pending> pending() {
+        return pending;
+    }
+
+    /** The paths of the {@link #results}. */
+    public List<String> resultPaths() {
+        return Arrays.stream(results).mapToObj(this::path).toList();
+    }
+
+    /** A workflow of other tasks, in which the files of this one keep their numbers. */
+    Workflow renumbered(List<Task> others, Function<String, Optional<InputFile>> findInput) {
+        return new Workflow(
+                name,
+                folder,
+                others,
+                List.of(),
+                findInput,
+                trace,
+                IntStream.range(0, fileCount()).mapToObj(this::path).toList());
     }
 
     /** Whether the user named the file itself as a target, and so wants it in the folder. */
