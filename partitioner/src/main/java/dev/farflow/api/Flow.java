@@ -69,6 +69,12 @@ public interface Flow {
         /** Makes a task for each value or, with several names, for each combination. Not for a map. */
         Step foreach(String name, Collection<String> values);
 
+        /** Makes a task for each match of a pattern, which may lie inside another task's directory output. Not for a map. */
+        Step foreach(String pattern);
+
+        /** Makes a task for each row of a CSV or TSV file, which may be another task's output. Each column is a variable. */
+        Step rows(String sheet);
+
         Step cores(int cores);
 
         Step memory(long bytes);

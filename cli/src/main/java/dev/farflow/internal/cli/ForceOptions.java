@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Pending;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options that make tasks run although nothing about them has changed. */
@@ -22,31 +24,53 @@ final class ForceOptions {
     @Option(names = "--from", paramLabel = "FILE", description = "Run again every task that descends from this file.")
     List<String> files = new ArrayList<>();
 
-    Set<Integer> tasksOf(Workflow workflow) {
-        Set<Integer> forced = descendants(workflow);
+    /** Refuses a name that the workflow does not have, and that no part of it which is yet to be expanded could give. */
+    void check(Workflow workflow) {
         for (String name : tasks) {
-            List<Integer> named = IntStream.range(0, workflow.taskCount())
-                    .filter(task -> workflow.task(task).id().equals(name)
-                            || workflow.task(task).id().startsWith(name + "["))
-                    .boxed()
-                    .toList();
-            if (named.isEmpty()) {
+            if (named(workflow, name).findAny().isEmpty()
+                    && workflow.pending().stream().noneMatch(part -> isOrBelongsTo(name, part.name()))) {
                 throw new BadInputException("--force: this run has no task " + Spelling.quote(name)
                         + Spelling.suggest(
                                 name,
-                                IntStream.range(0, workflow.taskCount())
-                                        .mapToObj(task -> workflow.task(task).id())
+                                Stream.concat(
+                                                IntStream.range(0, workflow.taskCount())
+                                                        .mapToObj(task -> workflow.task(task)
+                                                                .id()),
+                                                workflow.pending().stream().map(Pending::name))
                                         .toList()));
             }
-            forced.addAll(named);
         }
+        for (String name : files) {
+            if (find(workflow, name).findAny().isEmpty() && workflow.pending().isEmpty()) {
+                throw new BadInputException("--from: no task of this run reads or writes " + Spelling.quote(name)
+                        + Spelling.suggest(
+                                Path.of(name).normalize().toString(),
+                                IntStream.range(0, workflow.fileCount())
+                                        .mapToObj(workflow::path)
+                                        .toList()));
+            }
+        }
+    }
+
+    Set<Integer> tasksOf(Workflow workflow) {
+        Set<Integer> forced = descendants(workflow);
+        tasks.forEach(name -> named(workflow, name).forEach(forced::add));
         return forced;
+    }
+
+    private static IntStream named(Workflow workflow, String name) {
+        return IntStream.range(0, workflow.taskCount())
+                .filter(task -> isOrBelongsTo(workflow.task(task).id(), name));
+    }
+
+    private static boolean isOrBelongsTo(String id, String key) {
+        return id.equals(key) || id.startsWith(key + "[");
     }
 
     private Set<Integer> descendants(Workflow workflow) {
         Set<Integer> found = new HashSet<>();
-        Deque<Integer> pending = new ArrayDeque<>(
-                files.stream().map(name -> find(workflow, name)).toList());
+        Deque<Integer> pending = new ArrayDeque<>();
+        files.forEach(name -> find(workflow, name).forEach(pending::add));
         for (Integer file = pending.poll(); file != null; file = pending.poll()) {
             for (int reader : workflow.readers(file)) {
                 if (found.add(reader)) {
@@ -57,16 +81,8 @@ final class ForceOptions {
         return found;
     }
 
-    private static int find(Workflow workflow, String name) {
+    private static IntStream find(Workflow workflow, String name) {
         String path = Path.of(name).normalize().toString();
-        return IntStream.concat(workflow.findFile(path).stream(), workflow.findFile(path + "/").stream())
-                .findFirst()
-                .orElseThrow(() ->
-                        new BadInputException("--from: no task of this run reads or writes " + Spelling.quote(name)
-                                + Spelling.suggest(
-                                        path,
-                                        IntStream.range(0, workflow.fileCount())
-                                                .mapToObj(workflow::path)
-                                                .toList())));
+        return IntStream.concat(workflow.findFile(path).stream(), workflow.findFile(path + "/").stream());
     }
 }

@@ -77,28 +77,29 @@ final class RunCommand implements Subcommand {
     }
 
     private int attend(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
-        AtomicReference<Problem> problem = new AtomicReference<>();
+        AtomicReference<Submission> loaded = new AtomicReference<>();
         Ending ending;
         try {
             RunReport report = invocation.run(state, () -> {
                 Submission submission = load(invocation);
-                problem.set(submission.problem());
+                loaded.set(submission);
                 return submission;
             });
-            ending = Ending.of(RunOutline.of(requireNonNull(problem.get())), report);
+            ending = Ending.of(RunOutline.of(requireNonNull(loaded.get()).problem()), report);
         } catch (IOException | RuntimeException e) {
-            callOnEnd(problem.get(), Ending.of(RunError.of(e)), invocation);
+            callOnEnd(loaded.get(), Ending.of(RunError.of(e)), invocation);
             throw e;
         }
         int exitCode = new EndingPrinter(invocation, state, workflow.planning.json).print(ending);
-        callOnEnd(problem.get(), ending, invocation);
+        callOnEnd(loaded.get(), ending, invocation);
         return exitCode;
     }
 
     /** A workflow that could not even be read has had no run. */
-    private void callOnEnd(@Nullable Problem problem, Ending ending, Invocation invocation)
+    private void callOnEnd(@Nullable Submission submission, Ending ending, Invocation invocation)
             throws InterruptedException {
-        if (onEnd != null && problem != null) {
+        if (onEnd != null && submission != null) {
+            Problem problem = submission.problem();
             new EndCommand(onEnd)
                     .call(problem.workflow().name(), ending, problem.workflow().folder(), invocation.console()::error);
         }
@@ -146,7 +147,8 @@ final class RunCommand implements Subcommand {
     }
 
     private Submission submission(Invocation invocation, Platform platform) throws IOException, InterruptedException {
-        Problem problem = workflow.problemToRun(invocation, platform);
+        Submission submission = workflow.submission(invocation, platform);
+        Problem problem = submission.problem();
         if (problem.workflow().isTrace() && isPegasus(invocation)) {
             throw new BadInputException(
                     workflow.file
@@ -156,10 +158,11 @@ final class RunCommand implements Subcommand {
                     + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");
         }
 
-        return new Submission(problem, workflow.planOptions())
+        forcing.check(problem.workflow());
+        return submission
                 .replanning(!workflow.planning.noReplan)
                 .keepingGoing(keepGoing)
-                .forcing(forcing.tasksOf(problem.workflow()));
+                .forcing(forcing::tasksOf);
     }
 
     private void preview(Submission submission, StateFolder state, Console console)
@@ -168,9 +171,7 @@ final class RunCommand implements Subcommand {
             console.error(
                     "warning: this leaves out the run whose coordinator is at a site, until farflow attach has brought its journal");
         }
-        Problem problem = submission.problem();
-        DryRun preview =
-                new DryRun(problem.workflow().taskCount(), RerunAnalysis.preview(problem, submission.settings(state)));
+        DryRun preview = new DryRun(RerunAnalysis.preview(submission, state));
         if (workflow.planning.json) {
             console.printJson(preview::writeJson);
         } else {

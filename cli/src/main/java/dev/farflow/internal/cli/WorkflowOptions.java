@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.coordinator.WorkflowLoader;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
@@ -87,12 +88,12 @@ final class WorkflowOptions {
         return planning.platform(invocation, Platform::local);
     }
 
-    Problem problemToRun(Invocation invocation, Platform platform) throws IOException, InterruptedException {
-        Problem problem = loader(invocation).toRun(platform);
-        if (!problem.workflow().isTrace()) {
-            sources(invocation, problem.workflow()).checkResults(problem.workflow());
-        }
-        return problem;
+    Submission submission(Invocation invocation, Platform platform) throws IOException, InterruptedException {
+        return loader(invocation).submission(platform, planOptions(), workflow -> {
+            if (!workflow.isTrace()) {
+                sources(invocation, workflow).checkResults(workflow);
+            }
+        });
     }
 
     private Sources sources(Invocation invocation, Workflow workflow) {

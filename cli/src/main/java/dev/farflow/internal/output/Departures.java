@@ -14,7 +14,9 @@ import dev.farflow.internal.site.Publication;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.unit.Units;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.SourceEntry;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -58,7 +60,11 @@ final class Departures {
 
     /** The user's names for what a file holds. */
     private static List<String> contents(Workflow workflow, int file) {
-        if (workflow.isSourceLayer(file)) {
+        if (workflow.isAwaited(file)) {
+            Task builtin = workflow.task(workflow.producer(file));
+            return List.of((builtin.command().interpreter() == Interpreter.LIST ? "the names in " : "")
+                    + builtin.inputs().get(0));
+        } else if (workflow.isSourceLayer(file)) {
             return requireNonNull(workflow.view().orElseThrow().sourceLayers().get(workflow.path(file))).stream()
                     .filter(SourceEntry::hasContent)
                     .map(SourceEntry::path)

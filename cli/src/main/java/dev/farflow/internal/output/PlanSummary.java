@@ -59,6 +59,7 @@ public final class PlanSummary {
         }
         new Departures(problem, plan).lines().forEach(text::add);
         guesses(problem).ifPresent(text::add);
+        new PendingParts(workflow.pending()).lines().forEach(text::add);
         return text.toString();
     }
 
@@ -155,6 +156,7 @@ public final class PlanSummary {
         }
         json.writeEndArray();
         new Departures(problem, plan).writeJson(json);
+        new PendingParts(problem.workflow().pending()).writeJson(json);
         json.writeObjectFieldStart("edges");
         json.writeNumberField("total", edges.total());
         json.writeNumberField("remaining", edges.remaining());

@@ -8,6 +8,7 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
@@ -54,6 +55,14 @@ record Root(Path path) {
             if (workflow.producer(file) == Workflow.NO_TASK && Files.isDirectory(real)) {
                 checkLinksIn(real);
             }
+        }
+    }
+
+    void checkFile(Path folder, String name) {
+        try {
+            below(folder, name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -9,7 +9,6 @@ import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.UriFiles;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
-import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.trace.TraceReader;
@@ -91,13 +90,12 @@ record RunRequest(
     /** Reads the workflow as if it were a file in the folder, and asks the sites for their files. */
     Submission load(Root root, Path realFolder, Consumer<String> warnings) throws IOException, InterruptedException {
         Path file = realFolder.resolve(name + ".workflow");
-        Problem problem = new WorkflowLoader(
+        return new WorkflowLoader(
                         realFolder,
                         StateFolder.in(realFolder),
-                        options.withWarnings(warnings),
+                        options.withWarnings(warnings).withOpenCheck(path -> root.checkFile(realFolder, path)),
                         found -> WorkflowFile.read(workflow, file, found.withUris(UriFiles.NONE)))
-                .toRun(platform);
-        root.checkFiles(problem.workflow());
-        return new Submission(problem, planning).keepingGoing(keepGoing);
+                .submission(platform, planning, root::checkFiles)
+                .keepingGoing(keepGoing);
     }
 }

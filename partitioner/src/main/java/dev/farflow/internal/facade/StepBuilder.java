@@ -76,6 +76,18 @@ public final class StepBuilder implements Flow.Step {
     }
 
     @Override
+    public Flow.Step foreach(String pattern) {
+        checkState(
+                !values.containsKey("foreach") && !mappings.containsKey("foreach"), "the step has a foreach already");
+        return set("foreach", pattern);
+    }
+
+    @Override
+    public Flow.Step rows(String sheet) {
+        return set("rows", sheet);
+    }
+
+    @Override
     public Flow.Step cores(int cores) {
         return set("cores", cores);
     }

@@ -4,6 +4,7 @@ import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
@@ -86,7 +87,8 @@ public final class Confinement {
                 reasons.putIfAbsent(task, file);
             }
         }
-        Integer reason = reasons.get(task);
+        // Names and sizes may leave a site.
+        Integer reason = workflow.task(task).command().interpreter() == Interpreter.LIST ? null : reasons.get(task);
         for (int file : workflow.writes(task)) {
             if (reason != null) {
                 closedSites[file] |= allowed[task] & ~sitesWhere(rule -> rule.releases(workflow.path(file)));

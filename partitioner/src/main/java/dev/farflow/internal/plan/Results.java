@@ -5,6 +5,8 @@ import dev.farflow.internal.site.Publication;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Interpreter;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,6 +51,20 @@ public final class Results {
                 comingHome.set(file);
             }
         }
+        workflow.awaitedFiles().forEach(this::addAwaited);
+    }
+
+    private void addAwaited(int file) {
+        if (!confinement.mayReach(file, platform.home())) {
+            Task fetch = workflow.task(workflow.producer(file));
+            throw new BadInputException(
+                    fetch.location(),
+                    "the tasks that follow depend on what is in "
+                            + confinement.explain(
+                                    workflow.findFile(fetch.inputs().get(0)).orElseThrow())
+                            + "; release it in the sites file, so that it can be read here");
+        }
+        comingHome.set(file);
     }
 
     private void addPublished(int entry) {
@@ -57,7 +73,9 @@ public final class Results {
         for (int file = 0; file < workflow.fileCount(); file++) {
             if (workflow.producer(file) != Workflow.NO_TASK
                     && !workflow.isSideLayer(file)
-                    && publication.covers(workflow.path(file))) {
+                    && !workflow.isAwaited(file)
+                    && publication.covers(workflow.path(file))
+                    && !isPublishedWhole(file, publication)) {
                 files.add(file);
                 List<Target> places = targets.computeIfAbsent(file, unused -> new ArrayList<>(1));
                 if (places.stream()
@@ -66,6 +84,13 @@ public final class Results {
                 }
             }
         }
+    }
+
+    /** Whether the file was unpacked from a directory that goes to the same place. */
+    private boolean isPublishedWhole(int file, Publication publication) {
+        Task producer = workflow.task(workflow.producer(file));
+        return producer.command().interpreter() == Interpreter.UNPACK
+                && publication.covers(producer.inputs().get(0));
     }
 
     private static boolean isSamePlace(Publication one, Publication other) {
@@ -128,6 +153,7 @@ public final class Results {
         return files.contains(file);
     }
 
+    /** Whether the file is delivered: a result to the workflow's folder, or an awaited file to the state folder. */
     public boolean comesHome(int file) {
         return comingHome.get(file);
     }

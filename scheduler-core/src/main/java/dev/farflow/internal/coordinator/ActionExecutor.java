@@ -46,7 +46,7 @@ record ActionExecutor(
         if (action instanceof Action.SetTimer timer) {
             events.setTimer(timer.id(), timer.seconds());
         } else if (action instanceof Action.Replan replan) {
-            replanner.request(replan.snapshot());
+            replanner.request(scan.problem, replan.snapshot());
         } else if (action instanceof Action.RequestNode request) {
             orders.request(request.store());
         } else if (action instanceof Action.ReleaseNode release) {

@@ -15,8 +15,10 @@ import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Task;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -33,7 +35,7 @@ final class AttemptRecorder {
     private final RequestCheck requests = new RequestCheck();
 
     /** By task, why it was last started. */
-    private final @Nullable String[] reasons;
+    private final List<@Nullable String> reasons = new ArrayList<>();
 
     private final BitSet started = new BitSet();
 
@@ -46,21 +48,26 @@ final class AttemptRecorder {
         table = new AttemptTable(journal);
         words = new RerunReasons(scan);
         folders = new FailedFolders(scan.problem.platform(), settings, journal);
-        reasons = new String[scan.graph.taskCount()];
         failedEarlier = table.beginRun();
-        // A job's reason may rest on the workflow's folder, which the run is about to change.
-        for (int task = 0; scan.sync != null && task < reasons.length; task++) {
-            reasons[task] = scan.past.candidates().containsKey(task)
-                    ? null
-                    : objection(task).orElse(null);
+        addNewTasks();
+    }
+
+    /** Takes in the tasks that the graph has gained. */
+    void addNewTasks() throws IOException {
+        for (int task = reasons.size(); task < scan.graph.taskCount(); task++) {
+            // A job's reason may rest on the workflow's folder, which the run is about to change.
+            reasons.add(
+                    scan.sync == null || scan.past.candidates().containsKey(task)
+                            ? null
+                            : objection(task).orElse(null));
         }
     }
 
     void starting(Action.Start start) throws IOException {
         int task = start.task();
         String id = scan.graph.task(task).id();
-        String reason = start.redo() != null ? words.of(task, start.redo()) : reasons[task];
-        reasons[task] = reason != null ? reason : firstReason(start);
+        String reason = start.redo() != null ? words.of(task, start.redo()) : reasons.get(task);
+        reasons.set(task, reason != null ? reason : firstReason(start));
         started.set(task);
         table.started(id, reasonOf(task));
         if (failedEarlier.remove(id)) {
@@ -88,7 +95,7 @@ final class AttemptRecorder {
 
     /** For a task that has been started. */
     String reasonOf(int task) {
-        return requireNonNull(reasons[task]);
+        return requireNonNull(reasons.get(task));
     }
 
     static Usage usageOf(Wire.@Nullable Usage usage) {

@@ -39,10 +39,15 @@ final class Coordinator {
 
     /** What a run has open. */
     private record Resources(
-            Journal journal, Enquiries enquiries, StartLog starts, AgentPool agents, Replanner replanner) {}
+            Journal journal,
+            Enquiries enquiries,
+            StartLog starts,
+            AgentPool agents,
+            Replanner replanner,
+            AwaitedFiles awaited) {}
 
     private final Submission submission;
-    private final Problem problem;
+    private volatile Problem problem;
     private final RunSettings settings;
     private final @Nullable Resumption resumption;
     private final RunListener listener;
@@ -59,8 +64,14 @@ final class Coordinator {
         this.listener = listener;
         resumption = settings.resumption();
         platform = new PlatformModel(problem.platform());
-        nodes = new NodeEvents(platform, new NodeDirectory(problem.workflow()::findFile), this::elapsedSeconds);
+        nodes = new NodeEvents(
+                platform, new NodeDirectory(path -> problem.workflow().findFile(path)), this::elapsedSeconds);
         events = new EventQueue(nodes, listener::noticed);
+    }
+
+    private void follow(StartupScan scan) {
+        problem = scan.problem;
+        submission.grownTo(problem);
     }
 
     /** Any thread may call it. */
@@ -78,10 +89,10 @@ final class Coordinator {
     @SuppressWarnings("try")
     RunReport run() throws IOException, InterruptedException {
         Workflow workflow = problem.workflow();
-        ResultUpload upload = new ResultUpload(problem, settings);
+        ResultUpload.check(problem.platform());
         try (OpenRun run = new OpenRun(submission, settings, events);
                 StartLog starts = new StartLog(settings.state(), workflow.name());
-                Replanner replanner = new Replanner(problem, settings.replanning(), events)) {
+                Replanner replanner = new Replanner(settings.replanning(), events)) {
             Enquiries enquiries = new Enquiries(
                     workflow,
                     run.journal,
@@ -91,8 +102,13 @@ final class Coordinator {
                     this::cancel);
             try (EnquiryServer server = EnquiryServer.start(settings.state(), enquiries)) {
                 StartupScan scan = run.begin(platform, listener::noticed, () -> cancelled);
+                AwaitedFiles awaited = new AwaitedFiles(scan);
+                awaited.expandByEarlierRuns(submission);
+                follow(scan);
                 RunReport report = carryOut(
-                        plan(scan), scan, new Resources(run.journal, enquiries, starts, run.agents, replanner), upload);
+                        plan(scan),
+                        scan,
+                        new Resources(run.journal, enquiries, starts, run.agents, replanner, awaited));
                 if (resumption != null) {
                     resumption.saver().saveEnd(report);
                 }
@@ -120,7 +136,7 @@ final class Coordinator {
         return planned;
     }
 
-    private RunReport carryOut(InitialPlan planned, StartupScan scan, Resources open, ResultUpload upload)
+    private RunReport carryOut(InitialPlan planned, StartupScan scan, Resources open)
             throws IOException, InterruptedException {
         Plan plan = planned.plan();
         RemoteSites remoteSites = open.agents().remoteSites();
@@ -142,8 +158,7 @@ final class Coordinator {
                         open.agents(),
                         nodes,
                         details,
-                        new Restarts(
-                                problem.workflow(), scan.history, executions, open.starts(), claims, scan.remarks)),
+                        new Restarts(scan.graph, scan.history, executions, open.starts(), claims, scan.remarks)),
                 open.replanner(),
                 events,
                 listener);
@@ -157,9 +172,17 @@ final class Coordinator {
                 executions.run(),
                 scan.remarks.all(),
                 List.of());
-        EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, this::elapsedSeconds);
+        GraphGrower grower = new GraphGrower(
+                new GrowthPlan(scan, submission, settings.replanning()), open.awaited(), scheduler, events, grown -> {
+                    follow(scan);
+                    executions.grown(grown);
+                    details.follow(grown);
+                    attempts.addNewTasks();
+                });
+        EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, grower, this::elapsedSeconds);
         open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
-        try (ExecutionMirror mirror = ExecutionMirror.ifAtSite(problem, settings, open.journal(), remoteSites)) {
+        try (grower;
+                ExecutionMirror mirror = ExecutionMirror.ifAtSite(problem, settings, open.journal(), remoteSites)) {
             loop.setPause(() -> awaitContact(open));
             loop.afterEachTick(() -> {
                 open.enquiries().setStage("");
@@ -182,8 +205,7 @@ final class Coordinator {
                 syncFailure,
                 scheduler,
                 scan,
-                open,
-                upload);
+                open);
         outcome = attempts.end(outcome, scheduler::hasSucceeded, remoteSites);
         RunReport report = reportOf.apply(outcome).ended(seconds, scan.publications.published(scheduler::version));
         details.end(report, scheduler::hasSucceeded);
@@ -214,18 +236,13 @@ final class Coordinator {
 
     /** Does what follows the last task. All that needs the workflow's folder waits for a coordinator at home. */
     private Outcome finish(
-            Outcome ofTasks,
-            Optional<Failure> syncFailure,
-            Scheduler scheduler,
-            StartupScan scan,
-            Resources open,
-            ResultUpload upload)
+            Outcome ofTasks, Optional<Failure> syncFailure, Scheduler scheduler, StartupScan scan, Resources open)
             throws IOException, InterruptedException {
         Outcome outcome = ofTasks;
         if (outcome.status() == Outcome.Status.SUCCEEDED) {
             outcome = syncFailure.isPresent()
                     ? outcome.endedBy(Outcome.Status.FAILED, syncFailure.get())
-                    : uploadResults(outcome, upload, scan, open.journal());
+                    : uploadResults(outcome, scan, open.journal());
         }
         if (outcome.status() != Outcome.Status.CANCELLED && settings.atSite() == null) {
             open.starts().clear();
@@ -251,8 +268,11 @@ final class Coordinator {
             opening.add(new Event.Cancelled());
         }
         opening.add(new Event.TasksAdded(
-                scan.batch, WorkflowModel.advice(problem, plan), scan.past.withClaims(claims), leftUndone(scan)));
-        opening.add(new Event.GraphClosed());
+                scan.graph.since(0, 0),
+                WorkflowModel.advice(problem, plan),
+                scan.past.withClaims(claims),
+                leftUndone(scan)));
+
         return opening;
     }
 
@@ -274,8 +294,8 @@ final class Coordinator {
     }
 
     /** A failed upload turns a success into a failure. */
-    private Outcome uploadResults(Outcome success, ResultUpload upload, StartupScan scan, Journal journal)
-            throws IOException {
+    private Outcome uploadResults(Outcome success, StartupScan scan, Journal journal) throws IOException {
+        ResultUpload upload = new ResultUpload(problem, settings);
         journal.commit();
         try {
             if (scan.sync != null) {

@@ -24,8 +24,8 @@ final class EarlierWork {
 
     private final Resumption resumption;
     private final RunReport earlier;
-    private final Workflow workflow;
     private final Scheduler scheduler;
+    private final StartupScan scan;
     /** This coordinator reuses these tasks, but to the user they ran. */
     private final BitSet ran;
 
@@ -35,8 +35,8 @@ final class EarlierWork {
     EarlierWork(Resumption resumption, StartupScan scan, Scheduler scheduler) {
         this.resumption = resumption;
         this.scheduler = scheduler;
+        this.scan = scan;
         earlier = resumption.earlier();
-        workflow = scan.problem.workflow();
         ran = resumption.baseline().tasksThatRan(scan.history);
         earlier.remarks().forEach(scan.remarks::add);
     }
@@ -95,8 +95,8 @@ final class EarlierWork {
                         : own.status(),
                 Stream.concat(before.failures().stream(), own.failures().stream())
                         .toList(),
-                IntStream.range(0, workflow.taskCount())
-                        .mapToObj(task -> placements.get(workflow.task(task).id()))
+                IntStream.range(0, workflow().taskCount())
+                        .mapToObj(task -> placements.get(workflow().task(task).id()))
                         .filter(Objects::nonNull)
                         .toList(),
                 new Outcome.Tally(
@@ -107,7 +107,7 @@ final class EarlierWork {
     }
 
     private boolean hasRunSince(String id) {
-        int task = workflow.findTask(id).orElseThrow();
+        int task = workflow().findTask(id).orElseThrow();
         return scheduler.hasSucceeded(task) && !scheduler.wasReused(task);
     }
 
@@ -129,5 +129,9 @@ final class EarlierWork {
                         before.work().repeatSeconds() + own.work().repeatSeconds()),
                 before.replans() + own.replans(),
                 before.movedTasks() + own.movedTasks());
+    }
+
+    private Workflow workflow() {
+        return scan.problem.workflow();
     }
 }

@@ -61,7 +61,7 @@ record EntryRecorder(
                 scan.sync.delivered(delivery.file());
             }
         }
-        if (!workflow.isSideLayer(delivery.file())) {
+        if (!workflow.isSideLayer(delivery.file()) && !workflow.isAwaited(delivery.file())) {
             journal.delivery(workflow.path(delivery.file()), delivery.version().digest());
         }
     }

@@ -35,6 +35,7 @@ final class EventLoop {
     private final EventQueue events;
     private final RunRecorder details;
     private final StartupScan scan;
+    private final GraphGrower grower;
     private final DoubleSupplier elapsedSeconds;
     private TickListener afterTick = () -> {};
     private Pause pause = () -> false;
@@ -51,7 +52,9 @@ final class EventLoop {
             EventQueue events,
             RunRecorder details,
             StartupScan scan,
+            GraphGrower grower,
             DoubleSupplier elapsedSeconds) {
+        this.grower = grower;
         this.scheduler = scheduler;
         this.driver = new Driver(scheduler, effects);
         this.events = events;
@@ -74,6 +77,10 @@ final class EventLoop {
         handle(first);
         tick();
         while (!scheduler.isFinished()) {
+            if (grower.isDue()) {
+                grow();
+                continue;
+            }
             boolean idle = lastTick - lastActivity > IDLE_TICK.toNanos();
             long untilTick = lastTick + (idle ? IDLE_TICK : TICK).toNanos() - System.nanoTime();
             if (untilTick <= 0) {
@@ -113,7 +120,17 @@ final class EventLoop {
         } finally {
             lock.unlock();
         }
+        grow();
         lastTick = System.nanoTime();
+    }
+
+    private void grow() throws IOException, InterruptedException {
+        lock.lock();
+        try {
+            handle(grower.step());
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void handle(List<Event> batch) throws IOException {

@@ -128,7 +128,8 @@ final class EventQueue implements SiteWatcher {
         wake();
     }
 
-    private void wake() {
+    /** Has {@link #poll} return. */
+    void wake() {
         events.add(List::of);
     }
 }

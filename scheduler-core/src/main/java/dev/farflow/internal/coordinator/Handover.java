@@ -19,6 +19,7 @@ import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.EnquiryServer;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -140,6 +141,10 @@ public final class Handover {
             AtomicBoolean cancelled,
             Successor successor)
             throws IOException, InterruptedException {
+        if (!submission.problem().workflow().pending().isEmpty()) {
+            throw new BadInputException("a run that is detached cannot yet expand "
+                    + submission.problem().workflow().pending().get(0).name());
+        }
         Site site = siteName == null ? null : AtSite.check(submission.problem(), siteName);
         try (LoggingListener log = new LoggingListener(state, RunListener.ofNotices(notices))) {
             try {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds the patterns of a sites file that pick no file. The file may serve other workflows too, so most only draw a warning. */
 final class IdlePatterns {
@@ -42,7 +43,12 @@ final class IdlePatterns {
     }
 
     private static boolean isIdle(ConfinementRule rule, PathPattern pattern, Workflow workflow) {
-        return IntStream.range(0, workflow.fileCount()).noneMatch(file -> rule.selects(pattern, workflow.path(file)));
+        return IntStream.range(0, workflow.fileCount()).noneMatch(file -> rule.selects(pattern, workflow.path(file)))
+                && workflow.pending().stream()
+                        .flatMap(part -> part.examples().stream())
+                        .flatMap(task -> Stream.concat(task.inputs().stream(), task.outputs().stream()))
+                        // Only the part before the first star is certain.
+                        .noneMatch(path -> rule.selects(pattern, path.replaceFirst("(?s)[^/]*\\*.*", "")));
     }
 
     private static Optional<String> freeInput(Workflow workflow, Site site) {
@@ -76,7 +82,8 @@ final class IdlePatterns {
         List<Integer> results = problem.results().files();
         problem.platform().publications().stream()
                 .flatMap(publication -> publication.files().stream())
-                .filter(pattern -> results.stream().noneMatch(file -> pattern.covers(workflow.path(file))))
+                .filter(pattern -> workflow.pending().isEmpty()
+                        && results.stream().noneMatch(file -> pattern.covers(workflow.path(file))))
                 .forEach(pattern -> warnings.add("publish names " + pattern + ", which matches no output of this run"));
         return warnings;
     }

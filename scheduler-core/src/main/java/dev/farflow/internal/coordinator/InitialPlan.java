@@ -53,15 +53,17 @@ record InitialPlan(Plan plan, Prediction prediction) {
                     return rest.get(0).plan();
                 })
                 .plan();
-        // A reused task may still run, for a lost output, so those are spread over their site's nodes.
+        return new InitialPlan(withSpread(plan, problem, reused), rest.get(0).prediction());
+    }
+
+    /** A reused task may still run, for a lost output, so those are spread over their site's nodes. */
+    static Plan withSpread(Plan plan, Problem problem, BitSet reused) {
         int[] nodes = plan.nodes().clone();
         reused.stream().forEach(task -> {
-            List<Node> there = problem.platform().site(sites[task]).nodes();
+            List<Node> there = problem.platform().site(plan.sites()[task]).nodes();
             nodes[task] = there.get(task % there.size()).index();
         });
-        return new InitialPlan(
-                new Plan(plan.strategy(), plan.following(), plan.sites(), nodes, plan.repeats()),
-                rest.get(0).prediction());
+        return new Plan(plan.strategy(), plan.following(), plan.sites(), nodes, plan.repeats());
     }
 
     private static InitialPlan predict(Problem problem, Function<Problem, Plan> planner) {
@@ -72,7 +74,7 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** The site where the task last ran, if it may still run there, or else any where it may. */
-    private static int earlierSite(StartupScan scan, Problem problem, int task) {
+    static int earlierSite(StartupScan scan, Problem problem, int task) {
         long allowed = problem.allowedSites(task);
         return Optional.ofNullable(scan.past.candidates().get(task))
                 .flatMap(last -> scan.problem.platform().findSite(last.site()))
@@ -82,8 +84,7 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** Where the existing inputs of the remaining tasks lie. One that is lost would be made again where it was. */
-    private static Map<Integer, RunSnapshot.Held> heldFiles(
-            StartupScan scan, Network network, BitSet reused, int[] sites) {
+    static Map<Integer, RunSnapshot.Held> heldFiles(StartupScan scan, Network network, BitSet reused, int[] sites) {
         TaskGraph graph = scan.graph;
         Map<Integer, RunSnapshot.Held> held = new HashMap<>();
         IntStream.range(0, graph.taskCount())

@@ -23,7 +23,6 @@ import java.util.function.Consumer;
 /** Turns the core's orders, which name tasks and files by number, into the messages that agents take. */
 final class OrderSender {
     private final StartupScan scan;
-    private final Workflow workflow;
     private final List<Node> nodes;
     private final AgentPool agents;
     private final NodeEvents nodeEvents;
@@ -32,7 +31,6 @@ final class OrderSender {
 
     OrderSender(StartupScan scan, AgentPool agents, NodeEvents nodeEvents, RunRecorder details, Restarts restarts) {
         this.scan = scan;
-        this.workflow = scan.problem.workflow();
         this.nodes = scan.problem.platform().nodes();
         this.agents = agents;
         this.nodeEvents = nodeEvents;
@@ -115,7 +113,7 @@ final class OrderSender {
     }
 
     private Wire.Start.Builder start(Action.Start start) {
-        Task task = workflow.task(start.task());
+        Task task = workflow().task(start.task());
         Duration timeout = task.policy().timeout();
         Wire.Start.Builder order = Wire.Start.newBuilder()
                 .setId(start.id())
@@ -156,9 +154,9 @@ final class OrderSender {
             order.putAllInherited(task.command().inherited());
         }
         scan.outside.starting(start, order);
-        int[] reads = workflow.reads(start.task());
+        int[] reads = workflow().reads(start.task());
         for (int i = 0; i < reads.length; i++) {
-            String path = workflow.path(reads[i]);
+            String path = workflow().path(reads[i]);
             if (scan.graph.file(reads[i]).needsStaging(start.reads().get(i))) {
                 order.addStaged(Messages.file(path, start.reads().get(i)));
             }
@@ -168,7 +166,7 @@ final class OrderSender {
                         new SiteDigests(agents.remoteSites(), site, scan.digests)
                                 .lastKnown(scan.userFiles.at(site.index(), reads[i])));
             }
-            if (workflow.isUri(reads[i])) {
+            if (workflow().isUri(reads[i])) {
                 order.putPlaces(path, Workflow.stagedPath(path));
             }
         }
@@ -178,8 +176,8 @@ final class OrderSender {
         return order;
     }
 
-    private Wire.Transfer.Builder transfer(Action.Copy copy) {
-        Wire.File file = Messages.file(workflow.path(copy.file()), copy.version());
+    private Wire.Transfer.Builder transfer(Action.Copy copy) throws IOException {
+        Wire.File file = Messages.file(workflow().path(copy.file()), copy.version());
         Wire.Transfer.Builder transfer =
                 Wire.Transfer.newBuilder().setId(copy.id()).setFile(file);
         switch (copy.to().kind()) {
@@ -214,5 +212,9 @@ final class OrderSender {
         return copy.from().kind() == StoreSpec.Kind.PUBLIC
                 ? scan.publications.address(copy.file(), copy.from().id())
                 : scan.userFiles.at(copy.from().site(), copy.file());
+    }
+
+    private Workflow workflow() {
+        return scan.problem.workflow();
     }
 }

@@ -38,8 +38,8 @@ final class OutsideReads {
     /** The copies that an execution used: its inputs in the workflow's order, and the digests of its programs. */
     record Used(List<Version> reads, Map<String, String> programs) {}
 
-    private final Problem problem;
-    private final Workflow workflow;
+    private Problem problem;
+    private Workflow workflow;
     private final NodeFileProbe probe;
     private final Remarks remarks;
     private final Map<Integer, String> reasons = new HashMap<>();
@@ -51,10 +51,17 @@ final class OutsideReads {
         this.workflow = problem.workflow();
         this.probe = probe;
         this.remarks = remarks;
+        add(problem, history, 0);
+    }
+
+    /** Judges the last executions of the tasks from this number on. */
+    void add(Problem grown, History history, int firstTask) throws IOException {
+        problem = grown;
+        workflow = grown.workflow();
         Map<Long, Map<String, String>> programs = history.programs();
         Map<Integer, Map<String, String>> recorded = new HashMap<>();
         SetMultimap<Node, Integer> tasks = HashMultimap.create();
-        for (int task = 0; task < workflow.taskCount(); task++) {
+        for (int task = firstTask; task < workflow.taskCount(); task++) {
             History.Entry entry = history.of(task).orElse(null);
             if (entry != null
                     && (programs.containsKey(entry.id())

@@ -7,10 +7,10 @@ import java.util.BitSet;
 
 /** Records the edges that the critical path needs and that an execution's reads do not give. */
 final class PrerequisiteRecorder {
-    private final Workflow workflow;
+    private Workflow workflow;
     private final RunDetails details;
     /** By task, the position of its latest success among this run's, from 1; or 0. */
-    private final int[] successOrder;
+    private int[] successOrder;
 
     private final BitSet inputsRecorded = new BitSet();
     private int successes;
@@ -19,6 +19,11 @@ final class PrerequisiteRecorder {
         this.workflow = workflow;
         this.details = details;
         this.successOrder = new int[workflow.taskCount()];
+    }
+
+    void follow(Workflow grown) {
+        workflow = grown;
+        successOrder = Arrays.copyOf(successOrder, grown.taskCount());
     }
 
     void succeeded(int task) {

@@ -3,6 +3,7 @@ package dev.farflow.internal.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
@@ -38,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The places at which this run's results are published: their addresses, what lies there, and what Farflow put there. */
 final class Publications {
-    private final Problem problem;
+    private Problem problem;
     private final PlatformModel model;
     private final RemoteSites remoteSites;
     private final Digests digests;
@@ -59,13 +60,18 @@ final class Publications {
         this.model = model;
         this.remoteSites = remoteSites;
         this.digests = digests;
-        if (problem.platform().publications().isEmpty()) {
-            return;
+        if (!problem.platform().publications().isEmpty()) {
+            PublicationTable.read(journal).forEach(row -> recorded.put(place(row.site(), row.address()), row));
         }
-        PublicationTable.read(journal).forEach(row -> recorded.put(place(row.site(), row.address()), row));
-        for (Results.Target target : filesByTarget().keySet()) {
+        follow(problem);
+    }
+
+    /** Finds the places to which this workflow's results go. */
+    void follow(Problem grown) throws IOException, InterruptedException {
+        problem = grown;
+        for (Results.Target target : filesByTarget(0).keySet()) {
             String place = problem.platform().publications().get(target.entry()).place();
-            for (int store : model.publicStores(target)) {
+            for (int store : Iterables.filter(model.publicStores(target), one -> !roots.containsKey(one))) {
                 roots.put(
                         store,
                         siteOf(store).remote() && !Address.isUri(place)
@@ -78,10 +84,10 @@ final class Publications {
         }
     }
 
-    private ListMultimap<Results.Target, Integer> filesByTarget() {
+    private ListMultimap<Results.Target, Integer> filesByTarget(int firstFile) {
         ListMultimap<Results.Target, Integer> files = LinkedListMultimap.create();
-        problem.results()
-                .files()
+        problem.results().files().stream()
+                .filter(file -> file >= firstFile)
                 .forEach(file -> problem.results().targets(file).forEach(target -> files.put(target, file)));
         return files;
     }
@@ -107,16 +113,17 @@ final class Publications {
     }
 
     /**
-     * By file and store, what lies at the places now. Nothing is read that has not changed since it was published.
+     * By file from this number on and by store, what lies at the places now. Nothing is read that has not changed since it was published.
      *
      * @param warnings told of each file that is in the way, since its task may take long to find that out
      */
-    Map<Integer, Map<Integer, FoundResult>> identify(BooleanSupplier cancelled, Consumer<String> warnings)
+    Map<Integer, Map<Integer, FoundResult>> identify(
+            int firstFile, BooleanSupplier cancelled, Consumer<String> warnings)
             throws IOException, InterruptedException {
         Map<Integer, Map<Integer, FoundResult>> found = new HashMap<>();
         List<String> foreign = new ArrayList<>();
         for (Map.Entry<Results.Target, Collection<Integer>> target :
-                filesByTarget().asMap().entrySet()) {
+                filesByTarget(firstFile).asMap().entrySet()) {
             int store = storeThatAnswers(
                     model.publicStores(target.getKey()),
                     target.getValue().iterator().next());
@@ -202,7 +209,7 @@ final class Publications {
     /** Where the results lie that this run or an earlier one has published in their present versions. */
     List<RunReport.Published> published(IntFunction<Optional<Version>> versions) {
         List<RunReport.Published> published = new ArrayList<>();
-        filesByTarget().forEach((target, file) -> {
+        filesByTarget(0).forEach((target, file) -> {
             String place = place(file, model.publicStores(target).get(0));
             String digest = versions.apply(file).map(Version::digest).orElse("");
             if (recorded.get(place).stream()

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans on a thread of its own, and posts the answer as an event. */
 final class Replanner implements AutoCloseable {
-    private final Problem problem;
 
     private final @Nullable PlanOptions options;
     private final EventQueue events;
@@ -26,19 +25,18 @@ final class Replanner implements AutoCloseable {
             .build());
 
     /** The options are null for a run that keeps to its plan, and so makes no request. */
-    Replanner(Problem problem, @Nullable PlanOptions options, EventQueue events) {
+    Replanner(@Nullable PlanOptions options, EventQueue events) {
         this.options = options;
-        this.problem = problem;
 
         this.events = events;
     }
 
-    void request(RunSnapshot snapshot) {
-        thread.execute(() -> events.post(plan(snapshot)));
+    void request(Problem problem, RunSnapshot snapshot) {
+        thread.execute(() -> events.post(plan(problem, snapshot)));
     }
 
     /** Always answers, since the core may be holding the run, and a failure to plan is no reason to lose it. */
-    private Event plan(RunSnapshot snapshot) {
+    private Event plan(Problem problem, RunSnapshot snapshot) {
         try {
             RevisedPlan revised = new RemainingProblem(problem, snapshot)
                     .plan((rest, sites) -> Planner.replan(rest, requireNonNull(options), sites));

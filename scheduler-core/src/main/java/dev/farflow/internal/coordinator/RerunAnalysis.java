@@ -5,11 +5,12 @@ import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.reuse.ReuseForecast;
 import dev.farflow.internal.journal.History;
 import dev.farflow.internal.journal.Journal;
-import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteWatcher;
 import dev.farflow.internal.site.Access;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,43 +38,53 @@ public final class RerunAnalysis {
         this.reasons = new RerunReasons(scan);
     }
 
-    /** What {@code run} would run, parents first, and why. It changes nothing. */
-    public static List<Rerun> preview(Problem problem, RunSettings settings) throws IOException, InterruptedException {
-        try (RemoteSites remoteSites = new RemoteSites(problem.platform(), SiteWatcher.NONE)) {
-            remoteSites.visitAll(settings.state());
-            Optional<List<Rerun>> known =
-                    Journal.consult(settings.state(), journal -> preview(problem, settings, journal, remoteSites));
-            return known.isPresent() ? known.get() : preview(problem, settings, null, remoteSites);
+    /**
+     * What a run would do.
+     *
+     * @param workflow as far as it is known without running anything
+     * @param reruns parents first
+     */
+    public record Preview(Workflow workflow, List<Rerun> reruns) {}
+
+    /** What {@code run} would run, and why. It changes nothing. */
+    public static Preview preview(Submission submission, StateFolder state) throws IOException, InterruptedException {
+        try (RemoteSites remoteSites = new RemoteSites(submission.problem().platform(), SiteWatcher.NONE)) {
+            remoteSites.visitAll(state);
+            Optional<Preview> known =
+                    Journal.consult(state, journal -> preview(submission, state, journal, remoteSites));
+            return known.isPresent() ? known.get() : preview(submission, state, null, remoteSites);
         }
     }
 
-    private static List<Rerun> preview(
-            Problem problem, RunSettings settings, @Nullable Journal journal, RemoteSites remoteSites)
+    private static Preview preview(
+            Submission submission, StateFolder state, @Nullable Journal journal, RemoteSites remoteSites)
             throws IOException {
-        RerunAnalysis analysis;
+        StartupScan scan;
         try {
-            analysis = new RerunAnalysis(new StartupScan(
-                    problem,
-                    new PlatformModel(problem.platform()),
-                    settings,
+            scan = new StartupScan(
+                    submission.problem(),
+                    new PlatformModel(submission.problem().platform()),
+                    submission.settings(state),
                     journal,
                     remoteSites,
-                    new Downloads(settings.state(), false),
-                    () -> false));
+                    new Downloads(state, false),
+                    () -> false);
+            new AwaitedFiles(scan).expandByEarlierRuns(submission);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CancellationException();
         }
+        RerunAnalysis analysis = new RerunAnalysis(scan);
         Map<Integer, Integer> doubts = analysis.forecast.doubts();
         List<Rerun> reruns = new ArrayList<>();
-        for (int task : problem.workflow().topologicalOrder()) {
+        for (int task : scan.problem.workflow().topologicalOrder()) {
             if (!analysis.forecast.isReused(task)) {
                 reruns.add(analysis.explain(task));
             } else if (doubts.containsKey(task)) {
                 reruns.add(analysis.explainDoubt(task, doubts.get(task)));
             }
         }
-        return reruns;
+        return new Preview(scan.problem.workflow(), reruns);
     }
 
     private Rerun explain(int task) throws IOException {

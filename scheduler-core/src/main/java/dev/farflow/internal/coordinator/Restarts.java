@@ -1,12 +1,12 @@
 package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.core.event.Action;
+import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Remark;
 import dev.farflow.internal.journal.ExecutionRecorder;
 import dev.farflow.internal.journal.History;
 import dev.farflow.internal.state.StartLog;
 import dev.farflow.internal.workflow.Task;
-import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
@@ -17,7 +17,7 @@ import java.util.Objects;
  * @param claims by task, the node at which a killed run's attempt is taken over rather than started
  */
 record Restarts(
-        Workflow workflow,
+        TaskGraph graph,
         History history,
         ExecutionRecorder recorder,
         StartLog log,
@@ -25,7 +25,7 @@ record Restarts(
         Remarks remarks) {
 
     void starting(Action.Start start) throws IOException {
-        Task task = workflow.task(start.task());
+        Task task = graph.task(start.task());
         if (task.policy().repeatable()) {
             return;
         }

@@ -35,7 +35,7 @@ final class RunRecorder {
     private final RunDetails details;
     private final PrerequisiteRecorder prerequisites;
     private final Problem problem;
-    private final Workflow workflow;
+    private Workflow workflow;
     private final Platform platform;
     private final List<Node> nodes;
     private final Map<Long, Attempt> attempts = new HashMap<>();
@@ -48,6 +48,11 @@ final class RunRecorder {
         this.platform = problem.platform();
         nodes = platform.nodes();
         this.prerequisites = new PrerequisiteRecorder(workflow, details);
+    }
+
+    void follow(Workflow grown) {
+        workflow = grown;
+        prerequisites.follow(grown);
     }
 
     /** For a run's first coordinator. The start-up is the part of the run's elapsed time that came before it had a plan. */

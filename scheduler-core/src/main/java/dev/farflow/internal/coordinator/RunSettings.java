@@ -2,8 +2,10 @@ package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param results the folder to which results are delivered; usually the workflow's own
  * @param keepGoing after a failure, run everything that does not depend on it
  * @param replanning how to plan again as the run teaches real sizes and times; null to keep to the plan
- * @param forced the tasks that run even if nothing about them has changed
+ * @param forced picks the tasks that run even if nothing about them has changed
  * @param resumption null unless the coordinator goes on with a detached run
  */
 public record RunSettings(
@@ -20,7 +22,7 @@ public record RunSettings(
         Path results,
         boolean keepGoing,
         @Nullable PlanOptions replanning,
-        Set<Integer> forced,
+        Function<Workflow, Set<Integer>> forced,
         @Nullable Resumption resumption) {
     /** Null unless the coordinator is at a remote site. */
     @Nullable

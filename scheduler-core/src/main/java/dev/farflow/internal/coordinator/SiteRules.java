@@ -26,24 +26,24 @@ import java.util.function.Predicate;
  * runs made from confined files, and which inputs are links to them. It asks nothing if no site confines anything.
  */
 final class SiteRules {
-    private final SiteFiles files;
+
     private final Path folder;
     private final Platform based;
     private final RecordedConfinement recorded;
 
     SiteRules(Platform platform, SiteFiles files, Path folder, StateFolder state)
             throws IOException, InterruptedException {
-        this.files = files;
+
         this.folder = folder;
-        based = platform.withSites(
-                ParallelCalls.forAll(platform.sites(), site -> withBases(site, site.index() == platform.home())));
+        based = platform.withSites(ParallelCalls.forAll(
+                platform.sites(), site -> withBases(site, site.index() == platform.home(), files)));
         recorded = based.confinesFiles()
                 ? Journal.consult(state, journal -> new RecordedConfinement(journal, based))
                         .orElse(new RecordedConfinement(null, based))
                 : new RecordedConfinement(null, based);
     }
 
-    private Site withBases(Site site, boolean home) throws IOException, InterruptedException {
+    private Site withBases(Site site, boolean home, SiteFiles files) throws IOException, InterruptedException {
         ConfinementRule rule = home ? site.confinement().withBase(folder) : site.confinement();
         String data = rule.isEmpty() ? null : files.dataOf(site).orElse(null);
         if (data != null) {
@@ -62,11 +62,11 @@ final class SiteRules {
                 .toList());
     }
 
-    Platform forWorkflow(Workflow workflow) throws IOException, InterruptedException {
+    Platform forWorkflow(Workflow workflow, SiteFiles files) throws IOException, InterruptedException {
         Predicate<String> isSource =
                 path -> workflow.findFile(path).stream().allMatch(file -> workflow.producer(file) == Workflow.NO_TASK);
         return based.withSites(
-                ParallelCalls.forAll(based.sites(), site -> withLinks(withRecorded(site, isSource), workflow)));
+                ParallelCalls.forAll(based.sites(), site -> withLinks(withRecorded(site, isSource), workflow, files)));
     }
 
     private Site withRecorded(Site site, Predicate<String> which) {
@@ -74,7 +74,7 @@ final class SiteRules {
                 site.confinement().withDerived(Maps.filterKeys(recorded.originsAt(site.name()), which::test)));
     }
 
-    private Site withLinks(Site site, Workflow workflow) throws IOException, InterruptedException {
+    private Site withLinks(Site site, Workflow workflow, SiteFiles files) throws IOException, InterruptedException {
         ConfinementRule rule = site.confinement();
         if (rule.isEmpty() || workflow.isTrace()) {
             return site;
@@ -83,7 +83,7 @@ final class SiteRules {
         for (int file = 0; file < workflow.fileCount(); file++) {
             String path = workflow.path(file);
             if (workflow.producer(file) == Workflow.NO_TASK && !workflow.isUri(file) && !rule.confines(path)) {
-                placesOf(workflow, file, site).forEach(place -> pathsByPlace.put(place, path));
+                placesOf(workflow, file, site, files).forEach(place -> pathsByPlace.put(place, path));
             }
         }
         Map<String, String> origins = new HashMap<>();
@@ -93,7 +93,7 @@ final class SiteRules {
         return site.withConfinement(rule.withDerived(origins));
     }
 
-    private List<String> placesOf(Workflow workflow, int file, Site site) {
+    private List<String> placesOf(Workflow workflow, int file, Site site, SiteFiles files) {
         String path = workflow.path(file);
         List<String> places = new ArrayList<>();
         if (path.startsWith("/")) {

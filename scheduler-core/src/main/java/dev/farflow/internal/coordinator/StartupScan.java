@@ -1,7 +1,6 @@
 package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.content.Version;
-import dev.farflow.internal.core.graph.TaskBatch;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.reuse.FoundResult;
 import dev.farflow.internal.core.reuse.LastSuccess;
@@ -30,19 +29,21 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds out what a run begins with, from the journal, the user's files and the stores. It changes none of them. */
+/**
+ * Finds out what a run begins with, from the journal, the user's files and the stores. It changes none of them. When the workflow
+ * grows, it does the same for the new tasks, and from then on describes the larger workflow.
+ */
 final class StartupScan {
-    final Problem problem;
+    Problem problem;
     final PlatformModel model;
-    final TaskBatch batch;
-    final TaskGraph graph;
+    final TaskGraph graph = new TaskGraph();
     final History history;
     final Digests digests;
     final UserFiles userFiles;
     final Publications publications;
     final OutsideReads outside;
-    final PastRuns evidence;
-    final RecoveredState past;
+    PastRuns evidence;
+    RecoveredState past = RecoveredState.NONE;
     final StoreListings stores;
     final Remarks remarks = new Remarks();
 
@@ -51,6 +52,8 @@ final class StartupScan {
     /** Null unless the workflow is another tool's file. */
     final @Nullable FolderSync sync;
 
+    private final RunSettings settings;
+    private final BooleanSupplier cancelled;
     private @Nullable ReuseForecast forecast;
 
     StartupScan(
@@ -72,16 +75,10 @@ final class StartupScan {
             }
         });
         this.problem = problem;
-        Workflow workflow = problem.workflow();
         this.model = model;
-        AtSite atSite = settings.atSite();
-        batch = WorkflowModel.batch(
-                problem,
-                model,
-                (site, file) -> atSite == null
-                        || problem.platform().site(site).remote()
-                        || atSite.has(problem.platform(), site, file));
-        graph = TaskGraph.of(batch);
+        this.settings = settings;
+        this.cancelled = cancelled;
+        Workflow workflow = problem.workflow();
         history = new History(journal, workflow);
         digests = new Digests(journal);
         userFiles = new UserFiles(problem, settings, History.deliveries(journal), remoteSites, downloads);
@@ -101,7 +98,7 @@ final class StartupScan {
                                         Path.of(userFiles.at(problem.platform().home(), file)))
                 : null;
         Map<Integer, Version> inputs =
-                new HashMap<>(baseline == null ? userFiles.identifyInputs(digests, cancelled) : baseline.inputs());
+                new HashMap<>(baseline == null ? userFiles.identifyInputs(0, digests, cancelled) : baseline.inputs());
         if (sync != null && baseline == null) {
             inputs.putAll(sync.sourceLayers(digests, downloads.keeps()));
         }
@@ -111,14 +108,51 @@ final class StartupScan {
                 baseline == null ? history : new History(null, workflow),
                 new NodeFileProbe(problem.platform(), remoteSites, digests, cancelled),
                 remarks);
-        evidence = new PastRuns(history, settings.forced(), outside, sync, baseline);
-        Map<Integer, LastSuccess> candidates = ReuseRule.candidates(graph, evidence);
-        Map<Integer, FoundResult> results =
-                atSite == null ? findResults(candidates.keySet()) : atSite.foundResults(workflow);
+        evidence = new PastRuns(history, settings.forced().apply(workflow), outside, sync, baseline);
         publications = new Publications(problem, model, remoteSites, journal, digests);
-        past = new RecoveredState(
-                inputs, candidates, results, publications.identify(cancelled, warnings::add), Map.of());
+        scanNewPart(inputs);
         stores = listing.join();
+    }
+
+    /** The versions of the inputs that a larger workflow adds. It may read large files, so any thread may call it. */
+    Map<Integer, Version> identifyNewInputs(Problem known, Problem grown) throws IOException, InterruptedException {
+        return userFiles.of(grown).identifyInputs(known.workflow().fileCount(), digests, cancelled);
+    }
+
+    /** Takes in the tasks and files that the workflow has gained, and returns what was left of them. */
+    RecoveredState add(Problem grown, Map<Integer, Version> newInputs) throws IOException, InterruptedException {
+        Set<Integer> forced = settings.forced().apply(grown.workflow());
+        int firstTask = graph.taskCount();
+        problem = grown;
+        history.add(grown.workflow(), firstTask);
+        userFiles.follow(grown);
+        outside.add(grown, history, firstTask);
+        publications.follow(grown);
+        evidence = new PastRuns(history, forced, outside, sync, evidence.baseline());
+        return scanNewPart(newInputs);
+    }
+
+    private RecoveredState scanNewPart(Map<Integer, Version> inputs) throws IOException, InterruptedException {
+        int firstTask = graph.taskCount();
+        int firstFile = graph.fileCount();
+        AtSite atSite = settings.atSite();
+        graph.add(WorkflowModel.batch(
+                problem,
+                model,
+                graph,
+                (site, file) -> atSite == null
+                        || problem.platform().site(site).remote()
+                        || atSite.has(problem.platform(), site, file)));
+        Map<Integer, LastSuccess> candidates = ReuseRule.candidates(graph, evidence, firstTask);
+        RecoveredState found = new RecoveredState(
+                inputs,
+                candidates,
+                atSite == null ? findResults(candidates.keySet()) : atSite.foundResults(problem.workflow()),
+                publications.identify(firstFile, cancelled, warnings::add),
+                Map.of());
+        past = past.plus(found);
+        forecast = null;
+        return found;
     }
 
     private Map<Integer, FoundResult> findResults(Set<Integer> candidates) throws IOException {
@@ -128,6 +162,7 @@ final class StartupScan {
         for (Map.Entry<Integer, FoundResult> result : results.entrySet()) {
             FoundResult found = result.getValue();
             if (!found.digest().equals(found.deliveredDigest())
+                    && !workflow.isAwaited(result.getKey())
                     && history.wasWritten(workflow.path(result.getKey()), found.digest())) {
                 result.setValue(found.writtenByATask());
             }

@@ -1,5 +1,7 @@
 package dev.farflow.internal.coordinator;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.journal.ExecutionRows;
 import dev.farflow.internal.journal.RecordedSubmission;
 import dev.farflow.internal.placement.PlanOptions;
@@ -8,6 +10,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a client asks the {@link CoordinatorService} to run, and how. Its setters return this same object. */
@@ -28,14 +32,15 @@ public final class Submission {
     /** Between two coordinators of a run, a command such as {@code report} may have the folder for long. */
     private static final Duration READERS_TIME = Duration.ofMinutes(5);
 
-    private final Problem problem;
+    private volatile Problem problem;
     private final PlanOptions planning;
     private String title;
     private Path results;
     private @Nullable Plan plan;
     private boolean replan = true;
     private boolean keepGoing;
-    private Set<Integer> forced = Set.of();
+    private Function<Workflow, Set<Integer>> forced = workflow -> Set.of();
+    private @Nullable Expander expander;
     private @Nullable Resumption resumption;
     private @Nullable List<ExecutionRows> takenOver;
 
@@ -76,10 +81,21 @@ public final class Submission {
         return this;
     }
 
-    /** Runs these tasks even if they could be reused. */
-    public Submission forcing(Set<Integer> forced) {
+    /** Runs the tasks that the function picks even if they could be reused. It is asked again when the workflow grows. */
+    public Submission forcing(Function<Workflow, Set<Integer>> forced) {
+
         this.forced = forced;
         return this;
+    }
+
+    /** Has the workflow's pending parts expanded as the run goes. */
+    public Submission growingBy(Expander expander) {
+        this.expander = expander;
+        return this;
+    }
+
+    Expander expander() {
+        return requireNonNull(expander, "a workflow with pending parts needs an expander");
     }
 
     /** Goes on with a detached run, and begins none. */
@@ -110,6 +126,11 @@ public final class Submission {
         return planning;
     }
 
+    void grownTo(Problem grown) {
+        problem = grown;
+    }
+
+    /** With the tasks that its run has gained so far. */
     public Problem problem() {
         return problem;
     }

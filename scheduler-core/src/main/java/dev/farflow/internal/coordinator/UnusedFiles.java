@@ -77,7 +77,11 @@ record UnusedFiles(Problem problem, Remarks remarks) {
         for (int file = 0; file < workflow.fileCount(); file++) {
             if (workflow.producer(file) == Workflow.NO_TASK
                     || problem.results().comesHome(file)
-                    || workflow.isSideLayer(file)) {
+                    || workflow.isSideLayer(file)
+                    || workflow.task(workflow.producer(file))
+                            .command()
+                            .interpreter()
+                            .staysWithInput()) {
                 continue;
             }
             String path = workflow.path(file);

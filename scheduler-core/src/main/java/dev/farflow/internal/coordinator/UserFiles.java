@@ -26,6 +26,7 @@ import dev.farflow.internal.workflow.Uris;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -48,9 +49,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the user's own copies of files lie: inputs, and results once delivered. */
 final class UserFiles {
-    private final Problem problem;
-    private final Workflow workflow;
+    private Problem problem;
+    private Workflow workflow;
     private final Platform platform;
+    private final RunSettings settings;
     private final RemoteSites remoteSites;
     private final Downloads downloads;
     private final Path results;
@@ -65,6 +67,7 @@ final class UserFiles {
             RemoteSites remoteSites,
             Downloads downloads) {
         this.problem = problem;
+        this.settings = settings;
         this.remoteSites = remoteSites;
         this.downloads = downloads;
         this.deliveredDigests = new HashMap<>(deliveredDigests);
@@ -81,6 +84,16 @@ final class UserFiles {
         this.platform = problem.platform();
     }
 
+    /** For a larger workflow, without disturbing this one. It knows of no delivery. */
+    UserFiles of(Problem grown) {
+        return new UserFiles(grown, settings, Map.of(), remoteSites, downloads);
+    }
+
+    void follow(Problem grown) {
+        problem = grown;
+        workflow = grown.workflow();
+    }
+
     FolderSync.Places places() {
         return places;
     }
@@ -90,7 +103,7 @@ final class UserFiles {
         String path = workflow.path(file);
         if (atSite != null && !platform.site(site).remote()) {
             return atSite.copyOf(file).toString();
-        } else if (workflow.isSourceLayer(file) || workflow.isSideLayer(file)) {
+        } else if (workflow.isSourceLayer(file) || workflow.isSideLayer(file) || workflow.isAwaited(file)) {
             return places.state().layer(path).toString();
         } else if (workflow.producer(file) != Workflow.NO_TASK) {
             return results.resolve(path).toString();
@@ -113,11 +126,16 @@ final class UserFiles {
         return workflow.input(uri).sites().isEmpty();
     }
 
-    Wire.Destination.Builder destination(int file) {
+    Wire.Destination.Builder destination(int file) throws IOException {
         String path = workflow.path(file);
+        Path place = Path.of(at(platform.home(), file));
+        // What lies in the state folder is Farflow's own, and need not be set aside.
+        String replaced = workflow.isAwaited(file) && Files.exists(place)
+                ? Trees.identify(place).digest()
+                : deliveredDigests.get(path);
         return Wire.Destination.newBuilder()
-                .setPath(at(platform.home(), file))
-                .addAllReplaces(Stream.ofNullable(deliveredDigests.get(path)).toList())
+                .setPath(place.toString())
+                .addAllReplaces(Stream.ofNullable(replaced).toList())
                 .setSetAside(places.setAside().resolve(path).toString());
     }
 
@@ -175,10 +193,10 @@ final class UserFiles {
                         + " differ; remove one, or put the right one in the workflow's folder");
     }
 
-    /** Learns the version of every input, each where it lies; once the run is cancelled, no more of them. */
-    Map<Integer, Version> identifyInputs(Digests digests, BooleanSupplier cancelled)
+    /** Learns the version of every input from this number on, each where it lies; once the run is cancelled, no more of them. */
+    Map<Integer, Version> identifyInputs(int firstFile, Digests digests, BooleanSupplier cancelled)
             throws IOException, InterruptedException {
-        Map<Boolean, List<Integer>> near = IntStream.range(0, workflow.fileCount())
+        Map<Boolean, List<Integer>> near = IntStream.range(firstFile, workflow.fileCount())
                 .filter(file -> workflow.producer(file) == Workflow.NO_TASK && !workflow.isSourceLayer(file))
                 .boxed()
                 .collect(Collectors.partitioningBy(file -> workflow.isUri(file)
@@ -247,7 +265,9 @@ final class UserFiles {
     /** What lies in the workflow's folder at the paths of some results. One that cannot be read counts as absent. */
     Map<Integer, FoundResult> identifyResults(Digests digests, IntPredicate which) {
         Map<Integer, FoundResult> found = new ConcurrentHashMap<>();
-        problem.results().files().stream()
+        Stream.concat(
+                        problem.results().files().stream(),
+                        workflow.awaitedFiles().boxed())
                 .filter(file -> problem.results().comesHome(file) && which.test(file))
                 .parallel()
                 .forEach(file -> {
@@ -256,7 +276,7 @@ final class UserFiles {
                         found.put(
                                 file,
                                 new FoundResult(
-                                        digests.identifyWhole(results.resolve(path))
+                                        digests.identifyWhole(Path.of(at(platform.home(), file)))
                                                 .digest(),
                                         deliveredDigests.get(path)));
                     } catch (IOException e) {

@@ -5,6 +5,7 @@ import dev.farflow.internal.core.cluster.Host;
 import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.graph.TaskAdvice;
 import dev.farflow.internal.core.graph.TaskBatch;
+import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.graph.TaskSpec;
 import dev.farflow.internal.plan.Executions;
 import dev.farflow.internal.plan.Plan;
@@ -29,18 +30,19 @@ public final class WorkflowModel {
 
     /** The whole workflow as one batch. */
     public static TaskBatch batch(Problem problem, PlatformModel platform) {
-        return batch(problem, platform, (site, file) -> true);
+        return batch(problem, platform, new TaskGraph(), (site, file) -> true);
     }
 
-    /** The predicate tells whether a site that should have the user's copy of an input really has it. */
-    static TaskBatch batch(Problem problem, PlatformModel platform, BiPredicate<Integer, Integer> hasCopy) {
+    /** What the graph lacks of the workflow. The predicate tells whether a site that should have the user's copy of an input really has it. */
+    static TaskBatch batch(
+            Problem problem, PlatformModel platform, TaskGraph graph, BiPredicate<Integer, Integer> hasCopy) {
         Workflow workflow = problem.workflow();
 
         return new TaskBatch(
-                IntStream.range(0, workflow.fileCount())
+                IntStream.range(graph.fileCount(), workflow.fileCount())
                         .mapToObj(file -> file(problem, platform, file, hasCopy))
                         .toList(),
-                IntStream.range(0, workflow.taskCount())
+                IntStream.range(graph.taskCount(), workflow.taskCount())
                         .mapToObj(task -> task(problem, task))
                         .toList());
     }

@@ -9,6 +9,7 @@ import dev.farflow.internal.core.cluster.Topology;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.event.StepQueue;
+import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.core.placement.QueueRelief;
@@ -35,6 +36,7 @@ import dev.farflow.internal.core.task.TaskState;
 import dev.farflow.internal.core.task.WaitingRequests;
 import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Profile;
+import dev.farflow.internal.plan.RunSnapshot;
 import dev.farflow.internal.protocol.Wire;
 import java.util.HashMap;
 import java.util.List;
@@ -167,6 +169,10 @@ public final class Scheduler {
             lifecycle.add(added);
         } else if (change instanceof Event.TasksCancelled cancellation) {
             lifecycle.cancel(cancellation.tasks());
+        } else if (change instanceof Event.AdviceRevised revised && !lifecycle.isHalted()) {
+            replanning.revise(revised.advice());
+        } else if (change instanceof Event.GrowthFailed failed) {
+            steps.fail(Failure.of(Failure.Kind.TASK, failed.cause()));
         } else if (change instanceof Event.GraphClosed) {
             state.graph().close();
         }
@@ -331,6 +337,25 @@ public final class Scheduler {
         return isIdle()
                 && (lifecycle.isHalted()
                         || (state.graph().isClosed() && dispatcher.isEmpty() && !drains.awaitsHeirOfResults()));
+    }
+
+    /** Whether all that can be done is done, and only further tasks could give the run something to do. */
+    public boolean awaitsTasks() {
+        return !state.graph().isClosed() && !lifecycle.isHalted() && dispatcher.isEmpty() && isIdle();
+    }
+
+    /** Whether it starts nothing more, after a failure or a cancellation. */
+    public boolean isHalted() {
+        return lifecycle.isHalted();
+    }
+
+    public RunSnapshot snapshot() {
+        return replanning.snapshot();
+    }
+
+    /** The file's version, once that has been delivered. */
+    public Optional<Version> deliveredVersion(int file) {
+        return version(file).filter(unused -> state.catalog().hasReachedUser(file));
     }
 
     public Progress progress() {

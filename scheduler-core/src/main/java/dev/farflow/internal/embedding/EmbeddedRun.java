@@ -15,7 +15,6 @@ import dev.farflow.internal.coordinator.WorkflowLoader;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.facade.FlowSource;
 import dev.farflow.internal.facade.PlanningChoices;
-import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
@@ -43,12 +42,13 @@ public final class EmbeddedRun implements Run {
 
     private static Submission load(WorkflowLoader loader, PlanningChoices planning)
             throws IOException, InterruptedException {
-        Problem problem = loader.toRun(planning.platform());
-        if (problem.workflow().isTrace()) {
-            throw new BadInputException(
-                    problem.workflow().name() + " has no commands that Farflow can run; it can only be planned");
-        }
-        return new Submission(problem, planning.options()).deliveringTo(loader.folder());
+        return loader.submission(planning.platform(), planning.options(), workflow -> {
+                    if (workflow.isTrace()) {
+                        throw new BadInputException(
+                                workflow.name() + " has no commands that Farflow can run; it can only be planned");
+                    }
+                })
+                .deliveringTo(loader.folder());
     }
 
     @Override

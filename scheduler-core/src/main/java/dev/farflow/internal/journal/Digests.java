@@ -4,7 +4,6 @@ import dev.farflow.internal.content.CachedDigest;
 import dev.farflow.internal.content.Version;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * inode and its change time, so a file that is swapped for an older one is still noticed.
  */
 public final class Digests {
-    private final Map<String, CachedDigest> known = new HashMap<>();
+    private final Map<String, CachedDigest> known = new ConcurrentHashMap<>();
     private final Map<String, CachedDigest> learnt = new ConcurrentHashMap<>();
 
     public Digests(@Nullable Journal journal) throws IOException {
@@ -67,8 +66,8 @@ public final class Digests {
                     version.digest(),
                     version.bytes(),
                     version.mode());
+            known.put(entry.getKey(), entry.getValue());
+            learnt.remove(entry.getKey(), entry.getValue());
         }
-        known.putAll(learnt);
-        learnt.clear();
     }
 }

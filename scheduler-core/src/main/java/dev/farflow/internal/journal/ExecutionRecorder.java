@@ -54,6 +54,11 @@ public final class ExecutionRecorder {
                 System.currentTimeMillis());
     }
 
+    /** Records how many tasks the run has now. */
+    public void grown(Workflow workflow) {
+        journal.write("UPDATE runs SET tasks = ? WHERE id = ?", workflow.taskCount(), run());
+    }
+
     public long run() {
         return journal.run();
     }

@@ -60,7 +60,8 @@ public final class FileQueries {
                 WHERE current
                     AND NOT EXISTS (SELECT 1 FROM writes WHERE path = w.path AND execution > e.id)
                     AND (path IN (SELECT path FROM deliveries) OR NOT EXISTS (SELECT 1 FROM reads WHERE path = w.path))
-                    AND NOT (path LIKE '.farflow/%' AND e.id IN (SELECT execution FROM views WHERE applied))""");
+                    AND e.kind NOT LIKE 'farflow:%'
+                AND NOT (path LIKE '.farflow/%' AND e.id IN (SELECT execution FROM views WHERE applied))""");
     }
 
     private List<RecordedOutput> outputs(String condition, Object... arguments) throws IOException {

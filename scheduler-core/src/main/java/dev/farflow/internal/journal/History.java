@@ -37,18 +37,25 @@ public final class History {
     public History(@Nullable Journal journal, Workflow workflow) throws IOException {
         this.journal = journal;
         if (journal != null) {
-            load(journal, workflow);
+            load(journal, workflow, 0);
         }
     }
 
-    private void load(Journal journal, Workflow workflow) throws IOException {
+    /** Takes in the tasks that the workflow has gained. The others' entries stay those from before this run. */
+    public void add(Workflow grown, int firstTask) throws IOException {
+        if (journal != null) {
+            load(journal, grown, firstTask);
+        }
+    }
+
+    private void load(Journal journal, Workflow workflow, int firstTask) throws IOException {
         Database database = journal.read();
         Map<Long, List<Version>> outputs = new HashMap<>();
         Map<Long, String> converted = new HashMap<>();
         database.forEach(
                 "SELECT id, task, scope, recipe, ingredients, site, node FROM executions WHERE current", row -> {
                     OptionalInt number = workflow.findTask(row.getString(2));
-                    Task task = number.isPresent() ? workflow.task(number.getAsInt()) : null;
+                    Task task = number.orElse(-1) >= firstTask ? workflow.task(number.getAsInt()) : null;
                     if (task != null && ExecutionRecorder.scope(workflow, task).equals(row.getString(3))) {
                         long id = row.getLong(1);
                         String recipe = row.getString(4);

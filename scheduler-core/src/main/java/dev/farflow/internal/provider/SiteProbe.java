@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Asks sites for what the sites file leaves out, and refuses one whose jobs could never start. */
 public final class SiteProbe {
@@ -105,8 +104,7 @@ public final class SiteProbe {
     /** With the programs that the workflow's software needs, and with jobs that ask for the memory that its tasks do. */
     public static Platform fitTo(Workflow workflow, Platform platform) throws IOException, InterruptedException {
         boolean anyJobs = platform.sites().stream().anyMatch(Site::hasQueuedNodes);
-        List<Task> special = IntStream.range(0, workflow.taskCount())
-                .mapToObj(workflow::task)
+        List<Task> special = workflow.tasksAndExamples()
                 .filter(task -> !task.command().software().isEmpty()
                         || (anyJobs && task.demand().memoryBytes() > 0))
                 .toList();

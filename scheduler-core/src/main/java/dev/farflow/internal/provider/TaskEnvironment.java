@@ -11,7 +11,6 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** The environment that a local site's tasks inherit. */
 final class TaskEnvironment {
@@ -19,9 +18,8 @@ final class TaskEnvironment {
 
     /** This process's environment after the site's {@code setup} has run in the workflow's folder, with {@code module} if a task loads any. */
     static Map<String, String> of(Site site, Workflow workflow) throws IOException {
-        boolean loadsModules = IntStream.range(0, workflow.taskCount())
-                .anyMatch(task ->
-                        !workflow.task(task).command().software().modules().isEmpty());
+        boolean loadsModules = workflow.tasksAndExamples()
+                .anyMatch(task -> !task.command().software().modules().isEmpty());
         return of(site, workflow.folder(), loadsModules);
     }
 

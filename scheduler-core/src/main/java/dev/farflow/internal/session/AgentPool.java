@@ -64,9 +64,8 @@ public final class AgentPool implements AutoCloseable {
         }
         localNodes.start(workflow, this::listenerFor);
         Map<String, String> inherited = new TreeMap<>();
-        for (int task = 0; task < workflow.taskCount(); task++) {
-            inherited.putAll(workflow.task(task).command().inherited());
-        }
+        workflow.tasksAndExamples()
+                .forEach(task -> inherited.putAll(task.command().inherited()));
         remoteSites.start(state, epoch, inherited, localNodes::agent);
     }
 

@@ -1,5 +1,6 @@
 package dev.farflow.internal.format;
 
+import com.google.common.base.CharMatcher;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Uris;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A {@code foreach} pattern such as {@code texts/$name.txt}: it makes a task for each matching path, and captures
@@ -24,10 +26,17 @@ final class CapturePattern implements Foreach {
 
     /** Every name in the template that is not a parameter becomes a capture. */
     CapturePattern(PathTemplate template, Map<String, String> params) {
+        this(
+                template,
+                template.path(params),
+                template.gaps().stream().filter(gap -> !params.containsKey(gap)).toList());
+    }
+
+    private CapturePattern(PathTemplate template, String pattern, List<String> holes) {
         this.template = template;
-        pattern = template.path(params);
+        this.pattern = pattern;
+        this.holes = holes;
         literals = pattern.split(String.valueOf(PathText.HOLE), -1);
-        holes = template.gaps().stream().filter(gap -> !params.containsKey(gap)).toList();
         names = holes.stream()
                 .filter(hole -> !hole.equals(PathTemplate.STAR))
                 .distinct()
@@ -55,6 +64,11 @@ final class CapturePattern implements Foreach {
     }
 
     @Override
+    public Optional<CapturePattern> range() {
+        return Optional.of(this);
+    }
+
+    @Override
     public List<String> names() {
         return names;
     }
@@ -75,6 +89,19 @@ final class CapturePattern implements Foreach {
         Search search = new Search(path);
         search.from(0, 0);
         return search.captures;
+    }
+
+    /** The values that any match in this directory would have. */
+    Map<String, String> capturesIn(String directory) {
+        int end = 0;
+        for (int start = 0; start < directory.length(); start = PathText.endOfName(directory, start)) {
+            end = PathText.endOfName(pattern, end);
+        }
+        String head = pattern.substring(0, end);
+        CapturePattern part = new CapturePattern(
+                template, head, holes.subList(0, CharMatcher.is(PathText.HOLE).countIn(head)));
+        List<List<String>> found = part.captures(directory);
+        return found.size() == 1 ? new Bindings(Map.of(), part.names, found.get(0)) : Map.of();
     }
 
     BadInputException ambiguity(String path) {

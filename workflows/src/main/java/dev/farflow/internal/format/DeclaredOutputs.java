@@ -68,7 +68,9 @@ final class DeclaredOutputs {
         }
         return output + " is made by both " + task.id() + " and " + other.id()
                 + (task.rule().key().equals(other.rule().key())
-                        ? "; use every foreach name in the output's path"
+                        ? (task.rule().foreach() instanceof Rows
+                                ? "; use the sheet's first column in the output's path"
+                                : "; use every foreach name in the output's path")
                         : " (" + other.rule().location() + "); a file has one producer");
     }
 
@@ -123,10 +125,8 @@ final class DeclaredOutputs {
         return Optional.empty();
     }
 
-    /** The end of an error message, which says that a file inside a directory output cannot be read separately. */
-    String explainInside(String directory) {
-        return "inside the directory " + directory + ", which "
-                + requireNonNull(producers.get(directory)).id() + " makes as one file; read the directory " + directory
-                + " instead";
+    /** The same, with the task that makes it. */
+    Optional<Awaited> awaitedAround(String path) {
+        return directoryAround(path).map(directory -> new Awaited(directory, requireNonNull(producers.get(directory))));
     }
 }

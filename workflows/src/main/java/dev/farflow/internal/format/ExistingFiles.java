@@ -2,9 +2,15 @@ package dev.farflow.internal.format;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.SiteOnlyFiles;
 import dev.farflow.internal.workflow.Uris;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,6 +29,7 @@ import java.util.stream.Collectors;
 
 /** The files that exist before a run, in the workflow's folder, under each site's {@code data}, and at URIs. */
 final class ExistingFiles {
+    private final Path folder;
     private final FileTree home;
     private final Map<String, FileTree> sites;
     private final UriInputs uris;
@@ -32,6 +39,7 @@ final class ExistingFiles {
     private Optional<StaleOutputs> stale = Optional.empty();
 
     ExistingFiles(Path folder, ReadOptions options, UriInputs uris, Exclusions exclusions) {
+        this.folder = folder;
         this.uris = uris;
         this.exclusions = exclusions;
         home = FileTree.local(folder);
@@ -122,6 +130,27 @@ final class ExistingFiles {
         return bytes.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new InputFile(bytes.getAsLong(), atHome.isPresent(), Set.copyOf(holders), hosts));
+    }
+
+    /** Has a small file parsed. One that lies only under a site's data is copied here for that. */
+    <T> T read(String path, PathTemplate written, Function<Path, T> parser) {
+        InputFile file = find(path)
+                .orElseThrow(() -> written.error("rows names " + path + ", but " + SourceFiles.MISSING
+                        + Spelling.suggestNearest(path, siblings(path))));
+        if (file.atHome()) {
+            return parser.apply(folder.resolve(path));
+        }
+        try {
+            Path scratch = Files.createTempDirectory("farflow-sheet");
+            try {
+                requireNonNull(sites.get(SiteOnlyFiles.siteOf(file))).copy(path, scratch.resolve("copy"));
+                return parser.apply(scratch.resolve("copy"));
+            } finally {
+                Trees.tidyAway(scratch);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Registers a URI that must exist. All such URIs are looked up together later. */

@@ -2,6 +2,8 @@ package dev.farflow.internal.format;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +20,9 @@ final class InputMatches {
     private final Map<String, List<String>> matches = new HashMap<>();
     private final Map<String, PathTemplate> uriPatterns = new LinkedHashMap<>();
     private final ExistingFiles existing;
+
+    /** By pattern, the directory outputs inside which it could match. */
+    private final SetMultimap<String, Awaited> directories = LinkedHashMultimap.create();
 
     InputMatches(
             List<UnlinkedTask> unlinkedTasks, DeclaredOutputs outputs, ExistingFiles existing, SizeLimit sizeLimit) {
@@ -43,6 +48,10 @@ final class InputMatches {
         });
         for (String output : outputs.paths()) {
             patterns.match(output, pattern -> add.accept(pattern, output));
+            if (output.endsWith("/")) {
+                Awaited directory = new Awaited(output, requireNonNull(outputs.producer(output)));
+                patterns.matchInside(output, pattern -> directories.put(pattern, directory));
+            }
         }
         matches.replaceAll((pattern, paths) -> {
             paths.sort(PathText::compare);
@@ -61,6 +70,10 @@ final class InputMatches {
                 }
             }
         }
+    }
+
+    Set<Awaited> directoriesUnder(String pattern) {
+        return directories.get(pattern);
     }
 
     String explainEmpty(String pattern, PathTemplate written) {

@@ -32,6 +32,11 @@ final class PatternSet {
             return exact.computeIfAbsent(name, unused -> new Branch());
         }
 
+        void addChildrenTo(Collection<Branch> branches) {
+            branches.addAll(exact.values());
+            branches.addAll(wild.values());
+        }
+
         void followExact(String name, Consumer<Branch> next) {
             Branch branch = exact.get(name);
             if (branch != null) {
@@ -54,7 +59,7 @@ final class PatternSet {
 
     private final Branch root = new Branch();
 
-    /** Each pattern must be normalised and have at least one {@link PathText#HOLE}. */
+    /** Each pattern must be normalised. Only one with a {@link PathText#HOLE} is of use in a {@link #walk}. */
     PatternSet(Collection<String> patterns) {
         for (String pattern : patterns) {
             Branch branch = root;
@@ -67,6 +72,26 @@ final class PatternSet {
 
     /** Reports each pattern that matches the path. */
     void match(String path, Consumer<String> matched) {
+        for (Branch branch : follow(path)) {
+            if (branch.pattern != null) {
+                matched.accept(branch.pattern);
+            }
+        }
+    }
+
+    /** Reports each pattern that could match a path inside the directory. */
+    void matchInside(String directory, Consumer<String> matched) {
+        Deque<Branch> below = new ArrayDeque<>();
+        follow(directory).forEach(branch -> branch.addChildrenTo(below));
+        for (Branch branch = below.poll(); branch != null; branch = below.poll()) {
+            if (branch.pattern != null) {
+                matched.accept(branch.pattern);
+            }
+            branch.addChildrenTo(below);
+        }
+    }
+
+    private List<Branch> follow(String path) {
         List<Branch> branches = List.of(root);
         for (int start = 0; start < path.length() && !branches.isEmpty(); start = PathText.endOfName(path, start)) {
             String name = path.substring(start, PathText.endOfName(path, start));
@@ -77,11 +102,7 @@ final class PatternSet {
             }
             branches = next;
         }
-        for (Branch branch : branches) {
-            if (branch.pattern != null) {
-                matched.accept(branch.pattern);
-            }
-        }
+        return branches;
     }
 
     /** Reports each pair of a pattern and a path that matches it, using {@code list} to read directories. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Everything besides the file and its folder that affects how a workflow is read. Each {@code with} method returns a copy. */
 public final class ReadOptions {
@@ -26,6 +27,8 @@ public final class ReadOptions {
     private long maxTasks = SizeLimit.MAX_TASKS;
     private LargestNode largestNode = LargestNode.thisMachine();
     private Arrivals arrivals = Arrivals.NONE;
+    private @Nullable Memo memo;
+    private Consumer<String> openCheck = path -> {};
 
     /** Options that exclude nothing and refuse URIs. */
     public ReadOptions(
@@ -61,6 +64,8 @@ public final class ReadOptions {
         copy.maxTasks = maxTasks;
         copy.largestNode = largestNode;
         copy.arrivals = arrivals;
+        copy.memo = memo;
+        copy.openCheck = openCheck;
         change.accept(copy);
         return copy;
     }
@@ -125,6 +130,24 @@ public final class ReadOptions {
         return arrivals;
     }
 
+    /** Shared by the readings of one run. Outside a run, it is new each time. */
+    public Memo memo() {
+        return memo == null ? new Memo() : memo;
+    }
+
+    /** Given the path of each sheet before that is opened. It may throw a {@link BadInputException}. */
+    public Consumer<String> openCheck() {
+        return openCheck;
+    }
+
+    public ReadOptions withMemo(Memo shared) {
+        return copy(copy -> copy.memo = shared);
+    }
+
+    public ReadOptions withOpenCheck(Consumer<String> check) {
+        return copy(copy -> copy.openCheck = check);
+    }
+
     public ReadOptions withUris(UriFiles files) {
         return copy(copy -> copy.uris = files);
     }
@@ -172,6 +195,7 @@ public final class ReadOptions {
     /** The options for jobs that a tool has listed, without the parameters, targets, exclusions and inclusions. */
     ReadOptions forListedJobs() {
         return copy(copy -> {
+            copy.memo = null;
             copy.params = Map.of();
             copy.targets = List.of();
             copy.excluded = List.of();

@@ -2,7 +2,6 @@ package dev.farflow.internal.format;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
 import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayDeque;
@@ -15,8 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Which rules read the outputs of which other rules, for {@link StaleOutputs}. Rules are identified by their keys. */
+/** Which rules read the outputs of which other rules. Rules are identified by their keys. */
 final class RuleGraph {
     private final List<UnlinkedTask> unlinkedTasks;
     private final Map<String, UnlinkedTask> producers = new HashMap<>();
@@ -25,6 +25,7 @@ final class RuleGraph {
     private final SetMultimap<String, String> readers = HashMultimap.create();
 
     private final Set<String> directories = new HashSet<>();
+    private final Map<String, Set<String>> ancestries = new HashMap<>();
     private final PatternSet patterns;
     private final Supplier<SetMultimap<String, String>> feeders = Suppliers.memoize(this::findFeeders);
     private final Supplier<SetMultimap<String, String>> parents = Suppliers.memoize(this::findParents);
@@ -41,10 +42,8 @@ final class RuleGraph {
             }
         }
         for (Rule rule : rules) {
-            if (rule.foreach() instanceof CapturePattern foreach) {
-                add(rule, foreach.pattern());
-            }
-            for (PathTemplate read : Iterables.concat(rule.inputs(), rule.helpers())) {
+            rule.foreach().range().ifPresent(range -> add(rule, range.pattern()));
+            for (PathTemplate read : rule.reads()) {
                 if (read.hasStar()) {
                     add(rule, read.outline(rule.command().variables()));
                 }
@@ -61,12 +60,16 @@ final class RuleGraph {
 
     /** Whether a task makes the path, or a directory that contains it. */
     boolean isMade(String path) {
+        return maker(path) != null;
+    }
+
+    private @Nullable UnlinkedTask maker(String path) {
         for (String place = path; !place.isEmpty(); place = PathText.parent(place)) {
             if (producers.containsKey(place)) {
-                return true;
+                return producers.get(place);
             }
         }
-        return false;
+        return null;
     }
 
     /** Whether the directory is an output, or has one below it. */
@@ -87,12 +90,23 @@ final class RuleGraph {
 
     /** Whether the rule reads the pattern's matches, directly or through other rules. */
     boolean dependsOn(Rule rule, String pattern) {
-        Set<String> reached = new HashSet<>(List.of(rule.key()));
-        Deque<String> unvisited = new ArrayDeque<>(reached);
-        while (!unvisited.isEmpty()) {
-            parents.get().get(unvisited.pop()).stream().filter(reached::add).forEach(unvisited::push);
-        }
-        return !Collections.disjoint(reached, readers.get(pattern));
+        return !Collections.disjoint(ancestry(rule.key()), readers.get(pattern));
+    }
+
+    /** Whether the first rule is the second, or reads its outputs, directly or through other rules. */
+    boolean descendsFrom(Rule rule, Rule ancestor) {
+        return ancestry(rule.key()).contains(ancestor.key());
+    }
+
+    private Set<String> ancestry(String key) {
+        return ancestries.computeIfAbsent(key, unused -> {
+            Set<String> reached = new HashSet<>(List.of(key));
+            Deque<String> unvisited = new ArrayDeque<>(reached);
+            while (!unvisited.isEmpty()) {
+                parents.get().get(unvisited.pop()).stream().filter(reached::add).forEach(unvisited::push);
+            }
+            return reached;
+        });
     }
 
     private SetMultimap<String, String> findFeeders() {
@@ -111,9 +125,11 @@ final class RuleGraph {
         SetMultimap<String, String> found = HashMultimap.create();
         readers.forEach((pattern, reader) -> found.putAll(reader, feeders.get().get(pattern)));
         for (UnlinkedTask task : unlinkedTasks) {
-            for (PathTemplate read :
-                    Iterables.concat(task.rule().inputs(), task.rule().helpers())) {
-                UnlinkedTask producer = read.hasStar() ? null : producers.get(read.outline(task.variables()));
+            task.source()
+                    .ifPresent(
+                            source -> found.put(task.rule().key(), source.rule().key()));
+            for (PathTemplate read : task.rule().reads()) {
+                UnlinkedTask producer = read.hasStar() ? null : maker(read.outline(task.variables()));
                 if (producer != null) {
                     found.put(task.rule().key(), producer.rule().key());
                 }

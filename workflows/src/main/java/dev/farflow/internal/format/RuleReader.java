@@ -27,6 +27,7 @@ final class RuleReader {
             "inputs",
             "outputs",
             "foreach",
+            "rows",
             "cores",
             "memory",
             "resources",
@@ -58,7 +59,20 @@ final class RuleReader {
             throw entry.error("a task needs a name as its key");
         }
         Mapping task = entry.mapping().allowOnly(KEYS);
-        Foreach foreach = task.find("foreach").map(this::foreach).orElse(Combinations.SINGLE);
+        if (task.find("rows").isPresent() && task.find("foreach").isPresent()) {
+            throw task.require("rows", "")
+                    .error(
+                            "a task has rows or foreach, not both; for several sheets, write a pattern, as in rows: sheets/$batch.csv");
+        }
+        return read(
+                task,
+                task.find("rows")
+                        .<Foreach>map(rows -> Rows.read(rows, task, params))
+                        .or(() -> task.find("foreach").map(this::foreach))
+                        .orElse(Combinations.SINGLE));
+    }
+
+    Rule read(Mapping task, Foreach foreach) {
         Set<String> names = namesWith(foreach);
         task.find("outputs").ifPresent(RuleReader::refuseCommas);
         List<PathTemplate> outputs = paths(task, "outputs", names);

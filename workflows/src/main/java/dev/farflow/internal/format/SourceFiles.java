@@ -81,7 +81,8 @@ final class SourceFiles {
         }
         Optional<String> directory = outputs.directoryAround(inner);
         if (directory.isPresent()) {
-            throw new BadInputException("that lies " + outputs.explainInside(directory.get()));
+            throw new BadInputException("that lies inside the output " + directory.get()
+                    + (inner.equals(path) ? ", which it makes itself" : "; write it as " + inner));
         }
         Optional<String> output = outputs.outputInside(inner);
         if (output.isPresent()) {

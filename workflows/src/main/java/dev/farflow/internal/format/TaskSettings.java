@@ -3,6 +3,7 @@ package dev.farflow.internal.format;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Scalar;
 import dev.farflow.internal.document.Spelling;
@@ -94,6 +95,17 @@ final class TaskSettings {
     /** Null for {@code $$}. */
     private static @Nullable String nameOf(MatchResult reference) {
         return reference.group(1) == null ? reference.group(2) : reference.group(1);
+    }
+
+    /** Leaves out the settings that use other names than these. */
+    Filled fillIfKnown(Map<String, String> variables) {
+        Map<String, Value> known = Maps.filterValues(
+                values,
+                value -> value instanceof Mapping
+                        || value.items().stream()
+                                .allMatch(
+                                        item -> variables.keySet().containsAll(namesIn(item, Set.copyOf(usedNames)))));
+        return new TaskSettings(known, List.of(), software).fill(variables);
     }
 
     Filled fill(Map<String, String> variables) {

@@ -5,7 +5,9 @@ import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Task;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** A task whose id and outputs are known, but whose inputs are not yet resolved. Compared by identity. */
 final class UnlinkedTask {
@@ -13,11 +15,21 @@ final class UnlinkedTask {
     private final String id;
     private final Map<String, String> variables;
     private final List<String> outputs;
+    private final @Nullable UnlinkedTask source;
 
     UnlinkedTask(Rule rule, List<String> values) {
+        this(rule, values, values, null);
+    }
+
+    /**
+     * @param naming the values that its id shows
+     * @param source the task from whose directory or sheet it was expanded
+     */
+    UnlinkedTask(Rule rule, List<String> naming, List<String> values, @Nullable UnlinkedTask source) {
         this.rule = rule;
+        this.source = source;
         Map<String, String> params = rule.command().variables();
-        id = values.isEmpty() ? rule.key() : idOf(rule.key(), values);
+        id = naming.isEmpty() ? rule.key() : idOf(rule.key(), naming);
         variables =
                 values.isEmpty() ? params : new Bindings(params, rule.foreach().names(), List.copyOf(values));
         String[] paths = new String[rule.outputs().size()];
@@ -54,6 +66,10 @@ final class UnlinkedTask {
 
     List<String> outputs() {
         return outputs;
+    }
+
+    Optional<UnlinkedTask> source() {
+        return Optional.ofNullable(source);
     }
 
     /** An error on the line that declares one of the outputs. */

@@ -3,6 +3,7 @@ package dev.farflow.internal.format;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Which names a workflow may give to the variables of a task's shell. */
 final class VariableNames {
@@ -44,6 +45,12 @@ final class VariableNames {
             throw place.error("the name " + name + " belongs to the shell; choose another");
         }
         return name;
+    }
+
+    /** Whether {@link #forShell} would take a name that is spelt well. */
+    static boolean isFree(String name) {
+        return !isPredefined(name)
+                && Stream.of("LC_", "COMP_", "BASH_", "__farflow").noneMatch(name::startsWith);
     }
 
     /** Whether Farflow or the shell gives this name a meaning. */

@@ -5,14 +5,10 @@ import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Sequence;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
-import dev.farflow.internal.folder.Scripts;
 import dev.farflow.internal.trace.TraceReader;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.BaseFolder;
-import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Location;
-import dev.farflow.internal.workflow.Task;
-import dev.farflow.internal.workflow.Uris;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -20,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads a workflow file of any format. */
@@ -50,7 +45,7 @@ public final class WorkflowFile {
             }
         }
         try {
-            return read(Document.read(file).mapping(), file, options);
+            return read(parse(file, options), file, options);
         } catch (BadInputException e) {
             throw UnsupportedLanguages.explain(file).orElse(e);
         }
@@ -64,7 +59,7 @@ public final class WorkflowFile {
     /** As {@link #read(Path, ReadOptions)}, in one of the {@link #FORMATS}. */
     public static Workflow read(Path file, ReadOptions options, String format) {
         return switch (format.toLowerCase(Locale.ROOT)) {
-            case OWN_FORMAT -> readOwn(file, Document.read(file).mapping(), options);
+            case OWN_FORMAT -> readOwn(file, parse(file, options), options);
             case TRACE_FORMAT -> readTrace(file, Document.read(file).mapping(), options);
             default ->
                 Formats.FOREIGN.stream()
@@ -88,55 +83,24 @@ public final class WorkflowFile {
             throw new BadInputException(
                     whole, "--include is for other tools' files; here, list a task's helpers under its files");
         }
-        Path folder = BaseFolder.of(file);
         String fileName = file.getFileName().toString();
         Map<String, String> params = params(root, options.params(), whole);
 
         String name = root.find("name").map(Value::text).orElse(withoutExtension(fileName));
         List<Value> results = root.find("results").map(Value::items).orElse(List.of());
         // This is the last use of the tree, so that its memory can be freed before the rules are expanded.
-        List<Rule> rules = rules(root, params, folder);
-
-        Exclusions exclusions = new Exclusions(folder, options.excluded());
-        UriInputs uris = new UriInputs(options.uris());
-        ExistingFiles existing = new ExistingFiles(folder, options, uris, exclusions);
-        Expansion expansion = Expansion.of(rules, existing, options.maxTasks());
-        List<UnlinkedTask> unlinkedTasks = expansion.unlinkedTasks();
-        DeclaredOutputs outputs = new DeclaredOutputs(unlinkedTasks, fileName);
-        expansion.checkPatterns(outputs);
-
-        TaskNames names = new TaskNames(unlinkedTasks);
-        SourceFiles sources = new SourceFiles(folder, options.remoteSites(), existing, outputs);
-        Selection selection = new Selection(outputs, names, sources);
-        if (options.targets().isEmpty()) {
-            selection.addResults(results, params);
-        } else {
-            options.targets().forEach(target -> selection.addTarget(target, whole));
+        RuleReader reader = new RuleReader(params, BaseFolder.of(file));
+        List<Rule> rules = rules(root, reader);
+        if (rules.stream().anyMatch(Rule::mayGrow)) {
+            options.memo().keep(file.toString(), root);
         }
-        InputMatches matches = new InputMatches(unlinkedTasks, outputs, existing, new SizeLimit(options.maxTasks()));
-        Scripts scripts = Scripts.declaredIn(folder);
-        List<Task> tasks =
-                selection
-                        .tasks(unlinkedTasks, new Linker(outputs, matches, sources, names, expansion.sizeLimit()))
-                        .stream()
-                        .map(task -> task.helpers().isEmpty()
-                                ? task
-                                : task.running(scripts.inheriting(
-                                        task.command(),
-                                        task.helpers().stream()
-                                                .filter(path -> outputs.producer(path) == null && !Uris.isUri(path))
-                                                .toList())))
-                        .toList();
-        exclusions.checkAllUsed(existing, outputs);
-        existing.reportLeftOut(outputs, options.warnings());
+        return new OwnWorkflow(file, rules, reader, options).build(name, results, params);
+    }
 
-        Map<String, InputFile> atUris = uris.findWanted();
-        return new Workflow(
-                name,
-                folder,
-                tasks,
-                selection.results(),
-                path -> sources.find(path).or(() -> Optional.ofNullable(atUris.get(path))));
+    private static Mapping parse(Path file, ReadOptions options) {
+        return options.memo()
+                .find(file.toString(), Mapping.class)
+                .orElseGet(() -> Document.read(file).mapping());
     }
 
     private static Map<String, String> params(Mapping root, Map<String, String> overrides, Location whole) {
@@ -156,7 +120,7 @@ public final class WorkflowFile {
         return Collections.unmodifiableMap(params);
     }
 
-    private static List<Rule> rules(Mapping root, Map<String, String> params, Path folder) {
+    private static List<Rule> rules(Mapping root, RuleReader reader) {
         Value tasks = root.require("tasks", "{hello: {run: echo hello}}");
         if (tasks instanceof Sequence) {
             throw tasks.error("tasks must be a mapping with a key for each task, not a list");
@@ -164,9 +128,7 @@ public final class WorkflowFile {
         if (tasks.mapping().entries().isEmpty()) {
             throw tasks.error("the workflow has no tasks");
         }
-        return tasks.mapping().entries().stream()
-                .map(new RuleReader(params, folder)::read)
-                .toList();
+        return tasks.mapping().entries().stream().map(reader::read).toList();
     }
 
     private static String withoutExtension(String fileName) {

@@ -218,6 +218,20 @@ public final class Workflow {
         return pending;
     }
 
+    /** The tasks, and then the examples of those that are pending. */
+    public Stream<Task> tasksAndExamples() {
+        return Stream.concat(tasks.stream(), pending.stream().flatMap(part -> part.examples().stream()));
+    }
+
+    /** The files that {@link Builtins} bring to the coordinator. */
+    public IntStream awaitedFiles() {
+        return IntStream.range(0, fileCount()).filter(this::isAwaited);
+    }
+
+    public boolean isAwaited(int file) {
+        return !trace && Builtins.isAwaited(path(file));
+    }
+
     /** The paths of the {@link #results}. */
     public List<String> resultPaths() {
         return Arrays.stream(results).mapToObj(this::path).toList();

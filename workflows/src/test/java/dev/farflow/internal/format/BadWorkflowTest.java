@@ -96,9 +96,6 @@ class BadWorkflowTest extends WorkflowFolder {
                 Arguments.of(
                         tasks("a: {inputs: g, outputs: f, run: x}", "b: {inputs: f, outputs: g, run: x}"),
                         "a -> b -> a"),
-                Arguments.of(tasks(makesDirectory, "b: {inputs: d/f, run: x}"), "read the directory d/ instead"),
-                Arguments.of(tasks(makesDirectory, "b: {inputs: d/*, run: x}"), "read the directory d/ instead"),
-                Arguments.of(tasks(makesDirectory, "b: {foreach: d/$f, run: x}"), "read the directory d/ instead"),
                 Arguments.of(tasks(makesDirectory, "b: {inputs: d, run: x}"), "write d/"),
                 Arguments.of(
                         tasks("b: {foreach: b/$n, run: x}", "a: {foreach: a/$n, outputs: b/$n, run: x}"),

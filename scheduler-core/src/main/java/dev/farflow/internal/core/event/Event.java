@@ -43,6 +43,12 @@ public sealed interface Event {
     /** These tasks, and all that depend on them, are no longer wanted. */
     record TasksCancelled(List<Integer> tasks) implements OfGraph {}
 
+    /** The plan for the tasks so far has changed, since more are about to be added. */
+    record AdviceRevised(List<TaskAdvice> advice) implements OfGraph {}
+
+    /** Tasks that were to be added cannot be. */
+    record GrowthFailed(String cause) implements OfGraph {}
+
     /** No more tasks will be added, so the run may end. */
     record GraphClosed() implements OfGraph {}
 

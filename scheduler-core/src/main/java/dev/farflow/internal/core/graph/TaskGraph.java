@@ -49,6 +49,13 @@ public final class TaskGraph {
         IntStream.range(firstTask, tasks.size()).forEach(this::link);
     }
 
+    /** The tasks and files from these numbers on, as a batch for a graph that has the earlier ones. */
+    public TaskBatch since(int firstTask, int firstFile) {
+        return new TaskBatch(
+                List.copyOf(files.subList(firstFile, files.size())),
+                List.copyOf(tasks.subList(firstTask, tasks.size())));
+    }
+
     private void link(int task) {
         for (int file : reads(task)) {
             readers.add(file, task);
@@ -115,6 +122,11 @@ public final class TaskGraph {
     /** As a {@link SiteSets set}. */
     public long allowedSites(int task) {
         return tasks.get(task).allowedSites();
+    }
+
+    /** Whether the task runs where its one input lies, whatever the plan says. */
+    public boolean staysWithInput(int task) {
+        return task(task).command().interpreter().staysWithInput();
     }
 
     public boolean mayRunAt(int task, int site) {

@@ -16,6 +16,7 @@ import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.RunSnapshot;
 import dev.farflow.internal.plan.SiteSets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -92,18 +93,22 @@ public final class Replanning {
     private void request() {
         waiting = true;
         requests++;
+        planned = new BitSet();
+        IntStream.range(0, graph.taskCount()).filter(tasks::isOpen).forEach(planned::set);
+        state.steps().emit(new Action.Replan(snapshot()));
+    }
+
+    /** The run as it stands, for a planner. */
+    public RunSnapshot snapshot() {
         int[] sites = new int[graph.taskCount()];
         BitSet finished = new BitSet();
         Map<Integer, Double> committed = new HashMap<>();
-        planned = new BitSet();
         for (int task = 0; task < sites.length; task++) {
             TaskInstance first = tasks.first(task);
             sites[task] = first.site();
             if (tasks.isSettled(task) || tasks.isCancelled(task)) {
                 finished.set(task);
-            } else if (tasks.isOpen(task)) {
-                planned.set(task);
-            } else {
+            } else if (!tasks.isOpen(task)) {
                 committed.put(
                         task,
                         first.state() == TaskState.RUNNING
@@ -111,8 +116,7 @@ public final class Replanning {
                                 : 0);
             }
         }
-        state.steps()
-                .emit(new Action.Replan(new RunSnapshot(measurements.all(), sites, finished, committed, knownFiles())));
+        return new RunSnapshot(measurements.all(), sites, finished, committed, knownFiles());
     }
 
     /** Each file that has a version, at the sites that have it or soon will. */
@@ -166,6 +170,16 @@ public final class Replanning {
         lifecycle.relocate(planned.stream().filter(tasks::isOpen).toArray());
         consider(findings);
         return true;
+    }
+
+    /** Puts a plan into force that was made while no event came in. A task that keeps its sites is not disturbed. */
+    public void revise(List<TaskAdvice> advice) {
+        int[] open = IntStream.range(0, advice.size()).filter(tasks::isOpen).toArray();
+        Arrays.stream(open).forEach(task -> tasks.advise(task, advice.get(task)));
+        lifecycle.relocate(Arrays.stream(open)
+                .filter(task ->
+                        !graph.staysWithInput(task) && advice.get(task).sites() != tasks.sites(task, instance -> true))
+                .toArray());
     }
 
     public void giveUp(String cause) {

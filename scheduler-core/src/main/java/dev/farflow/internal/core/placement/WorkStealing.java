@@ -182,6 +182,7 @@ public final class WorkStealing {
         private boolean mayMove(TaskInstance instance, int to) {
             return tasks.of(instance.task()).size() == 1
                     && tasks.isOpen(instance.task())
+                    && !graph.staysWithInput(instance.task())
                     && graph.mayRunAt(instance.task(), to)
                     && dispatcher.freeNodeFor(instance, to).isPresent();
         }

@@ -84,8 +84,13 @@ public final class ReuseRule {
 
     /** The last success of each task that passes the first step. */
     public static Map<Integer, LastSuccess> candidates(TaskGraph graph, Evidence evidence) {
+        return candidates(graph, evidence, 0);
+    }
+
+    /** The same for the tasks from this number on. */
+    public static Map<Integer, LastSuccess> candidates(TaskGraph graph, Evidence evidence, int first) {
         Map<Integer, LastSuccess> candidates = new HashMap<>();
-        for (int task = 0; task < graph.taskCount(); task++) {
+        for (int task = first; task < graph.taskCount(); task++) {
             if (screen(graph, task, evidence).isEmpty()) {
                 candidates.put(task, requireNonNull(evidence.lastSuccess(task)));
             }

@@ -240,6 +240,7 @@ public final class Lifecycle {
         if (!halted
                 && instance.state() == TaskState.BLOCKED
                 && !fetching.fetchesLate(instance.site())
+                && !graph.staysWithInput(instance.task())
                 && !reused.isPossible(instance.task())
                 && catalog.isKnown(file)
                 && catalog.needsStaging(file)) {
@@ -291,7 +292,9 @@ public final class Lifecycle {
             instance.placeAt(selector.withMostInput(instance));
             dispatcher.add(
                     instance,
-                    fetching.isOnDemand() ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site()) : 0);
+                    fetching.isOnDemand() && !graph.staysWithInput(instance.task())
+                            ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site())
+                            : 0);
         } else {
             dispatcher.addGathering(instance);
         }

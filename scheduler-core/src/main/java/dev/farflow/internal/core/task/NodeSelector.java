@@ -7,6 +7,7 @@ import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,9 +24,23 @@ public record NodeSelector(
     /** The store may have no node now. Null if no site has or can get a node that could take the instance. */
     @Nullable
     StoreSpec storeFor(TaskInstance instance) {
+        StoreSpec holder = graph.staysWithInput(instance.task()) ? holderOfInput(instance) : null;
+        if (holder != null) {
+            return holder;
+        }
         return !fetching.isOnDemand() && isServed(instance, instance.site())
                 ? instance.store()
                 : atSiteWithMostInput(instance);
+    }
+
+    /** It waits for a node there if need be, since anywhere else its whole input would have to travel. */
+    private @Nullable StoreSpec holderOfInput(TaskInstance instance) {
+        return catalog.holders(graph.reads(instance.task())[0])
+                .mapToObj(cluster::store)
+                .filter(store -> graph.mayRunAt(instance.task(), store.site()) && isServed(instance, store.site()))
+                .min(Comparator.comparing(store -> store.site() != instance.site()))
+                .map(store -> store.site() == instance.site() ? instance.store() : anyStoreAt(store.site()))
+                .orElse(null);
     }
 
     boolean isServed(TaskInstance instance, int site) {

@@ -88,7 +88,10 @@ public final class TaskTable {
     private void expect(TaskInstance instance) {
         TaskAdvice advice = advice(instance.task());
         instance.seconds = advice.seconds();
-        instance.rank = advice.nearest(instance.site()).rank();
+        // Such a task is brief, and the plan cannot know how much waits for it.
+        instance.rank = graph.staysWithInput(instance.task())
+                ? Double.MAX_VALUE
+                : advice.nearest(instance.site()).rank();
     }
 
     /** Puts new times and ranks into force for a task, but moves nothing. */

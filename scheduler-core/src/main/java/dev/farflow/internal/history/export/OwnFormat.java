@@ -3,6 +3,7 @@ package dev.farflow.internal.history.export;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.farflow.internal.shell.ShellQuote;
+import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Policy;
@@ -40,6 +41,10 @@ public final class OwnFormat {
     }
 
     public static DocumentBuilder of(Workflow workflow) {
+        if (!workflow.pending().isEmpty()) {
+            throw new BadInputException("the tasks of "
+                    + workflow.pending().get(0).name() + " are known only during a run, so they cannot be written out");
+        }
         return new OwnFormat(workflow).document();
     }
 

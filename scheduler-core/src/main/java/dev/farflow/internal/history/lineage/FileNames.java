@@ -6,6 +6,7 @@ import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.RecordedFile;
 import dev.farflow.internal.journal.ViewTable;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Builtins;
 import dev.farflow.internal.workflow.FolderView;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,8 +43,9 @@ public final class FileNames {
                         name + " lies inside a directory that is recorded as one file; ask for " + around + "/");
             }
         }
-        List<String> known =
-                files.paths().stream().filter(path -> !FolderView.isLayer(path)).toList();
+        List<String> known = files.paths().stream()
+                .filter(path -> !FolderView.isLayer(path) && !Builtins.isAwaited(path))
+                .toList();
         throw new BadInputException("no finished task has read or written " + Spelling.quote(name)
                 + known.stream()
                         .filter(path -> path.endsWith("/" + relative))

@@ -1,0 +1,81 @@
+package dev.farflow.internal.coordinator;
+
+import com.google.common.collect.Comparators;
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.core.reuse.FoundResult;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.workflow.Arrivals;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+
+/** The files that a workflow's reader waits for, and which versions of them it has been given. */
+final class AwaitedFiles {
+    private final StartupScan scan;
+    private final Map<Integer, Version> given = new HashMap<>();
+    private int[] files;
+
+    AwaitedFiles(StartupScan scan) {
+        this.scan = scan;
+        files = scan.problem.workflow().awaitedFiles().toArray();
+    }
+
+    /** What is new since the last call. */
+    enum News {
+        NONE,
+        ARRIVED,
+        /** One that the reader has seen was made again, and came out different. */
+        CHANGED
+    }
+
+    boolean isEmpty() {
+        return files.length == 0;
+    }
+
+    /** Call it when the workflow has grown. */
+    void findNew() {
+        files = scan.problem.workflow().awaitedFiles().toArray();
+    }
+
+    /** The function gives the version of a file that lies in the state folder. */
+    News update(IntFunction<Optional<Version>> delivered) {
+        News news = News.NONE;
+        for (int file : files) {
+            Version now = delivered.apply(file).orElse(null);
+            Version before = now == null ? null : given.put(file, now);
+            if (now != null && !now.equals(before)) {
+                news = Comparators.max(news, before == null ? News.ARRIVED : News.CHANGED);
+            }
+        }
+        return news;
+    }
+
+    Arrivals arrivals() {
+        int home = scan.problem.platform().home();
+        return new Arrivals(given.keySet().stream()
+                .collect(Collectors.toMap(scan.graph::path, file -> Path.of(scan.userFiles.at(home, file)))));
+    }
+
+    /**
+     * Before anything runs, expands the workflow by what earlier runs have left in the state folder and this one will reuse. An
+     * unchanged workflow is then known whole from the start.
+     */
+    void expandByEarlierRuns(Submission submission) throws IOException, InterruptedException {
+        while (!scan.problem.workflow().pending().isEmpty() && update(this::leftByEarlierRun) != News.NONE) {
+            Problem grown = submission.expander().read(scan.problem, arrivals()).grown();
+            scan.add(grown, scan.identifyNewInputs(scan.problem, grown));
+            findNew();
+        }
+    }
+
+    private Optional<Version> leftByEarlierRun(int file) {
+        FoundResult found = scan.past.results().get(file);
+        return found == null || !scan.forecast().isReused(scan.graph.producer(file))
+                ? Optional.empty()
+                : scan.forecast().version(file).filter(found::holds);
+    }
+}

@@ -1,0 +1,172 @@
+package dev.farflow.internal.coordinator;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.farflow.internal.content.Version;
+import dev.farflow.internal.core.Scheduler;
+import dev.farflow.internal.core.event.Event;
+import dev.farflow.internal.core.graph.FileSpec;
+import dev.farflow.internal.core.graph.TaskAdvice;
+import dev.farflow.internal.core.reuse.RecoveredState;
+import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.plan.Results;
+import dev.farflow.internal.workflow.Arrivals;
+import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Pending;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds tasks to a run as the files arrive on which they depend, and closes its graph. The workflow is read again on a thread of
+ * its own. The new tasks are then checked for reuse and planned between two events, so that the plan is never out of date.
+ */
+final class GraphGrower implements AutoCloseable {
+    /** Each reading covers the whole workflow. After one, a busy run gets this many times as long to itself. */
+    private static final int REST = 3;
+
+    private static final Duration STOP_TIME = Duration.ofSeconds(2);
+
+    /** Told of each growth before the core is. */
+    interface Listener {
+        void grown(Workflow workflow) throws IOException;
+    }
+
+    private record Addition(Problem grown, Map<Integer, Version> inputs) {}
+
+    private final StartupScan scan;
+    private final Submission submission;
+    private final AwaitedFiles awaited;
+    private final GrowthPlan planner;
+    private final Scheduler scheduler;
+    private final EventQueue events;
+    private final Listener listener;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(
+            new ThreadFactoryBuilder().setNameFormat("expander").setDaemon(true).build());
+
+    private @Nullable Future<Addition> reading;
+    private long readingBegan;
+    private long nextReading = System.nanoTime();
+    private boolean failed;
+    private boolean closed;
+
+    GraphGrower(GrowthPlan planner, AwaitedFiles awaited, Scheduler scheduler, EventQueue events, Listener listener) {
+        this.scan = planner.scan();
+        this.submission = planner.submission();
+        this.planner = planner;
+        this.awaited = awaited;
+        this.scheduler = scheduler;
+        this.events = events;
+        this.listener = listener;
+    }
+
+    /** Whether {@link #step} has something to do that should not wait for the next tick. */
+    boolean isDue() {
+        return !closed && (reading == null ? scheduler.awaitsTasks() : reading.isDone());
+    }
+
+    /** Returns the events for the core, which must get them before any other. */
+    List<Event> step() throws IOException, InterruptedException {
+        if (closed || scheduler.isHalted()) {
+            closed = true;
+            return List.of();
+        } else if (reading != null) {
+            return reading.isDone() ? finishReading(reading) : List.of();
+        } else if (!awaited.isEmpty() && !scheduler.awaitsTasks() && System.nanoTime() - nextReading < 0) {
+            return List.of();
+        }
+        AwaitedFiles.News news = failed ? AwaitedFiles.News.NONE : awaited.update(scheduler::deliveredVersion);
+        if (news != AwaitedFiles.News.NONE) {
+            beginReading(news == AwaitedFiles.News.CHANGED);
+            return List.of();
+        }
+        // The graph stays open to the end, since an awaited file may yet be made again.
+        return awaited.isEmpty() || scheduler.awaitsTasks() ? closeGraph() : List.of();
+    }
+
+    private void beginReading(boolean anyChanged) {
+        Problem known = scan.problem;
+        Arrivals arrivals = awaited.arrivals();
+        readingBegan = System.nanoTime();
+        FutureTask<Addition> task = new FutureTask<>(() -> {
+            Expander.Reading read = submission.expander().read(known, arrivals);
+            if (anyChanged && read.changed().isPresent()) {
+                throw new BadInputException(
+                        "a file from which tasks were expanded had to be made again, and came out different, so task "
+                                + read.changed().get().id() + " no longer stands; run again to go on from the new one");
+            }
+            return new Addition(read.grown(), scan.identifyNewInputs(known, read.grown()));
+        });
+        reading = task;
+        thread.execute(() -> {
+            task.run();
+            events.wake();
+        });
+    }
+
+    private List<Event> finishReading(Future<Addition> done) throws IOException, InterruptedException {
+        reading = null;
+        try {
+            List<Event> growth = add(done.get());
+            nextReading = System.nanoTime() + REST * (System.nanoTime() - readingBegan);
+            return growth;
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNull(e.getCause());
+            RunError error = RunError.of(cause);
+            if (error.kind() == RunError.Kind.INTERNAL) {
+                throw new IllegalStateException("expanding the workflow failed", cause);
+            }
+            failed = true;
+            return List.of(new Event.GrowthFailed("the workflow cannot be expanded: " + error.message()));
+        }
+    }
+
+    private List<Event> add(Addition addition) throws IOException, InterruptedException {
+        int firstTask = scan.graph.taskCount();
+        int firstFile = scan.graph.fileCount();
+        int warned = scan.warnings.size();
+        RecoveredState past = scan.add(addition.grown(), addition.inputs());
+        scan.warnings.subList(warned, scan.warnings.size()).forEach(events::noticed);
+        awaited.findNew();
+        listener.grown(scan.problem.workflow());
+        if (firstTask == scan.graph.taskCount()) {
+            return List.of();
+        }
+        List<TaskAdvice> advice = planner.advise(scheduler.snapshot());
+        return List.of(
+                new Event.AdviceRevised(advice.subList(0, firstTask)),
+                new Event.TasksAdded(
+                        scan.graph.since(firstTask, firstFile), advice.subList(firstTask, advice.size()), past));
+    }
+
+    private List<Event> closeGraph() {
+        closed = true;
+        List<Pending> pending = scan.problem.workflow().pending();
+        checkState(pending.isEmpty() || scheduler.progress().failures() > 0, "nothing is awaited for %s", pending);
+        // An output that was held back for readers to come is a result after all, if none came.
+        Results results = scan.problem.results();
+        List<Integer> late = results.files().stream()
+                .filter(file -> results.comesHome(file)
+                        && scan.graph.file(file).goal() != FileSpec.Goal.DELIVER
+                        && scheduler.hasSucceeded(scan.graph.producer(file)))
+                .toList();
+        return List.of(new Event.FilesWanted(late), new Event.GraphClosed());
+    }
+
+    @Override
+    public void close() {
+        thread.shutdownNow();
+        Uninterruptibles.awaitTerminationUninterruptibly(thread, STOP_TIME);
+    }
+}

@@ -1,0 +1,121 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.document.Value;
+import dev.farflow.internal.folder.Scripts;
+import dev.farflow.internal.workflow.BaseFolder;
+import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.Pending;
+import dev.farflow.internal.workflow.Task;
+import dev.farflow.internal.workflow.Uris;
+import dev.farflow.internal.workflow.Workflow;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Makes a workflow from the rules of a file in Farflow's own format, as far as it can be known by now. */
+final class OwnWorkflow {
+    private final Path file;
+    private final Path folder;
+    private final ReadOptions options;
+    private final List<Rule> rules;
+    private final Exclusions exclusions;
+    private final UriInputs uris;
+    private final ExistingFiles existing;
+    private final MadeDirectories directories;
+    private final Expansion expansion;
+    private final List<UnlinkedTask> unlinkedTasks;
+    private final DeclaredOutputs outputs;
+    private final Unknowns unknowns;
+    private final TaskNames names;
+    private final SourceFiles sources;
+
+    /** Expands the rules. */
+    OwnWorkflow(Path file, List<Rule> rules, RuleReader reader, ReadOptions options) {
+        this.file = file;
+        this.rules = rules;
+        this.options = options;
+        folder = BaseFolder.of(file);
+        exclusions = new Exclusions(folder, options.excluded());
+        uris = new UriInputs(options.uris());
+        existing = new ExistingFiles(folder, options, uris, exclusions);
+        directories = new MadeDirectories(options.arrivals(), rules);
+        expansion = Expansion.of(
+                rules,
+                new Expansion.Sources(
+                        existing, directories, new SheetTasks(reader, existing, options), options.maxTasks()));
+        unlinkedTasks = expansion.unlinkedTasks();
+        outputs = new DeclaredOutputs(unlinkedTasks, file.getFileName().toString());
+        unknowns = new Unknowns(expansion, rules, unlinkedTasks);
+        expansion.checkPatterns(unknowns);
+        names = new TaskNames(unlinkedTasks);
+        sources = new SourceFiles(folder, options.remoteSites(), existing, outputs);
+    }
+
+    /** Selects and links the tasks. The results are the file's, which any targets replace. */
+    Workflow build(String name, List<Value> results, Map<String, String> params) {
+        Selection selection = new Selection(outputs, names, sources, directories, unknowns);
+        if (options.targets().isEmpty()) {
+            selection.addResults(results, params);
+        } else {
+            options.targets().forEach(target -> selection.addTarget(target, new Location(file.toString(), 0)));
+        }
+        InputMatches matches = new InputMatches(unlinkedTasks, outputs, existing, new SizeLimit(options.maxTasks()));
+        Linker linker = new Linker(outputs, matches, sources, names, directories, unknowns, expansion.sizeLimit());
+        KnownPart part = new KnownPart(
+                selection.tasks(unlinkedTasks, linker, expansion.arrived()), selection, outputs, directories);
+        List<Pending> pending = part.pending(rules, names, unknowns, this::hasArrived);
+        if (pending.isEmpty()) {
+            exclusions.checkAllUsed(existing, outputs);
+            existing.reportLeftOut(outputs, options.warnings());
+            warnOfEmptyRules();
+        }
+        Scripts scripts = Scripts.declaredIn(folder);
+        List<Task> tasks =
+                part.tasks().stream().map(task -> withScripts(task, scripts)).toList();
+        Map<String, InputFile> atUris = uris.findWanted();
+        Workflow known = new Workflow(
+                name,
+                folder,
+                tasks,
+                List.of(),
+                path -> sources.find(path).or(() -> Optional.ofNullable(atUris.get(path))));
+        List<String> wanted = part.results(known, pending, rules);
+        // Tasks that were asked for and have no outputs leave the default results in force.
+        return (wanted.isEmpty() && pending.isEmpty() ? known : known.withResults(wanted)).withPending(pending);
+    }
+
+    private boolean hasArrived(Awaited awaited) {
+        return awaited.isDirectory()
+                ? directories.entries(awaited.path()).isPresent()
+                : options.arrivals().content(awaited.path()).isPresent();
+    }
+
+    private Task withScripts(Task task, Scripts scripts) {
+        return task.helpers().isEmpty()
+                ? task
+                : task.running(scripts.inheriting(
+                        task.command(),
+                        task.helpers().stream()
+                                .filter(path -> outputs.producer(path) == null
+                                        && outputs.directoryAround(path).isEmpty()
+                                        && !Uris.isUri(path))
+                                .toList()));
+    }
+
+    private void warnOfEmptyRules() {
+        for (Rule rule : rules) {
+            rule.foreach()
+                    .range()
+                    .filter(range -> names.find(rule.key()).isEmpty()
+                            && unknowns.behindTasks(rule.key()).isEmpty())
+                    .ifPresent(range -> options.warnings()
+                            .accept(rule.key() + " has no tasks, since "
+                                    + (rule.foreach() instanceof Rows
+                                            ? "there are no rows in "
+                                            : "no task has made a match for ")
+                                    + range.template()));
+        }
+    }
+}
