@@ -1,6 +1,7 @@
 package dev.farflow.internal.cli;
 
 import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.storage.BlockRange;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Pending;
 import dev.farflow.internal.workflow.Workflow;
@@ -83,6 +84,9 @@ final class ForceOptions {
 
     private static IntStream find(Workflow workflow, String name) {
         String path = Path.of(name).normalize().toString();
-        return IntStream.concat(workflow.findFile(path).stream(), workflow.findFile(path + "/").stream());
+        List<String> spellings = List.of(name, path, path + "/");
+        // A split input in HDFS is there only as its ranges.
+        return IntStream.range(0, workflow.fileCount())
+                .filter(file -> spellings.contains(BlockRange.fileOf(workflow.path(file))));
     }
 }

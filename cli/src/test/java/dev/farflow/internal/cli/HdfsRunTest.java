@@ -45,9 +45,37 @@ class HdfsRunTest extends WorkspaceTest {
             }
             assertThat(blockHostsByContent(Address.parse(uri + "/depot"))).isEqualTo(expected);
             assertThat(blockHostsByContent(Address.parse(uri + "/results"))).containsOnlyKeys(expected.keySet());
+
+            checkPiecesFollowBlocks(uri);
         } finally {
             server.destroyForcibly().waitFor();
         }
+    }
+
+    /** The file is read both by its URI and under the site's data. A record has 20 bytes, and a block 1,001. */
+    private void checkPiecesFollowBlocks(String uri) throws Exception {
+        here.sites("sites: {a: {nodes: [node1, node2], slots: 8, data: '%s/text'}}".formatted(uri));
+        here.workflow("""
+                blocks:
+                  inputs: ["%s/text/lines"]
+                  outputs: [blocks]
+                  split: {size: 1MB, lines: 4}
+                  run: echo $(head -1 "$input") $(pwd | grep -o '/a/node.' | cut -c4-) >blocks
+                halves:
+                  inputs: [lines]
+                  outputs: [copy, firsts]
+                  split: {size: 600, lines: 4}
+                  run: cp lines copy; head -1 lines >firsts
+                """.formatted(uri));
+
+        here.start(Map.of("HADOOP_CONF_DIR", here.path("hadoop").toString()), here.runArguments())
+                .finish()
+                .succeeded();
+
+        assertThat(here.read("blocks").lines()).containsExactly("1000 node2", "1204 node1", "1404 node1", "1604 node2");
+        assertThat(here.read("firsts").lines())
+                .containsExactly("1000", "1120", "1204", "1324", "1404", "1524", "1604", "1724");
+        assertThat(here.read("copy")).isEqualTo(HdfsServer.lines(HOLDERS.size()));
     }
 
     private Map<String, List<String>> blockHostsByContent(Address directory) throws IOException {

@@ -6,7 +6,10 @@ import dev.farflow.internal.storage.Storages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 
@@ -15,9 +18,12 @@ import org.apache.hadoop.hdfs.MiniDFSCluster;
  * a file stands in for DNS.
  */
 final class HdfsServer {
+    /** The size of each block of {@code /text/lines}, which holds lines of five bytes from 1000 up. */
+    static final int BLOCK_BYTES = 1001;
+
     private HdfsServer() {}
 
-    /** The folder becomes a {@code HADOOP_CONF_DIR}. The file {@code /raw/N} lies on the Nth holder, and names it. */
+    /** The folder becomes a {@code HADOOP_CONF_DIR}. The file {@code /raw/N} lies on the Nth holder, and names it. So does the Nth block of {@code /text/lines}. */
     static Process start(Path folder, List<String> holders) throws IOException {
         Files.createDirectories(folder);
         Path hosts =
@@ -54,8 +60,29 @@ final class HdfsServer {
             Address input = Address.parse(uri + "/raw/" + n);
             Storages.of(input).upload(Files.writeString(Path.of("input"), holders[n]), input, holders[n]);
         }
+        writeLines(cluster, uri, holders);
         System.out.println(uri);
         System.in.readAllBytes();
         Runtime.getRuntime().halt(0);
+    }
+
+    static String lines(int blocks) {
+        return IntStream.range(1000, 9999)
+                .mapToObj(n -> n + "\n")
+                .collect(Collectors.joining())
+                .substring(0, blocks * BLOCK_BYTES);
+    }
+
+    /** Each block is written as a file, which alone can be given a holder. */
+    private static void writeLines(MiniDFSCluster cluster, String uri, String[] holders) throws IOException {
+        String text = lines(holders.length);
+        var blocks = new org.apache.hadoop.fs.Path[holders.length];
+        for (int n = 0; n < holders.length; n++) {
+            Address block = Address.parse(uri + "/text/lines" + (n == 0 ? "" : n));
+            Path content = Files.writeString(Path.of("input"), text.substring(n * BLOCK_BYTES, (n + 1) * BLOCK_BYTES));
+            Storages.of(block).upload(content, block, holders[n]);
+            blocks[n] = new org.apache.hadoop.fs.Path(block.path());
+        }
+        cluster.getFileSystem().concat(blocks[0], Arrays.copyOfRange(blocks, 1, blocks.length));
     }
 }

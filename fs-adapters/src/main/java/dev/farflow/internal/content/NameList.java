@@ -12,11 +12,13 @@ import java.util.Map;
 public final class NameList {
     private NameList() {}
 
-    /** A link is listed as what it leads to, but not entered. One that leads nowhere is left out. */
+    /** A plain file in place of the directory is listed under the empty path. A link is listed as what it leads to, but not entered. One that leads nowhere is left out. */
     public static void write(Path directory, Path file) throws IOException {
         Listing listing = Listing.of(directory);
         try (Writer out = Files.newBufferedWriter(file)) {
-            for (int i = 1; i < listing.entries().size(); i++) {
+            for (int i = listing.stamps().get(0).isDirectory() ? 1 : 0;
+                    i < listing.entries().size();
+                    i++) {
                 String path = listing.entries().get(i).path();
                 Stamp stamp = listing.stamps().get(i);
                 if (stamp.isLink() && Files.exists(directory.resolve(path))) {

@@ -1,6 +1,7 @@
 package dev.farflow.internal.pattern;
 
 import com.google.common.collect.Sets;
+import dev.farflow.internal.storage.BlockRange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,8 +80,9 @@ public final class ConfinementRule {
         return originOf(path).isPresent();
     }
 
-    /** Empty unless the rule confines the file by its name. */
-    public Optional<String> originOf(String path) {
+    /** Empty unless the rule confines the file by its name. A part of a file goes by the name of the whole. */
+    public Optional<String> originOf(String file) {
+        String path = BlockRange.fileOf(PiecePath.wholeOf(file));
         if (isEmpty() || releases(path)) {
             return Optional.empty();
         }
@@ -91,13 +93,13 @@ public final class ConfinementRule {
 
     /** Whether one of the patterns under {@code confine} picks the file. */
     public boolean selects(PathPattern pattern, String path) {
-        return !isFarflowsOwn(path) && matches(pattern, path, PathPattern::overlaps);
+        return !isFarflowsOwn(path) && matches(pattern, BlockRange.fileOf(path), PathPattern::overlaps);
     }
 
     /** Whether the file may leave, whatever it was made from. */
     public boolean releases(String path) {
         return !isFarflowsOwn(path)
-                && release.stream().anyMatch(pattern -> matches(pattern, path, PathPattern::covers));
+                && release.stream().anyMatch(pattern -> matches(pattern, BlockRange.fileOf(path), PathPattern::covers));
     }
 
     private static boolean isFarflowsOwn(String path) {

@@ -1,5 +1,6 @@
 package dev.farflow.internal.storage;
 
+import com.google.common.io.ByteStreams;
 import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.TreeEntry.Kind;
 import java.io.File;
@@ -18,9 +19,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.BlockLocation;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.HdfsBlockLocation;
@@ -102,8 +106,9 @@ final class HdfsVolume implements Volume {
         for (String path : paths) {
             Progress.step();
             try {
-                // A name that HDFS does not allow cannot exist.
-                if (!path.contains(":")) {
+                if (path.contains(":")) {
+                    statRanges(path).ifPresent(inode -> found.put(path, inode));
+                } else {
                     found.put(path, inode(path, hdfs.getFileStatus(literal(path))));
                 }
             } catch (FileNotFoundException e) {
@@ -113,6 +118,54 @@ final class HdfsVolume implements Volume {
             }
         }
         return found;
+    }
+
+    /** HDFS allows no colon in a name, so only a {@link BlockRange} or their directory can be at such a path. */
+    private Optional<Inode> statRanges(String path) throws IOException {
+        Optional<BlockRange> range = BlockRange.parse(path);
+        String file =
+                BlockRange.Directory.parse(path).map(BlockRange.Directory::file).orElse(BlockRange.fileOf(path));
+        if (file.contains(":")) {
+            return Optional.empty();
+        }
+        Inode whole = inode(file, hdfs.getFileStatus(literal(file)));
+        if (whole.kind() != Kind.FILE) {
+            return Optional.empty();
+        }
+        return range.isPresent()
+                ? inode(path, range.get(), whole)
+                : Optional.of(new Inode(path, Kind.DIRECTORY, 0500, 0, whole.modifiedNanos(), "", whole.identity()));
+    }
+
+    /** Empty if the file is too short for the range. */
+    private static Optional<Inode> inode(String path, BlockRange range, Inode whole) {
+        long end = range.end().orElse(whole.bytes());
+        return range.start() < end && end <= whole.bytes()
+                ? Optional.of(new Inode(
+                        path,
+                        Kind.FILE,
+                        whole.mode(),
+                        end - range.start(),
+                        whole.modifiedNanos(),
+                        "",
+                        whole.identity()))
+                : Optional.empty();
+    }
+
+    private List<Inode> ranges(String path, BlockRange.Directory directory) throws IOException {
+        String file = directory.file();
+        Inode whole = inode(file, hdfs.getFileStatus(literal(file)));
+        List<Inode> ranges = new ArrayList<>();
+        for (BlockLocation block : hdfs.getFileBlockLocations(literal(file), 0, whole.bytes())) {
+            long blockEnd = Math.min(whole.bytes(), block.getOffset() + block.getLength());
+            for (long start = block.getOffset(); start < blockEnd; start += directory.maxBytes()) {
+                long end = Math.min(blockEnd, start + directory.maxBytes());
+                BlockRange range =
+                        new BlockRange(file, start, end < whole.bytes() ? OptionalLong.of(end) : OptionalLong.empty());
+                inode(Inode.child(path, range.name()), range, whole).ifPresent(ranges::add);
+            }
+        }
+        return ranges;
     }
 
     /** HDFS reports a path that leads through a plain file as an access error. */
@@ -135,6 +188,10 @@ final class HdfsVolume implements Volume {
 
     @Override
     public List<Inode> children(String directory) throws IOException {
+        Optional<BlockRange.Directory> ofRanges = BlockRange.Directory.parse(directory);
+        if (ofRanges.isPresent()) {
+            return ranges(directory, ofRanges.get());
+        }
         List<Inode> children = new ArrayList<>();
         // The namenode gives 1,000 entries at a time, so each page counts as progress.
         for (RemoteIterator<FileStatus> pages = hdfs.listStatusIterator(literal(directory)); pages.hasNext(); ) {
@@ -151,7 +208,10 @@ final class HdfsVolume implements Volume {
         for (Inode file : files) {
             Progress.step();
             try {
-                replicas.put(file.path(), held(hdfs.getFileBlockLocations(literal(file.path()), 0, file.bytes())));
+                long start =
+                        BlockRange.parse(file.path()).map(BlockRange::start).orElse(0L);
+                var whole = literal(BlockRange.fileOf(file.path()));
+                replicas.put(file.path(), held(hdfs.getFileBlockLocations(whole, start, file.bytes())));
             } catch (AccessControlException | FileNotFoundException e) {
                 // Only those who may read a file learn where it lies, and it may just have been deleted.
             }
@@ -161,6 +221,9 @@ final class HdfsVolume implements Volume {
 
     @Override
     public Map<String, Map<String, Long>> replicasIn(String directory, List<Inode> files) throws IOException {
+        if (BlockRange.Directory.parse(directory).isPresent()) {
+            return replicas(files);
+        }
         Map<String, Map<String, Long>> replicas = new HashMap<>();
         for (RemoteIterator<LocatedFileStatus> pages = hdfs.listLocatedStatus(literal(directory)); pages.hasNext(); ) {
             LocatedFileStatus status = pages.next();
@@ -204,11 +267,23 @@ final class HdfsVolume implements Volume {
     public StreamedTree.Opener open(List<Inode> files) {
         return file -> {
             try {
-                return new StreamedTree.Content(hdfs.open(literal(file)));
+                Optional<BlockRange> range = BlockRange.parse(file);
+                return new StreamedTree.Content(range.isPresent() ? open(range.get()) : hdfs.open(literal(file)));
             } catch (FileNotFoundException e) {
                 throw absent(file, e);
             }
         };
+    }
+
+    private InputStream open(BlockRange range) throws IOException {
+        FSDataInputStream in = hdfs.open(literal(range.file()));
+        try {
+            in.seek(range.start());
+        } catch (IOException e) {
+            in.close();
+            throw e;
+        }
+        return ByteStreams.limit(in, range.end().orElse(Long.MAX_VALUE) - range.start());
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  */
 public record Publication(List<PathPattern> files, OptionalInt site, String place, Location location) {
     public boolean covers(String path) {
-        return files.stream().anyMatch(pattern -> pattern.covers(path));
+        return !path.startsWith(".farflow/") && files.stream().anyMatch(pattern -> pattern.covers(path));
     }
 
     /** The sites whose nodes may write to the place. The last is the one to fall back on. */

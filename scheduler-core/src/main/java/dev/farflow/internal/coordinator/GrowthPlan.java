@@ -57,7 +57,7 @@ record GrowthPlan(
     }
 
     private long holders(int task, Map<Integer, RunSnapshot.Held> files) {
-        RunSnapshot.Held input = files.get(scan.graph.reads(task)[0]);
+        RunSnapshot.Held input = files.get(scan.graph.firstInput(task));
         return input == null ? 0 : input.sites() & scan.problem.allowedSites(task);
     }
 }

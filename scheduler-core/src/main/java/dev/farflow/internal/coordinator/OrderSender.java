@@ -1,9 +1,11 @@
 package dev.farflow.internal.coordinator;
 
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.reuse.Claims;
+import dev.farflow.internal.pattern.PiecePath;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.session.AgentPool;
@@ -12,6 +14,7 @@ import dev.farflow.internal.site.JobTemplate;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.Logs;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
@@ -122,8 +125,6 @@ final class OrderSender {
                         Wire.Interpreter.valueOf(task.command().interpreter().name()))
                 .putAllVariables(task.command().variables())
                 .putAllEnvironment(task.command().environment())
-                .addAllInputs(task.inputs().stream().map(Workflow::stagedPath).toList())
-                .addAllOutputs(task.outputs())
                 .setCores(task.demand().cores())
                 .setGpus(Ints.saturatedCast(task.demand().gpus()))
                 .setTimeoutMillis(timeout == null ? 0 : Math.max(1, timeout.toMillis()))
@@ -153,6 +154,7 @@ final class OrderSender {
         if (start.node().remote() || software.container() != null) {
             order.putAllInherited(task.command().inherited());
         }
+        addPaths(task, order);
         scan.outside.starting(start, order);
         int[] reads = workflow().reads(start.task());
         for (int i = 0; i < reads.length; i++) {
@@ -166,7 +168,7 @@ final class OrderSender {
                         new SiteDigests(agents.remoteSites(), site, scan.digests)
                                 .lastKnown(scan.userFiles.at(site.index(), reads[i])));
             }
-            if (workflow().isUri(reads[i])) {
+            if (!Workflow.stagedPath(path).equals(path)) {
                 order.putPlaces(path, Workflow.stagedPath(path));
             }
         }
@@ -174,6 +176,22 @@ final class OrderSender {
             scan.sync.starting(start, order);
         }
         return order;
+    }
+
+    /** A command sees a piece under the path of the whole. A built-in task has no folder, and gets the files' own paths. */
+    private static void addPaths(Task task, Wire.Start.Builder order) {
+        if (task.command().interpreter() != Interpreter.BASH) {
+            order.addAllInputs(task.inputs()).addAllOutputs(task.outputs());
+            return;
+        }
+        order.addAllInputs(Lists.transform(task.inputs(), Workflow::stagedPath));
+        for (String path : task.outputs()) {
+            String place = PiecePath.wholeOf(path);
+            order.addOutputs(place);
+            if (!place.equals(path)) {
+                order.putStoredAs(place, path);
+            }
+        }
     }
 
     private Wire.Transfer.Builder transfer(Action.Copy copy) throws IOException {

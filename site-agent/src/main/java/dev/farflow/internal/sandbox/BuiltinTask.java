@@ -1,5 +1,8 @@
 package dev.farflow.internal.sandbox;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.farflow.internal.content.NameList;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Messages;
@@ -8,35 +11,48 @@ import dev.farflow.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
-/** Carries out a task through which a workflow grows. It works on its one input in the store, and needs no shell or folder. */
-record BuiltinTask(Wire.Start start, Store store) {
-    static final Set<Wire.Interpreter> INTERPRETERS =
+/** Carries out a task that is built into the agent. It reads its inputs where they lie, and needs no shell or folder. */
+record BuiltinTask(Wire.Start start, Store store, InPlaceInputs inPlace) {
+    private static final Set<Wire.Interpreter> OF_GROWTH =
             Set.of(Wire.Interpreter.LIST, Wire.Interpreter.FETCH, Wire.Interpreter.UNPACK);
 
-    /** Stores the outputs and returns them. The descent is present if the input is confined. */
+    static boolean carriesOut(Wire.Start start) {
+        return OF_GROWTH.contains(start.getInterpreter()) || SplitStep.carriesOut(start);
+    }
+
+    /** Stores the outputs and returns them. The descent is present if an input is confined. */
     List<Wire.File> run(Optional<String> descent, BooleanSupplier stopped) throws IOException, Sandbox.Rejection {
-        Wire.File input = start.getStaged(0);
-        Path source = store.find(input).orElseThrow(() -> Sandbox.Rejection.lost(input));
-        Map<Wire.File, Path> made = new LinkedHashMap<>();
+        List<Path> inputs = locateInputs();
         Path folder = Files.createDirectory(store.newScratchPath());
         try {
+            List<Path> trees = IntStream.range(0, start.getOutputsCount())
+                    .mapToObj(output -> folder.resolve(Integer.toString(output)))
+                    .toList();
+            if (SplitStep.carriesOut(start)) {
+                new SplitStep(start, inputs, trees, stopped).run();
+            }
+            Map<Wire.File, Path> made = new LinkedHashMap<>();
             for (String output : start.getOutputsList()) {
                 if (stopped.getAsBoolean()) {
                     throw new Sandbox.Rejection(Wire.AttemptOutcome.STOPPED, "it was stopped");
                 }
-                Path tree = folder.resolve(Integer.toString(made.size()));
-                make(source, input.getPath(), output, tree);
-                made.put(Messages.file(output, Trees.identify(tree)), tree);
+                Path tree = trees.get(made.size());
+                if (OF_GROWTH.contains(start.getInterpreter())) {
+                    make(inputs.get(0), start.getInputs(0), output, tree);
+                }
+                made.put(Messages.file(start.getStoredAsOrDefault(output, output), Trees.identify(tree)), tree);
             }
-            // A task that has the input staged may have changed it meanwhile.
-            store.find(input).orElseThrow(() -> Sandbox.Rejection.lost(input));
+            // A task that has an input staged may have changed it meanwhile.
+            locateInputs();
             for (Map.Entry<Wire.File, Path> output : made.entrySet()) {
                 // Names and sizes may leave a site.
                 store.put(
@@ -48,6 +64,24 @@ record BuiltinTask(Wire.Start start, Store store) {
         } finally {
             Trees.tidyAway(folder);
         }
+    }
+
+    /** In declared order. */
+    private List<Path> locateInputs() throws IOException, Sandbox.Rejection {
+        List<Path> inputs = new ArrayList<>();
+        if (start.getInterpreter() == Wire.Interpreter.BASH) {
+            // It stands in for a command on an empty piece, and reads nothing.
+            return inputs;
+        }
+        Map<String, Wire.File> staged = Maps.uniqueIndex(start.getStagedList(), Wire.File::getPath);
+        for (String path : start.getInputsList()) {
+            Wire.File input = requireNonNull(staged.get(path));
+            inputs.add(
+                    start.containsOriginals(path)
+                            ? inPlace.locate(input)
+                            : store.find(input).orElseThrow(() -> Sandbox.Rejection.lost(input)));
+        }
+        return inputs;
     }
 
     private void make(Path source, String input, String output, Path tree) throws IOException, Sandbox.Rejection {

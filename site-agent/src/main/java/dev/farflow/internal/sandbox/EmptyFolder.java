@@ -10,7 +10,7 @@ record EmptyFolder(Wire.Start order, Path root, Path path) implements WorkFolder
     /** An input such as ../data/a.csv needs room above the working folder. */
     static EmptyFolder at(Path root, Wire.Start order) {
         int depth = order.getStagedList().stream()
-                .mapToInt(file -> ViewPaths.levelsAbove(file.getPath()))
+                .mapToInt(file -> ViewPaths.levelsAbove(order.getPlacesOrDefault(file.getPath(), file.getPath())))
                 .max()
                 .orElse(0);
         return new EmptyFolder(order, root, root.resolve(".work/".repeat(depth)));

@@ -69,8 +69,8 @@ public final class Execution {
     public Wire.AttemptEnded run(ScheduledExecutorService timer, KeptFolders kept) {
         long began = System.nanoTime();
         try {
-            if (BuiltinTask.INTERPRETERS.contains(start.getInterpreter())) {
-                report.addAllOutputs(new BuiltinTask(start, store).run(descentOfOutputs(), this::isStopped))
+            if (BuiltinTask.carriesOut(start)) {
+                report.addAllOutputs(new BuiltinTask(start, store, inPlace).run(descentOfOutputs(), this::isStopped))
                         .setOutcome(Wire.AttemptOutcome.SUCCEEDED);
             } else {
                 runInSandbox(timer, kept);

@@ -123,7 +123,10 @@ final class Sandbox implements Closeable {
                 boolean movable = listing.isSelfContained() && tree.toRealPath().equals(tree);
                 Path own = movable ? tree : store.newScratchPath();
                 outputs.add(new Output(
-                        Messages.file(path, movable ? Trees.identify(tree, listing) : Trees.copy(tree, own)), own));
+                        Messages.file(
+                                start.getStoredAsOrDefault(path, path),
+                                movable ? Trees.identify(tree, listing) : Trees.copy(tree, own)),
+                        own));
             } catch (AccessDeniedException e) {
                 throw new Rejection(Wire.AttemptOutcome.BAD_OUTPUT, "its output " + path + " is not readable");
             }

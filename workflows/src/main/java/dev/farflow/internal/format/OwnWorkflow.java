@@ -10,6 +10,7 @@ import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Uris;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,7 +84,21 @@ final class OwnWorkflow {
                 path -> sources.find(path).or(() -> Optional.ofNullable(atUris.get(path))));
         List<String> wanted = part.results(known, pending, rules);
         // Tasks that were asked for and have no outputs leave the default results in force.
-        return (wanted.isEmpty() && pending.isEmpty() ? known : known.withResults(wanted)).withPending(pending);
+        Workflow whole =
+                (wanted.isEmpty() && pending.isEmpty() ? known : known.withResults(wanted)).withPending(pending);
+        return SplitExpansion.of(whole, splits(), options);
+    }
+
+    /** By task id. */
+    private Map<String, Split> splits() {
+        Map<String, Split> splits = new HashMap<>();
+        for (UnlinkedTask task : unlinkedTasks) {
+            Split split = task.rule().split();
+            if (split != null) {
+                splits.put(task.id(), split);
+            }
+        }
+        return splits;
     }
 
     private boolean hasArrived(Awaited awaited) {

@@ -8,6 +8,7 @@ import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Task;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entry under {@code tasks}. It makes one task or, with {@code foreach}, many.
@@ -26,6 +27,7 @@ record Rule(
         List<Value> after,
         TaskSettings settings,
         Estimate estimate,
+        @Nullable Split split,
         Location location) {
     /** The least number of paths that each of its tasks names. */
     int pathCount() {
@@ -60,6 +62,7 @@ record Rule(
     /** Whether it can make other rules' tasks, or its own, depend on what a task writes. */
     boolean mayGrow() {
         return foreach instanceof Rows
+                || split != null
                 || outputs.stream()
                         .anyMatch(output -> output.outline(command.variables()).endsWith("/"));
     }

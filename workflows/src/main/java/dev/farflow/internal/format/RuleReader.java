@@ -42,7 +42,8 @@ final class RuleReader {
             "kind",
             "container",
             "conda",
-            "modules");
+            "modules",
+            "split");
     private static final List<String> ESTIMATE_KEYS = List.of("time", "size");
 
     private final Map<String, String> params;
@@ -83,17 +84,21 @@ final class RuleReader {
                         + " list them, or make a directory the output by ending its path in /");
             }
         }
+        List<PathTemplate> inputs = paths(task, "inputs", names);
         return new Rule(
                 task.key(),
                 task.find("kind").map(Value::text).orElse(task.key()),
                 foreach,
                 new Command(script(task), params, environment(task, names)).inheriting(script(task), System.getenv()),
-                paths(task, "inputs", names),
+                inputs,
                 paths(task, "files", names),
                 outputs,
                 task.find("after").map(Value::items).orElse(List.of()),
                 TaskSettings.read(task, names, params, software),
                 estimate(task, outputs.size()),
+                task.find("split")
+                        .map(split -> Split.read(task.key(), split, inputs))
+                        .orElse(null),
                 task.location());
     }
 

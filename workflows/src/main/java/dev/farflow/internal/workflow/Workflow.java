@@ -2,6 +2,7 @@ package dev.farflow.internal.workflow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.farflow.internal.pattern.PiecePath;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -341,10 +342,10 @@ public final class Workflow {
 
     /**
      * The path at which a task sees a file. For a URI, this is a unique relative path in a hidden folder, which ends in
-     * the file's own name. Any other path is returned as it is.
+     * the file's own name. A piece has the path of its whole. Any other path is returned as it is.
      */
     public static String stagedPath(String path) {
-        return Uris.isUri(path) ? Uris.stagedPath(path) : path;
+        return Uris.isUri(path) ? Uris.stagedPath(path) : PiecePath.wholeOf(path);
     }
 
     /** The task's inputs and helpers, each once. */

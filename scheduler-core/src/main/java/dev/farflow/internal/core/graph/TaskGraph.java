@@ -129,6 +129,15 @@ public final class TaskGraph {
         return task(task).command().interpreter().staysWithInput();
     }
 
+    /** The file with which such a task stays. */
+    public int firstInput(int task) {
+        String first = task(task).inputs().get(0);
+        return Arrays.stream(reads(task))
+                .filter(file -> path(file).equals(first))
+                .findFirst()
+                .orElseThrow();
+    }
+
     public boolean mayRunAt(int task, int site) {
         return SiteSets.contains(allowedSites(task), site);
     }

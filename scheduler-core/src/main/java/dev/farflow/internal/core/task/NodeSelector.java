@@ -35,7 +35,7 @@ public record NodeSelector(
 
     /** It waits for a node there if need be, since anywhere else its whole input would have to travel. */
     private @Nullable StoreSpec holderOfInput(TaskInstance instance) {
-        return catalog.holders(graph.reads(instance.task())[0])
+        return catalog.holders(graph.firstInput(instance.task()))
                 .mapToObj(cluster::store)
                 .filter(store -> graph.mayRunAt(instance.task(), store.site()) && isServed(instance, store.site()))
                 .min(Comparator.comparing(store -> store.site() != instance.site()))

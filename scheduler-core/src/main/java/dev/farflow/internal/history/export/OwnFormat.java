@@ -6,6 +6,7 @@ import dev.farflow.internal.shell.ShellQuote;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Demand;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Policy;
 import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.workflow.Task;
@@ -68,6 +69,11 @@ public final class OwnFormat {
     }
 
     private DocumentBuilder entry(Task task) {
+        if (task.command().interpreter() != Interpreter.BASH) {
+            throw new BadInputException(
+                    task.location(),
+                    "task " + task.id() + " is built into Farflow, and cannot be written out as a command");
+        }
         Demand demand = task.demand();
         Policy policy = task.policy();
         DocumentBuilder estimate = new DocumentBuilder();

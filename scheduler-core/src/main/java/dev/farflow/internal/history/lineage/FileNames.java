@@ -5,6 +5,7 @@ import dev.farflow.internal.journal.FileQueries;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.RecordedFile;
 import dev.farflow.internal.journal.ViewTable;
+import dev.farflow.internal.pattern.PiecePath;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Builtins;
 import dev.farflow.internal.workflow.FolderView;
@@ -44,7 +45,9 @@ public final class FileNames {
             }
         }
         List<String> known = files.paths().stream()
-                .filter(path -> !FolderView.isLayer(path) && !Builtins.isAwaited(path))
+                .filter(path -> !FolderView.isLayer(path)
+                        && !Builtins.isAwaited(path)
+                        && PiecePath.parse(path).isEmpty())
                 .toList();
         throw new BadInputException("no finished task has read or written " + Spelling.quote(name)
                 + known.stream()
