@@ -124,6 +124,22 @@ class SplitRunTest extends WorkspaceTest {
     }
 
     @Test
+    void theCutStaysWithTheInputWhateverThePlanSays() throws IOException {
+        here.sites(TWO_SITES);
+        for (int n = 0; n < 8; n++) {
+            here.write("in/" + n, numbers(4));
+        }
+        here.workflow(
+                "t: {foreach: in/$n, inputs: [in/$n], outputs: [o/$n], split: {size: 10}, run: 'cp $input $output'}");
+
+        here.run("--strategy", "random").succeeded();
+
+        for (int n = 0; n < 8; n++) {
+            assertThat(here.farflow("lineage", "o/" + n).out()).containsPattern("cut=in/.]\\s+ran +on a-1 ");
+        }
+    }
+
+    @Test
     void compressedBytesAreNotCutWhateverTheFileIsCalled() throws IOException {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(here.path("reads")))) {
             out.write(numbers(100).getBytes(UTF_8));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,5 +66,15 @@ class ConfinementRuleTest {
                 .withDerived(Map.of("/study/bam/a.bam", "raw/a", "idx/", "raw/a"));
 
         assertThat(rule.originOf(path)).isEqualTo(Optional.of("raw/a").filter(origin -> confined));
+    }
+
+    @Test
+    void aPartOfAFileGoesByTheNameOfTheWhole() {
+        ConfinementRule rule = ConfinementRule.of(List.of("raw/*.fq"), List.of("raw/*/*", "stats/*"));
+
+        assertThat(rule.originOf("raw/a.fq/:64/0-64")).contains("raw/a.fq");
+        assertThat(rule.releases("raw/a.fq/:64/0-64")).isFalse();
+        assertThat(rule.originOf(new PiecePath("1f", 2, "raw/a.fq").toString())).contains("raw/a.fq");
+        assertThat(rule.releases(new PiecePath("1f", 2, "stats/a").toString())).isFalse();
     }
 }

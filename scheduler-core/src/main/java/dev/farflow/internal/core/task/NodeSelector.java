@@ -39,8 +39,14 @@ public record NodeSelector(
                 .mapToObj(cluster::store)
                 .filter(store -> graph.mayRunAt(instance.task(), store.site()) && isServed(instance, store.site()))
                 .min(Comparator.comparing(store -> store.site() != instance.site()))
-                .map(store -> store.site() == instance.site() ? instance.store() : anyStoreAt(store.site()))
+                .map(store -> store.site() == instance.site() ? instance.store() : storeAt(store.site(), instance))
                 .orElse(null);
+    }
+
+    /** A local site has nodes but no pools, and a batch site may have only pools. */
+    private StoreSpec storeAt(int site, TaskInstance instance) {
+        ClusterNode node = cluster.worker(site, instance.number(), instance.demand());
+        return node == null ? anyStoreAt(site) : node.spec().store();
     }
 
     boolean isServed(TaskInstance instance, int site) {
