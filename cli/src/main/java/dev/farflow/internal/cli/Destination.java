@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.farflow.internal.coordinator.Sources;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.coordinator.Sources;
 import dev.farflow.internal.history.export.DocumentBuilder;
 import dev.farflow.internal.history.export.Traces;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.coordinator.Sources;
 import dev.farflow.internal.detach.RunAccess;
 import dev.farflow.internal.report.ReportContents;
 import dev.farflow.internal.report.ReportPage;

@@ -158,11 +158,11 @@ final class RunCommand implements Subcommand {
                     + " is a trace, whose commands cannot be run; farflow replay runs stand-ins for them");
         }
 
-        forcing.check(problem.workflow());
+        forcing.chosen().check(problem.workflow());
         return submission
                 .replanning(!workflow.planning.noReplan)
                 .keepingGoing(keepGoing)
-                .forcing(forcing::tasksOf);
+                .forcing(forcing.chosen());
     }
 
     private void preview(Submission submission, StateFolder state, Console console)

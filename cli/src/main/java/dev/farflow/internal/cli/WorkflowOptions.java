@@ -1,8 +1,9 @@
 package dev.farflow.internal.cli;
 
+import dev.farflow.internal.coordinator.Sources;
 import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.coordinator.WorkflowLoader;
-import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.coordinator.WorkflowSource;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
@@ -16,12 +17,10 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -89,40 +88,26 @@ final class WorkflowOptions {
     }
 
     Submission submission(Invocation invocation, Platform platform) throws IOException, InterruptedException {
-        return loader(invocation).submission(platform, planOptions(), workflow -> {
-            if (!workflow.isTrace()) {
-                sources(invocation, workflow).checkResults(workflow);
-            }
-        });
-    }
-
-    private Sources sources(Invocation invocation, Workflow workflow) {
-        return new Sources()
-                .add(invocation.resolve(file), "the workflow")
-                .add(planning.sites == null ? null : invocation.resolve(planning.sites), "the sites file")
-                .addInputs(workflow);
+        return source(invocation).submission(state(invocation), platform, planOptions(), invocation.console()::error);
     }
 
     Sources sourcesWithRecorded(Invocation invocation, Workflow workflow) throws IOException {
-        return sources(invocation, workflow).addRecorded(state(invocation), folder(invocation));
+        return source(invocation).sources(workflow).addRecorded(state(invocation), folder(invocation));
     }
 
     WorkflowLoader loader(Invocation invocation) {
-        Set<String> printed = new HashSet<>();
-        ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded)
-                .including(included)
-                .withWarnings(warning -> {
-                    // The workflow may be read twice, which would repeat its warnings.
-                    if (printed.add(warning)) {
-                        invocation.console().error("warning: " + warning);
-                    }
-                });
-        Path path = invocation.resolve(file);
-        return new WorkflowLoader(
-                folder(invocation),
-                state(invocation),
-                options,
-                given -> format == null ? WorkflowFile.read(path, given) : WorkflowFile.read(path, given, format));
+        return source(invocation).loader(state(invocation), invocation.console()::error);
+    }
+
+    private WorkflowSource source(Invocation invocation) {
+        return new WorkflowSource(
+                invocation.resolve(file),
+                format,
+                params,
+                targets,
+                excluded,
+                included,
+                planning.sites == null ? null : invocation.resolve(planning.sites));
     }
 
     Plan plan(Problem problem) {

@@ -100,6 +100,53 @@ class DetachTest extends WorkspaceTest {
     }
 
     @Test
+    void aRunGrowsFromTheFilesAsTheyWereAndAKillRepeatsNoGrownTask() throws Exception {
+        here.write("names.csv", "name\na\nb\n");
+        here.write("word", "old\n");
+        here.write("go", "");
+        here.workflow("""
+                make:
+                  rows: names.csv
+                  outputs: [parts/$name/]
+                  run: until [[ -e $here/go ]]; do sleep 0.05; done; mkdir -p $output; echo $name >$output/p
+                use:
+                  foreach: parts/$name/p
+                  inputs: [parts/$name/p, word]
+                  outputs: [used/$name]
+                  run: echo $name >>"$here/ran"; echo $(cat "${inputs[@]}") ${#SECRET_WORD} >$output
+                last:
+                  inputs: [used/*]
+                  outputs: [out/]
+                  run: echo >>"$here/last"; until [[ -e $here/end ]]; do sleep 0.05; done; mkdir -p out; cat used/* >out/all
+                copy: {foreach: out/$file, inputs: [out/$file], outputs: [final/$file], run: cp $input $output}
+                """);
+        here.write("end", "");
+        finished(here.runArguments()).succeeded();
+        for (String name : List.of("go", "end", "ran", "last", "final/all")) {
+            Files.delete(here.path(name));
+        }
+
+        finished(here.runArguments("--detach", "--force", "make", "--force", "use", "--force", "last"))
+                .succeeded();
+        here.write("flow.yaml", "half an edit: [");
+        here.write("names.csv", "name\nc\n");
+        here.write("go", "");
+        here.awaitLine("last");
+        assertThat(here.farflow("status").out()).contains("last: running");
+        assertThat(here.farflow("status", "use[b]").out()).contains("use[b]: done");
+        here.write("word", "new\n");
+        processes().get(1).destroyForcibly();
+        Workspace.await(
+                "its keeper has started it again", () -> here.read("last").equals("\n\n"));
+        here.write("end", "");
+
+        assertThat(here.farflow("attach").succeeded().out())
+                .contains("5 tasks ran", "Results: final/all", "word has changed");
+        assertThat(here.read("final/all")).isEqualTo("a old 9\nb old 9\n");
+        assertThat(here.read("ran").lines()).containsExactlyInAnyOrder("a", "b");
+    }
+
+    @Test
     void ctrlCOnlyDetachesAndCancelStopsTheTasks() throws Exception {
         detachTheChain();
         String task = here.awaitLine("second");

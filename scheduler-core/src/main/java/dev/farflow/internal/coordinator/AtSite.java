@@ -95,6 +95,7 @@ public record AtSite(
                                 workflow.name(),
                                 workflow.folder(),
                                 workflow.tasks(),
+                                workflow.files(),
                                 inputs,
                                 kept,
                                 Set.of(),

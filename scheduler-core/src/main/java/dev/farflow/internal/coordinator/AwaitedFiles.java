@@ -5,9 +5,13 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.reuse.FoundResult;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.workflow.Arrivals;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
@@ -66,10 +70,45 @@ final class AwaitedFiles {
      */
     void expandByEarlierRuns(Submission submission) throws IOException, InterruptedException {
         while (!scan.problem.workflow().pending().isEmpty() && update(this::leftByEarlierRun) != News.NONE) {
-            Problem grown = submission.expander().read(scan.problem, arrivals()).grown();
-            scan.add(grown, scan.identifyNewInputs(scan.problem, grown));
-            findNew();
+            expand(submission);
         }
+    }
+
+    /**
+     * The same for a run that is resumed. If its growth has failed, the workflow is expanded as far as it can be, by the files in
+     * the order in which they were made, so that what the run did before the failure still counts.
+     */
+    void expandAsBefore(Submission submission) throws IOException, InterruptedException {
+        long most = Long.MAX_VALUE;
+        while (most > 0) {
+            List<Integer> next = Arrays.stream(files)
+                    .filter(file ->
+                            !given.containsKey(file) && leftByEarlierRun(file).isPresent())
+                    .boxed()
+                    .sorted(Comparator.comparing(file -> scan.history.latest(scan.graph.producer(file))))
+                    .limit(most)
+                    .toList();
+            next.forEach(file -> given.put(file, leftByEarlierRun(file).orElseThrow()));
+            if (next.isEmpty() || scan.problem.workflow().pending().isEmpty()) {
+                return;
+            }
+            try {
+                expand(submission);
+            } catch (BadInputException e) {
+                // The run meets this error again when it is given the rest, and reports it then.
+                next.forEach(given::remove);
+                most = next.size() / 2;
+            }
+        }
+    }
+
+    private void expand(Submission submission) throws IOException, InterruptedException {
+        Problem grown = submission
+                .expander()
+                .read(scan.problem, arrivals(), scan.remoteSites)
+                .grown();
+        scan.add(grown, scan.identifyNewInputs(scan.problem, grown));
+        findNew();
     }
 
     private Optional<Version> leftByEarlierRun(int file) {

@@ -73,18 +73,25 @@ public record Baseline(
                 planned.prediction());
     }
 
-    /** The tasks that have succeeded in this run. */
-    BitSet tasksThatRan(History history) {
+    /** Of this many tasks, those that have succeeded in this run. */
+    BitSet tasksThatRan(History history, int taskCount) {
         BitSet ran = new BitSet();
-        IntStream.range(0, plan.sites().length)
-                .filter(task -> history.latest(task) > lastExecution)
-                .forEach(ran::set);
+        IntStream.range(0, taskCount).filter(task -> hasRun(task, history)).forEach(ran::set);
         return ran;
+    }
+
+    boolean hasRun(int task, History history) {
+        return history.latest(task) > lastExecution;
+    }
+
+    /** False for a task that the workflow gained later. Its number may differ from one coordinator to the next. */
+    boolean covers(int task) {
+        return task < plan.sites().length;
     }
 
     /** The same, with nothing to say against the tasks that have succeeded since. */
     Baseline updated(History history, Workflow workflow) throws IOException {
-        BitSet ran = tasksThatRan(history);
+        BitSet ran = tasksThatRan(history, workflow.taskCount());
         Map<Integer, Map<Integer, Version>> copies = new HashMap<>(nodeCopies);
         for (int task : ran.stream().toArray()) {
             List<Integer> inPlace = Arrays.stream(workflow.reads(task))

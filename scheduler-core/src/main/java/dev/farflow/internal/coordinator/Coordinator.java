@@ -103,7 +103,11 @@ final class Coordinator {
             try (EnquiryServer server = EnquiryServer.start(settings.state(), enquiries)) {
                 StartupScan scan = run.begin(platform, listener::noticed, () -> cancelled);
                 AwaitedFiles awaited = new AwaitedFiles(scan);
-                awaited.expandByEarlierRuns(submission);
+                if (resumption == null) {
+                    awaited.expandByEarlierRuns(submission);
+                } else {
+                    awaited.expandAsBefore(submission);
+                }
                 follow(scan);
                 RunReport report = carryOut(
                         plan(scan),
@@ -125,8 +129,7 @@ final class Coordinator {
     /** The time that planning takes does not count as the run's. */
     private InitialPlan plan(StartupScan scan) {
         if (resumption != null) {
-            return new InitialPlan(
-                    resumption.baseline().plan(), resumption.baseline().prediction());
+            return InitialPlan.resumed(scan, resumption.baseline(), submission::plan);
         } else if (cancelled) {
             throw new CancellationException();
         }
@@ -178,6 +181,9 @@ final class Coordinator {
                     executions.grown(grown);
                     details.follow(grown);
                     attempts.addNewTasks();
+                    if (earlier != null) {
+                        earlier.findTasksThatRan();
+                    }
                 });
         EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, grower, this::elapsedSeconds);
         open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);

@@ -27,7 +27,7 @@ final class EarlierWork {
     private final Scheduler scheduler;
     private final StartupScan scan;
     /** This coordinator reuses these tasks, but to the user they ran. */
-    private final BitSet ran;
+    private BitSet ran = new BitSet();
 
     private long lastSave = System.nanoTime() - SAVE_INTERVAL.toNanos();
     private @Nullable Progress saved;
@@ -37,8 +37,13 @@ final class EarlierWork {
         this.scheduler = scheduler;
         this.scan = scan;
         earlier = resumption.earlier();
-        ran = resumption.baseline().tasksThatRan(scan.history);
         earlier.remarks().forEach(scan.remarks::add);
+        findTasksThatRan();
+    }
+
+    /** Call it when the workflow has grown. */
+    void findTasksThatRan() {
+        ran = resumption.baseline().tasksThatRan(scan.history, workflow().taskCount());
     }
 
     /** Has the totals saved if they are due, so that they outlast a kill. */
@@ -107,8 +112,8 @@ final class EarlierWork {
     }
 
     private boolean hasRunSince(String id) {
-        int task = workflow().findTask(id).orElseThrow();
-        return scheduler.hasSucceeded(task) && !scheduler.wasReused(task);
+        return workflow().findTask(id).stream()
+                .anyMatch(task -> scheduler.hasSucceeded(task) && !scheduler.wasReused(task));
     }
 
     private Outcome sum(

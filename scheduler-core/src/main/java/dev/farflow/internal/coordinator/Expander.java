@@ -1,6 +1,7 @@
 package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.Task;
 import java.io.IOException;
@@ -11,9 +12,10 @@ public interface Expander {
     /**
      * Reads the workflow again. It may take long, and is called off the coordinator's thread.
      *
+     * @param sites the run's own connections
      * @throws BadInputException if what has arrived makes the workflow invalid
      */
-    Reading read(Problem known, Arrivals arrivals) throws IOException, InterruptedException;
+    Reading read(Problem known, Arrivals arrivals, RemoteSites sites) throws IOException, InterruptedException;
 
     /**
      * The outcome of one reading.

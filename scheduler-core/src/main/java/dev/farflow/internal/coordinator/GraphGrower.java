@@ -100,7 +100,7 @@ final class GraphGrower implements AutoCloseable {
         Arrivals arrivals = awaited.arrivals();
         readingBegan = System.nanoTime();
         FutureTask<Addition> task = new FutureTask<>(() -> {
-            Expander.Reading read = submission.expander().read(known, arrivals);
+            Expander.Reading read = submission.expander().read(known, arrivals, scan.remoteSites);
             if (anyChanged && read.changed().isPresent()) {
                 throw new BadInputException(
                         "a file from which tasks were expanded had to be made again, and came out different, so task "

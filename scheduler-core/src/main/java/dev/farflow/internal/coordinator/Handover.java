@@ -51,6 +51,7 @@ public final class Handover {
     private final @Nullable AtSite atSite;
     private final Map<Integer, Path> filesToSend;
     private final Baseline baseline;
+    private final @Nullable SavedReading reading;
     private final RunRecorder details;
     private final double startupSeconds;
     private final long plannedAt;
@@ -69,6 +70,7 @@ public final class Handover {
         this.journal = journal;
         this.remoteSites = remoteSites;
         Problem problem = submission.problem();
+        reading = submission.savedReading().orElse(null);
         if (site == null) {
             filesToSend = Map.of();
             atSite = null;
@@ -141,9 +143,9 @@ public final class Handover {
             AtomicBoolean cancelled,
             Successor successor)
             throws IOException, InterruptedException {
-        if (!submission.problem().workflow().pending().isEmpty()) {
-            throw new BadInputException("a run that is detached cannot yet expand "
-                    + submission.problem().workflow().pending().get(0).name());
+        if (siteName != null && !submission.problem().workflow().pending().isEmpty()) {
+            throw new BadInputException("a coordinator at a site cannot expand "
+                    + submission.problem().workflow().pending().get(0).name() + "; use --detach alone");
         }
         Site site = siteName == null ? null : AtSite.check(submission.problem(), siteName);
         try (LoggingListener log = new LoggingListener(state, RunListener.ofNotices(notices))) {
@@ -187,6 +189,8 @@ public final class Handover {
                                 () -> 0,
                                 () -> cancelled.set(true)))) {
             StartupScan scan = run.begin(new PlatformModel(problem.platform()), notices, cancelled::get);
+            new AwaitedFiles(scan).expandByEarlierRuns(submission);
+            submission.grownTo(scan.problem);
             if (cancelled.get()) {
                 throw new CancellationException();
             }
@@ -198,6 +202,11 @@ public final class Handover {
 
     public Baseline baseline() {
         return baseline;
+    }
+
+    /** Null unless the workflow can grow. */
+    public @Nullable SavedReading reading() {
+        return reading;
     }
 
     /** Null if the successor is on this machine. */

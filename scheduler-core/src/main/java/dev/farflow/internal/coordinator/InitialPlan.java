@@ -56,6 +56,16 @@ record InitialPlan(Plan plan, Prediction prediction) {
         return new InitialPlan(withSpread(plan, problem, reused), rest.get(0).prediction());
     }
 
+    /** The baseline's plan, unless the workflow has grown since. */
+    static InitialPlan resumed(StartupScan scan, Baseline baseline, Function<Problem, Plan> planner) {
+        Plan first = baseline.plan();
+        return new InitialPlan(
+                baseline.covers(scan.graph.taskCount() - 1)
+                        ? first
+                        : of(scan, scan.problem, planner).plan(),
+                baseline.prediction());
+    }
+
     /** A reused task may still run, for a lost output, so those are spread over their site's nodes. */
     static Plan withSpread(Plan plan, Problem problem, BitSet reused) {
         int[] nodes = plan.nodes().clone();

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the journal and the files outside the workflow say of each task, as the {@link ReuseRule} asks for it. A resumed run has the files' word from its baseline. */
+/** What the journal and the files outside the workflow say of each task, as the {@link ReuseRule} asks for it. A resumed run has the files' word from its baseline, for the tasks that this covers or that have run since. */
 record PastRuns(
         History history,
         Set<Integer> forced,
@@ -26,9 +26,9 @@ record PastRuns(
                         entry.outputs(),
                         entry.site(),
                         entry.node(),
-                        baseline == null
-                                ? outside.nodeCopies(task)
-                                : baseline.nodeCopies().getOrDefault(task, Map.of())))
+                        baselineOf(task)
+                                .map(known -> known.nodeCopies().getOrDefault(task, Map.of()))
+                                .orElseGet(() -> outside.nodeCopies(task))))
                 .orElse(null);
     }
 
@@ -39,21 +39,24 @@ record PastRuns(
 
     @Override
     public boolean isForced(int task) {
-        return (baseline == null ? forced : baseline.forced()).contains(task);
+        return baselineOf(task).map(Baseline::forced).orElse(forced).contains(task);
     }
 
     @Override
     public Optional<String> changeOnNode(int task) {
-        return baseline == null
-                ? outside.reasonToRerun(task)
-                : Optional.ofNullable(baseline.changesOnNodes().get(task));
+        return baselineOf(task)
+                .map(known -> Optional.ofNullable(known.changesOnNodes().get(task)))
+                .orElseGet(() -> outside.reasonToRerun(task));
     }
 
     @Override
     public Optional<String> changeInFolder(int task) {
-        if (baseline != null) {
-            return Optional.ofNullable(baseline.changesInFolder().get(task));
-        }
-        return sync == null ? Optional.empty() : sync.reasonToRerun(task);
+        return baselineOf(task)
+                .map(known -> Optional.ofNullable(known.changesInFolder().get(task)))
+                .orElseGet(() -> sync == null ? Optional.empty() : sync.reasonToRerun(task));
+    }
+
+    private Optional<Baseline> baselineOf(int task) {
+        return Optional.ofNullable(baseline).filter(known -> known.covers(task) || known.hasRun(task, history));
     }
 }

@@ -1,7 +1,9 @@
 package dev.farflow.internal.coordinator;
 
+import com.google.common.collect.Maps;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.provider.SiteProbe;
+import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteFiles;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.workflow.Arrivals;
@@ -10,6 +12,7 @@ import dev.farflow.internal.workflow.Software;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -21,11 +24,10 @@ import java.util.stream.Collectors;
 record Rereader(WorkflowLoader loader, SiteRules rules, Set<String> delivered, WorkflowLoader.Check check)
         implements Expander {
     @Override
-    public Reading read(Problem known, Arrivals arrivals) throws IOException, InterruptedException {
+    public Reading read(Problem known, Arrivals arrivals, RemoteSites sites) throws IOException, InterruptedException {
         Workflow listed;
         Platform ruled;
-        try (SiteFiles files = new SiteFiles(known.platform(), loader.state())) {
-            loader.reach(files, true);
+        try (SiteFiles files = SiteFiles.through(sites, known.platform(), loader.state())) {
             listed = loader.reader()
                     .apply(loader.atSites(files, rules, known.platform())
                             .withDelivered(delivered)
@@ -49,6 +51,14 @@ record Rereader(WorkflowLoader loader, SiteRules rules, Set<String> delivered, W
         grown.results().checkTheyLast(grown::allowedSites);
         check.accept(grown.workflow());
         return new Reading(grown, Growth.firstChanged(known.workflow(), later));
+    }
+
+    SavedReading save(WorkflowSource source) {
+        return new SavedReading(
+                source.absolute(),
+                rules,
+                delivered,
+                Map.copyOf(Maps.transformValues(loader.options().memo().lastingValues(), SavedReading.Value::of)));
     }
 
     private static boolean hasNewSoftware(Workflow later, Workflow known) {

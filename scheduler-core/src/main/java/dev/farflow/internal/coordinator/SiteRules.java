@@ -20,31 +20,36 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes the sites' rules of confinement with what their patterns cannot say: where relative paths start, what earlier
  * runs made from confined files, and which inputs are links to them. It asks nothing if no site confines anything.
+ *
+ * @param based its rules know where relative paths start
+ * @param recorded by site and then by path, the origins of what earlier runs made from its confined files
  */
-final class SiteRules {
+record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> recorded) {
 
-    private final Path folder;
-    private final Platform based;
-    private final RecordedConfinement recorded;
-
-    SiteRules(Platform platform, SiteFiles files, Path folder, StateFolder state)
+    static SiteRules of(Platform platform, SiteFiles files, Path folder, StateFolder state)
             throws IOException, InterruptedException {
-
-        this.folder = folder;
-        based = platform.withSites(ParallelCalls.forAll(
-                platform.sites(), site -> withBases(site, site.index() == platform.home(), files)));
-        recorded = based.confinesFiles()
+        Platform based = platform.withSites(ParallelCalls.forAll(
+                platform.sites(), site -> withBases(site, site.index() == platform.home() ? folder : null, files)));
+        RecordedConfinement recorded = based.confinesFiles()
                 ? Journal.consult(state, journal -> new RecordedConfinement(journal, based))
                         .orElse(new RecordedConfinement(null, based))
                 : new RecordedConfinement(null, based);
+        return new SiteRules(
+                folder,
+                based,
+                based.sites().stream().collect(Collectors.toMap(Site::name, site -> recorded.originsAt(site.name()))));
     }
 
-    private Site withBases(Site site, boolean home, SiteFiles files) throws IOException, InterruptedException {
-        ConfinementRule rule = home ? site.confinement().withBase(folder) : site.confinement();
+    /** The folder is null unless the site is home. */
+    private static Site withBases(Site site, @Nullable Path folder, SiteFiles files)
+            throws IOException, InterruptedException {
+        ConfinementRule rule = folder != null ? site.confinement().withBase(folder) : site.confinement();
         String data = rule.isEmpty() ? null : files.dataOf(site).orElse(null);
         if (data != null) {
             rule = rule.withBase(data);
@@ -70,8 +75,8 @@ final class SiteRules {
     }
 
     private Site withRecorded(Site site, Predicate<String> which) {
-        return site.withConfinement(
-                site.confinement().withDerived(Maps.filterKeys(recorded.originsAt(site.name()), which::test)));
+        return site.withConfinement(site.confinement()
+                .withDerived(Maps.filterKeys(requireNonNull(recorded.get(site.name())), which::test)));
     }
 
     private Site withLinks(Site site, Workflow workflow, SiteFiles files) throws IOException, InterruptedException {

@@ -45,6 +45,7 @@ final class StartupScan {
     PastRuns evidence;
     RecoveredState past = RecoveredState.NONE;
     final StoreListings stores;
+    final RemoteSites remoteSites;
     final Remarks remarks = new Remarks();
 
     /** What the user should hear before any task runs. */
@@ -54,6 +55,10 @@ final class StartupScan {
 
     private final RunSettings settings;
     private final BooleanSupplier cancelled;
+
+    /** By path, the versions that this run's tasks have read under its earlier coordinators. */
+    private final Map<String, Version> inputsRead;
+
     private @Nullable ReuseForecast forecast;
 
     StartupScan(
@@ -76,15 +81,17 @@ final class StartupScan {
         });
         this.problem = problem;
         this.model = model;
+        this.remoteSites = remoteSites;
         this.settings = settings;
         this.cancelled = cancelled;
         Workflow workflow = problem.workflow();
         history = new History(journal, workflow);
         digests = new Digests(journal);
         userFiles = new UserFiles(problem, settings, History.deliveries(journal), remoteSites, downloads);
-        Baseline baseline = settings.resumption() == null
-                ? null
-                : settings.resumption().baseline().updated(history, workflow);
+        Baseline baseline = baseline();
+        inputsRead = baseline == null || workflow.pending().isEmpty()
+                ? Map.of()
+                : history.inputsReadAfter(baseline.lastExecution());
         sync = workflow.view().isPresent()
                 ? new FolderSync(
                         problem,
@@ -116,7 +123,20 @@ final class StartupScan {
 
     /** The versions of the inputs that a larger workflow adds. It may read large files, so any thread may call it. */
     Map<Integer, Version> identifyNewInputs(Problem known, Problem grown) throws IOException, InterruptedException {
-        return userFiles.of(grown).identifyInputs(known.workflow().fileCount(), digests, cancelled);
+        Map<Integer, Version> versions =
+                userFiles.of(grown).identifyInputs(known.workflow().fileCount(), digests, cancelled);
+        // A run keeps to one version of an input, so an edit between two coordinators runs no task again.
+        versions.replaceAll((file, now) -> {
+            Version read = inputsRead.getOrDefault(grown.workflow().path(file), now);
+            return read.digest().equals(now.digest()) ? now : read;
+        });
+        return versions;
+    }
+
+    private @Nullable Baseline baseline() throws IOException {
+        return settings.resumption() == null
+                ? null
+                : settings.resumption().baseline().updated(history, problem.workflow());
     }
 
     /** Takes in the tasks and files that the workflow has gained, and returns what was left of them. */
@@ -128,7 +148,7 @@ final class StartupScan {
         userFiles.follow(grown);
         outside.add(grown, history, firstTask);
         publications.follow(grown);
-        evidence = new PastRuns(history, forced, outside, sync, evidence.baseline());
+        evidence = new PastRuns(history, forced, outside, sync, baseline());
         return scanNewPart(newInputs);
     }
 

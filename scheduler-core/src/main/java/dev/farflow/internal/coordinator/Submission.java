@@ -10,7 +10,6 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
-import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,8 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a client asks the {@link CoordinatorService} to run, and how. Its setters return this same object. */
@@ -39,7 +36,8 @@ public final class Submission {
     private @Nullable Plan plan;
     private boolean replan = true;
     private boolean keepGoing;
-    private Function<Workflow, Set<Integer>> forced = workflow -> Set.of();
+    private Forcing forcing = Forcing.NONE;
+    private @Nullable WorkflowSource source;
     private @Nullable Expander expander;
     private @Nullable Resumption resumption;
     private @Nullable List<ExecutionRows> takenOver;
@@ -81,11 +79,26 @@ public final class Submission {
         return this;
     }
 
-    /** Runs the tasks that the function picks even if they could be reused. It is asked again when the workflow grows. */
-    public Submission forcing(Function<Workflow, Set<Integer>> forced) {
-
-        this.forced = forced;
+    /** Runs these tasks even if they could be reused, also those that the workflow gains. */
+    public Submission forcing(Forcing forcing) {
+        this.forcing = forcing;
         return this;
+    }
+
+    public Forcing forcing() {
+        return forcing;
+    }
+
+    Submission readFrom(WorkflowSource source) {
+        this.source = source;
+        return this;
+    }
+
+    /** What another process needs to expand the workflow. Empty if that was whole when it was first read. */
+    Optional<SavedReading> savedReading() {
+        return expander instanceof Rereader rereader
+                ? Optional.of(rereader.save(requireNonNull(source)))
+                : Optional.empty();
     }
 
     /** Has the workflow's pending parts expanded as the run goes. */
@@ -122,6 +135,10 @@ public final class Submission {
                 : FolderLock.takeDespiteDetachedRun(state, "a run of " + name, READERS_TIME);
     }
 
+    public boolean isAtSite() {
+        return resumption != null && resumption.atSite() != null;
+    }
+
     public PlanOptions planning() {
         return planning;
     }
@@ -145,7 +162,7 @@ public final class Submission {
                 results,
                 keepGoing,
                 replan && Planner.canReplan(planning.strategy()) ? planning : null,
-                forced,
+                forcing::tasksOf,
                 resumption);
     }
 

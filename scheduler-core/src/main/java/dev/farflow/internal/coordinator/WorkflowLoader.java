@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /** Reads a workflow in the light of the sites' files and of earlier runs. */
 public record WorkflowLoader(
@@ -58,7 +59,7 @@ public record WorkflowLoader(
     /** A submission of what is known of the workflow, which grows as the run goes. */
     public Submission submission(Platform platform, PlanOptions planning, Check check)
             throws IOException, InterruptedException {
-        WorkflowLoader steady = new WorkflowLoader(folder, state, options.withMemo(new Memo()), reader);
+        WorkflowLoader steady = with(given -> given.withMemo(new Memo()));
         Listed listed = steady.list(SiteProbe.fillIn(platform), true);
         Problem problem = toRun(listed);
         check.accept(problem.workflow());
@@ -66,6 +67,10 @@ public record WorkflowLoader(
         return problem.workflow().pending().isEmpty()
                 ? submission
                 : submission.growingBy(new Rereader(steady, listed.rules(), listed.delivered(), check));
+    }
+
+    WorkflowLoader with(UnaryOperator<ReadOptions> change) {
+        return new WorkflowLoader(folder, state, change.apply(options), reader);
     }
 
     private Problem problem(Listed listed, Platform platform) throws IOException {
@@ -139,7 +144,7 @@ public record WorkflowLoader(
     private Listed list(Platform platform, boolean needsAll) throws IOException, InterruptedException {
         try (SiteFiles files = new SiteFiles(platform, state)) {
             reach(files, needsAll);
-            SiteRules rules = new SiteRules(platform, files, folder, state);
+            SiteRules rules = SiteRules.of(platform, files, folder, state);
             ReadOptions atSites = atSites(files, rules, platform);
             AtomicReference<Set<String>> lastDelivered = new AtomicReference<>(Set.of());
             Workflow workflow = EarlierResults.readWithout(state, folder, delivered -> {
@@ -152,7 +157,7 @@ public record WorkflowLoader(
         }
     }
 
-    void reach(SiteFiles files, boolean needsAll) throws IOException, InterruptedException {
+    private void reach(SiteFiles files, boolean needsAll) throws IOException, InterruptedException {
         for (SiteException failure : files.reach()) {
             if (needsAll) {
                 throw failure;

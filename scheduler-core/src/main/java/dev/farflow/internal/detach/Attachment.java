@@ -4,6 +4,7 @@ import com.google.common.collect.Comparators;
 import dev.farflow.internal.coordinator.RunListener;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Runner;
+import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.core.Overview;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
@@ -123,9 +124,10 @@ public final class Attachment {
         RunReport atSite = RecordJson.read(files.reportFromSite(), RunReport.class)
                 .orElseThrow(
                         () -> new NoSuchFileException(files.reportFromSite().toString()));
+        Submission collection = run.toCollect(state, atSite);
         RunReport report;
         try {
-            report = runner.run(state, () -> run.toCollect(state, atSite));
+            report = runner.run(state, () -> collection);
         } catch (SiteException e) {
             throw new IOException(
                     e.getMessage() + "\nThe run " + (atSite.succeeded() ? "succeeded" : "failed")
@@ -134,7 +136,7 @@ public final class Attachment {
         }
         Outcome before = atSite.outcome();
         Outcome after = report.outcome();
-        Ending ending = Ending.of(run.outline(), report);
+        Ending ending = Ending.of(run.outline(collection), report);
         try (FolderLock lock = FolderLock.takeDespiteDetachedRun(state, "farflow attach", LOCK_WAIT)) {
             if (after.status() == before.status()
                     && after.failures().size() == before.failures().size()) {

@@ -1,5 +1,7 @@
 package dev.farflow.internal.detach;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.coordinator.CoordinatorService;
 import dev.farflow.internal.coordinator.Resumption;
@@ -20,6 +22,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One life of a detached run's coordinator. Its argument is the state folder. It exits with 0 if it is not to be started
@@ -34,6 +37,7 @@ public final class CoordinatorMain implements Resumption.Saver {
     private final String id = UUID.randomUUID().toString();
     private final DetachedRun run;
     private int notices;
+    private volatile @Nullable Submission submission;
 
     private CoordinatorMain(StateFolder state) throws IOException {
         this.state = state;
@@ -87,14 +91,19 @@ public final class CoordinatorMain implements Resumption.Saver {
     }
 
     private Ending coordinate() throws InterruptedException {
-        Submission.Loader loader = () -> run.toRun(
-                state,
-                RecordJson.read(files.checkpoint(), DetachedFiles.Checkpoint.class)
-                        .orElseThrow()
-                        .now(),
-                this);
+        Submission.Loader loader = () -> {
+            Submission loaded = run.toRun(
+                    state,
+                    RecordJson.read(files.checkpoint(), DetachedFiles.Checkpoint.class)
+                            .orElseThrow()
+                            .now(),
+                    this,
+                    this::notice);
+            submission = loaded;
+            return loaded;
+        };
         try (RunHandle handle = new CoordinatorService().submit(state, loader, RunListener.ofNotices(this::notice))) {
-            return Ending.of(run.outline(), handle.await());
+            return endingWith(handle.await());
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             return Ending.of(RunError.of(e));
         }
@@ -118,7 +127,11 @@ public final class CoordinatorMain implements Resumption.Saver {
 
     @Override
     public void saveEnd(RunReport report) throws IOException {
-        RecordJson.write(files.earlyEnding(), Ending.of(run.outline(), report));
+        RecordJson.write(files.earlyEnding(), endingWith(report));
+    }
+
+    private Ending endingWith(RunReport report) {
+        return Ending.of(run.outline(requireNonNull(submission)), report);
     }
 
     private synchronized void notice(String message) {

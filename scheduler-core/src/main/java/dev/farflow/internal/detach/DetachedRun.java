@@ -2,11 +2,13 @@ package dev.farflow.internal.detach;
 
 import dev.farflow.internal.coordinator.AtSite;
 import dev.farflow.internal.coordinator.Baseline;
+import dev.farflow.internal.coordinator.Forcing;
 import dev.farflow.internal.coordinator.Handover;
 import dev.farflow.internal.coordinator.Resumption;
 import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.RunSettings;
+import dev.farflow.internal.coordinator.SavedReading;
 import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.MeasurementTable;
@@ -19,21 +21,25 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a coordinator needs to go on with a run, without the workflow's files. It has the values of inherited
+ * All that a coordinator needs to go on with a run, without the workflow's file, unless that is in another format than ours and can grow. It has the values of inherited
  * variables, which may be secrets, so it is deleted when the run has ended.
  *
+ * @param reading null unless the workflow can grow
  * @param atSite null if the coordinator stays on this machine
  * @param onEnd the command to call when the run ends
  */
 record DetachedRun(
         Workflow.Definition workflow,
+        @Nullable SavedReading reading,
         Platform platform,
         PlanOptions planning,
         boolean replan,
         boolean keepGoing,
+        Forcing forcing,
         Baseline baseline,
         @Nullable AtSite atSite,
         RunOutline outline,
@@ -42,15 +48,20 @@ record DetachedRun(
     private static final long HEAP_BYTES_FOR_A_TASK = 8 << 10;
     private static final long HEAP_BYTES_FOR_A_PATH = 512;
 
+    /** Room for about 500,000 more tasks. The heap grows to its limit only as that is needed. */
+    private static final long GROWTH_HEAP_MEGABYTES = 4096;
+
     static DetachedRun of(Submission submission, StateFolder state, Handover handover, @Nullable String onEnd) {
         Problem problem = submission.problem();
         RunSettings settings = submission.settings(state);
         return new DetachedRun(
                 problem.workflow().definition(),
+                handover.reading(),
                 problem.platform(),
                 submission.planning(),
                 settings.replanning() != null,
                 settings.keepGoing(),
+                submission.forcing(),
                 handover.baseline(),
                 handover.atSite(),
                 RunOutline.of(problem),
@@ -69,16 +80,20 @@ record DetachedRun(
                         + task.outputs().size())
                 .sum();
         return BASE_HEAP_MEGABYTES
+                + (workflow.pending().isEmpty() ? 0 : GROWTH_HEAP_MEGABYTES)
                 + ((HEAP_BYTES_FOR_A_TASK * workflow.tasks().size() + HEAP_BYTES_FOR_A_PATH * paths) >> 20);
     }
 
     /** For the coordinator that runs the tasks. */
-    Submission toRun(StateFolder state, RunReport earlier, Resumption.Saver saver) throws IOException {
+    Submission toRun(StateFolder state, RunReport earlier, Resumption.Saver saver, Consumer<String> notices)
+            throws IOException {
         Measurements measurements = measurements(state);
         return submission(
                         atSite == null
                                 ? Problem.of(workflow.build(), platform, measurements)
-                                : atSite.problem(workflow, platform, measurements))
+                                : atSite.problem(workflow, platform, measurements),
+                        state,
+                        notices)
                 .replanning(replan)
                 .keepingGoing(keepGoing)
                 .resuming(new Resumption(baseline, earlier, saver, atSite, false));
@@ -86,15 +101,21 @@ record DetachedRun(
 
     /** For the coordinator at home that brings the results of a run which has ended at a site. */
     Submission toCollect(StateFolder state, RunReport atEnd) throws IOException {
-        return submission(Problem.of(workflow.build(), platform, measurements(state)))
+        return submission(Problem.of(workflow.build(), platform, measurements(state)), state, warning -> {})
                 .titled(workflow.name() + ", bringing the results")
                 .replanning(false)
                 .keepingGoing(true)
                 .resuming(new Resumption(baseline, atEnd, Resumption.Saver.NONE, null, true));
     }
 
-    private Submission submission(Problem problem) {
-        return new Submission(problem, planning);
+    private Submission submission(Problem problem, StateFolder state, Consumer<String> notices) throws IOException {
+        Submission submission = new Submission(problem, planning).forcing(forcing);
+        return reading == null ? submission : submission.growingBy(reading.expander(state, notices));
+    }
+
+    /** Of the workflow as far as the submission's run has come to know it. A coordinator at a site has other results than home. */
+    RunOutline outline(Submission submission) {
+        return reading == null || submission.isAtSite() ? outline : RunOutline.of(submission.problem());
     }
 
     private Measurements measurements(StateFolder state) throws IOException {

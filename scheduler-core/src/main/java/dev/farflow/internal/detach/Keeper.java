@@ -37,7 +37,9 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
     /** Starts the run's first keeper. The coordinator gets this process's Java, options and variables. */
     static void start(StateFolder state, long heapMegabytes, Map<String, String> variables) throws IOException {
         List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx" + heapMegabytes + "m"));
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xms64m",
+                "-Xmx" + heapMegabytes + "m"));
         // Options that came from variables may be secrets, and must not go on a command line.
         Splitter.on('\0')
                 .splitToStream(new String(Files.readAllBytes(Path.of("/proc/self/cmdline")), UTF_8))

@@ -158,6 +158,21 @@ public final class History {
                         entry.id()));
     }
 
+    /** The same for the files that the executions after this one have read, and that none has written. */
+    public Map<String, Version> inputsReadAfter(long execution) throws IOException {
+        Map<String, Version> versions = new HashMap<>();
+        requireNonNull(journal)
+                .read()
+                .forEach(
+                        "SELECT path, digest, bytes, executable FROM reads WHERE execution > ? AND path NOT IN (SELECT path FROM writes WHERE execution > ?)",
+                        row -> versions.put(
+                                row.getString(1),
+                                new Version(row.getString(2), row.getLong(3), row.getBoolean(4) ? 0755 : 0644)),
+                        execution,
+                        execution);
+        return versions;
+    }
+
     /** By execution, the digest of each program that it called by absolute path. */
     public Map<Long, Map<String, String>> programs() throws IOException {
         Map<Long, Map<String, String>> programs = new HashMap<>();

@@ -8,16 +8,17 @@ import com.google.gson.reflect.TypeToken;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a value of a sealed interface as {@code {"ItsClass": value}}. */
+/** Writes a value of a sealed interface or abstract class as {@code {"ItsClass": value}}. */
 final class SealedTypes implements TypeAdapterFactory {
     @Override
     public <T> @Nullable TypeAdapter<T> create(Gson gson, TypeToken<T> token) {
         Class<? super T> type = token.getRawType();
-        if (!type.isSealed() || !type.isInterface()) {
+        if (!type.isSealed() || !Modifier.isAbstract(type.getModifiers())) {
             return null;
         }
         return new TypeAdapter<T>() {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the input files at the sites while a workflow is being read. Closing it ends the visits. */
 public final class SiteFiles implements AutoCloseable {
@@ -26,13 +27,24 @@ public final class SiteFiles implements AutoCloseable {
     private final StateFolder state;
     private final RemoteSites remoteSites;
     private final UriResolver uris;
+    private final boolean visits;
     private Set<Integer> unreached = Set.of();
 
     public SiteFiles(Platform platform, StateFolder state) {
+        this(platform, state, null);
+    }
+
+    private SiteFiles(Platform platform, StateFolder state, @Nullable RemoteSites ofRun) {
         this.platform = platform;
         this.state = state;
-        remoteSites = new RemoteSites(platform, SiteWatcher.NONE);
-        uris = new UriResolver(platform, state);
+        visits = ofRun == null;
+        remoteSites = ofRun == null ? new RemoteSites(platform, SiteWatcher.NONE) : ofRun;
+        uris = new UriResolver(platform, state, ofRun);
+    }
+
+    /** Asks a run's own agents, for which a question waits out a broken connection. It needs no {@link #reach}. */
+    public static SiteFiles through(RemoteSites ofRun, Platform platform, StateFolder state) {
+        return new SiteFiles(platform, state, ofRun);
     }
 
     public UriFiles uris() {
@@ -90,7 +102,9 @@ public final class SiteFiles implements AutoCloseable {
     @Override
     public void close() throws IOException {
         try (uris) {
-            remoteSites.close();
+            if (visits) {
+                remoteSites.close();
+            }
         }
     }
 }

@@ -48,7 +48,11 @@ final class UriResolver implements UriFiles, AutoCloseable {
     private final StateFolder state;
     private final Map<Integer, RemoteSites> visits = new ConcurrentHashMap<>();
 
-    UriResolver(Platform platform, StateFolder state) {
+    private final @Nullable RemoteSites ofRun;
+
+    /** Given a run's connections, it visits no site. */
+    UriResolver(Platform platform, StateFolder state, @Nullable RemoteSites ofRun) {
+        this.ofRun = ofRun;
         this.platform = platform;
         this.state = state;
     }
@@ -207,7 +211,7 @@ final class UriResolver implements UriFiles, AutoCloseable {
 
     /** No two threads ask for the same site. */
     private RemoteSites visit(Site site) throws IOException, InterruptedException {
-        RemoteSites remoteSites = visits.get(site.index());
+        RemoteSites remoteSites = ofRun == null ? visits.get(site.index()) : ofRun;
         if (remoteSites == null) {
             remoteSites = new RemoteSites(platform, SiteWatcher.NONE);
             visits.put(site.index(), remoteSites);

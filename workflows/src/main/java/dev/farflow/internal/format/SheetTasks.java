@@ -34,7 +34,7 @@ final class SheetTasks {
 
     /** A sheet that no task makes. */
     Sheet source(String path, PathTemplate written) {
-        Sheet sheet = memo.get("sheet " + path, Sheet.class, () -> {
+        Sheet sheet = memo.getLasting("sheet " + path, Sheet.class, () -> {
             options.openCheck().accept(path);
             return existing.read(path, written, file -> Sheet.read(file, path, options.maxTasks()));
         });

@@ -125,7 +125,7 @@ final class SplitExpansion {
         InputFile source = requireNonNull(inputs.get(input));
         requireRoom(source.bytes() / split.size(), task, split);
         return options.memo()
-                .get(
+                .getLasting(
                         "extent " + split.size() + " " + input,
                         Extent.class,
                         () -> new Extent(

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads a workflow file of any format. */
@@ -39,6 +40,10 @@ public final class WorkflowFile {
      * @throws BadInputException if it is invalid; the message gives the line and says how to fix it
      */
     public static Workflow read(Path file, ReadOptions options) {
+        Optional<Mapping> earlier = parsedEarlier(file, options);
+        if (earlier.isPresent()) {
+            return readOwn(file, earlier.get(), options);
+        }
         for (Format format : Formats.FOREIGN) {
             if (format.recognises(file)) {
                 return format.read(file, options);
@@ -92,15 +97,21 @@ public final class WorkflowFile {
         RuleReader reader = new RuleReader(params, BaseFolder.of(file));
         List<Rule> rules = rules(root, reader);
         if (rules.stream().anyMatch(Rule::mayGrow)) {
-            options.memo().keep(file.toString(), root);
+            options.memo().getLasting(memoKey(file), Mapping.class, () -> root);
         }
         return new OwnWorkflow(file, rules, reader, options).build(name, results, params);
     }
 
     private static Mapping parse(Path file, ReadOptions options) {
-        return options.memo()
-                .find(file.toString(), Mapping.class)
-                .orElseGet(() -> Document.read(file).mapping());
+        return parsedEarlier(file, options).orElseGet(() -> Document.read(file).mapping());
+    }
+
+    private static Optional<Mapping> parsedEarlier(Path file, ReadOptions options) {
+        return options.memo().find(memoKey(file), Mapping.class);
+    }
+
+    private static String memoKey(Path file) {
+        return "rules " + file.toAbsolutePath();
     }
 
     private static Map<String, String> params(Mapping root, Map<String, String> overrides, Location whole) {

@@ -115,6 +115,7 @@ public final class Workflow {
             String name,
             Path folder,
             List<Task> tasks,
+            List<String> files,
             Map<String, InputFile> inputs,
             List<String> results,
             Set<Integer> targets,
@@ -123,8 +124,8 @@ public final class Workflow {
             List<Pending> pending) {
         /** Its tasks and files have the same numbers as in the workflow that it is from. */
         public Workflow build() {
-            Workflow linked =
-                    new Workflow(name, folder, tasks, List.of(), path -> Optional.ofNullable(inputs.get(path)));
+            Workflow linked = new Workflow(
+                    name, folder, tasks, List.of(), path -> Optional.ofNullable(inputs.get(path)), false, files);
             return new Workflow(
                     linked,
                     toolRules,
@@ -140,7 +141,7 @@ public final class Workflow {
     public Definition definition() {
         Map<String, InputFile> byPath = new HashMap<>();
         inputs.forEach((file, input) -> byPath.put(path(file), input));
-        return new Definition(name, folder, tasks, byPath, resultPaths(), targets, toolRules, view, pending);
+        return new Definition(name, folder, tasks, paths(), byPath, resultPaths(), targets, toolRules, view, pending);
     }
 
     private Workflow(
@@ -240,14 +241,11 @@ public final class Workflow {
 
     /** A workflow of other tasks, in which the files of this one keep their numbers. */
     Workflow renumbered(List<Task> others, Function<String, Optional<InputFile>> findInput) {
-        return new Workflow(
-                name,
-                folder,
-                others,
-                List.of(),
-                findInput,
-                trace,
-                IntStream.range(0, fileCount()).mapToObj(this::path).toList());
+        return new Workflow(name, folder, others, List.of(), findInput, trace, paths());
+    }
+
+    private List<String> paths() {
+        return IntStream.range(0, fileCount()).mapToObj(this::path).toList();
     }
 
     /** Whether the user named the file itself as a target, and so wants it in the folder. */

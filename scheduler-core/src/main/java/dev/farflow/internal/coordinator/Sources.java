@@ -1,4 +1,4 @@
-package dev.farflow.internal.cli;
+package dev.farflow.internal.coordinator;
 
 import dev.farflow.internal.journal.FileQueries;
 import dev.farflow.internal.journal.Journal;
@@ -17,18 +17,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The files that a command reads, or that runs have read, and that must not be written by any name or link. */
-final class Sources {
+public final class Sources {
     /** What each is, such as "the workflow", by the path that it was given. */
     private final Map<Path, String> roles = new LinkedHashMap<>();
 
-    Sources add(@Nullable Path path, String role) {
+    public Sources add(@Nullable Path path, String role) {
         if (path != null) {
             roles.putIfAbsent(path.toAbsolutePath(), role);
         }
         return this;
     }
 
-    Sources addInputs(Workflow workflow) {
+    public Sources addInputs(Workflow workflow) {
         for (int file = 0; file < workflow.fileCount() && !workflow.isTrace(); file++) {
             if (workflow.producer(file) == Workflow.NO_TASK && !workflow.isUri(file)) {
                 add(workflow.folder().resolve(workflow.path(file)), "the input " + workflow.path(file));
@@ -38,7 +38,7 @@ final class Sources {
     }
 
     /** Adds the state itself, and all that its runs have read in the workflow's folder. */
-    Sources addRecorded(StateFolder state, Path folder) throws IOException {
+    public Sources addRecorded(StateFolder state, Path folder) throws IOException {
         add(state.journal(), "the journal");
         // A folder that --state names may be one in which the user keeps other things.
         add(StateFolder.in(state.path().resolveSibling("")).path(), "Farflow's state");
@@ -51,7 +51,7 @@ final class Sources {
     }
 
     /** The role of the source that this existing file is, or lies in. */
-    Optional<String> roleOf(Path file) throws IOException {
+    public Optional<String> roleOf(Path file) throws IOException {
         Path real = file.toRealPath();
         for (Map.Entry<Path, String> source : roles.entrySet()) {
             Path path = source.getKey();
