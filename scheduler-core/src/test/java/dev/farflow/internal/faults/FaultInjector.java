@@ -27,10 +27,14 @@ final class FaultInjector {
         RIVAL
     }
 
+    /** No scheduler can finish if nodes go on failing faster than their files can be made again. */
+    private static final int MOST_STRIKES = 500;
+
     final boolean calm;
 
     private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
     private final SplittableRandom random;
+    private int strikes;
 
     FaultInjector(SplittableRandom random, boolean calm) {
         this.random = random;
@@ -44,7 +48,7 @@ final class FaultInjector {
 
     /** Whether a fault strikes now, as it does once in so many occasions in a run that has its kind. */
     boolean strikes(Kind kind, int occasions) {
-        return kinds.contains(kind) && random.nextInt(occasions) == 0;
+        return kinds.contains(kind) && random.nextInt(occasions) == 0 && ++strikes <= MOST_STRIKES;
     }
 
     @Override

@@ -98,6 +98,8 @@ final class Invariants {
             knownTasks += added.advice().size();
         } else if (event instanceof Event.Replanned replanned) {
             noteRepeats(0, replanned.advice());
+        } else if (event instanceof Event.AdviceRevised revised) {
+            noteRepeats(0, revised.advice());
         } else if (event instanceof Event.TasksCancelled cancellation) {
             cancellation.tasks().forEach(task -> markDescendants(task, cancelled));
         }

@@ -20,6 +20,7 @@ import dev.farflow.internal.site.Network;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Estimate;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Policy;
 import dev.farflow.internal.workflow.Task;
@@ -267,7 +268,10 @@ final class Scenario {
         Task task = new Task(
                 id,
                 "kind" + random.nextInt(3),
-                Command.of(id),
+                // The core runs a built-in task where its input lies.
+                reads.length == 1 && !repeatable && random.nextInt(4) == 0
+                        ? Command.of(Interpreter.UNPACK, id)
+                        : Command.of(id),
                 paths(reads),
                 List.of(),
                 paths(writes),

@@ -150,6 +150,11 @@ final class SimulatedCoordinator implements Driver.Effects {
                         Maps.filterKeys(past.results(), files),
                         Maps.filterKeys(past.published(), files),
                         Maps.filterKeys(past.claims(), tasks)));
+        if (knownTasks > 0 && world.random.nextBoolean()) {
+            handle(new Event.AdviceRevised(IntStream.range(0, knownTasks)
+                    .mapToObj(task -> scenario.drawAdvice(task, withRepeats))
+                    .toList()));
+        }
         knownTasks = end;
         handle(batch);
         if (end == graph.taskCount()) {

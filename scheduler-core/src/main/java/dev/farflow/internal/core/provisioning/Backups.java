@@ -83,8 +83,7 @@ public final class Backups {
     }
 
     private boolean isNeeded(int file) {
-        return state.tasks().unfinishedReaders(file) > 0
-                || state.graph().file(file).goal() == FileSpec.Goal.KEEP;
+        return state.tasks().isWanted(file) || state.graph().file(file).goal() == FileSpec.Goal.KEEP;
     }
 
     /** Removes the oldest backups, up to the first that is still needed. */
@@ -93,7 +92,7 @@ public final class Backups {
         while (bytes <= MOST_BYTES && kept.bytes + bytes > MOST_BYTES && oldest.hasNext()) {
             Map.Entry<Integer, Long> backup = oldest.next();
             int file = backup.getKey();
-            if (state.tasks().unfinishedReaders(file) > 0 || transfers.isMoving(file)) {
+            if (state.tasks().isWanted(file) || transfers.isMoving(file)) {
                 break;
             }
             // A result would have been handed on at the run's end anyway.

@@ -218,7 +218,7 @@ public final class Drains {
     /** A file that has crossed to this site for its readers here is not to cross again. */
     private boolean wouldBeMissed(int file, ClusterNode leaving) {
         FileSpec spec = graph.file(file);
-        boolean needed = tasks.unfinishedReaders(file) > 0
+        boolean needed = tasks.isWanted(file)
                 || spec.goal() == FileSpec.Goal.KEEP
                 || spec.kind() == FileSpec.Kind.SIDE_LAYER
                 || !catalog.hasReachedUser(file);

@@ -161,6 +161,7 @@ public final class Lifecycle {
         int from = instance.site();
         withdraw(instance);
         instance.placeAt(to);
+        instance.sentAway |= to.site() != from;
         setGoing(instance);
         reviewIfLeft(instance, from);
     }

@@ -24,13 +24,18 @@ public record NodeSelector(
     /** The store may have no node now. Null if no site has or can get a node that could take the instance. */
     @Nullable
     StoreSpec storeFor(TaskInstance instance) {
-        StoreSpec holder = graph.staysWithInput(instance.task()) ? holderOfInput(instance) : null;
+        StoreSpec holder = graph.staysWithInput(instance.task()) && !instance.sentAway ? holderOfInput(instance) : null;
         if (holder != null) {
             return holder;
         }
         return !fetching.isOnDemand() && isServed(instance, instance.site())
                 ? instance.store()
                 : atSiteWithMostInput(instance);
+    }
+
+    private StoreSpec storeAt(int site, TaskInstance instance) {
+        ClusterNode worker = cluster.worker(site, instance.number(), instance.demand());
+        return worker == null ? anyStoreAt(site) : worker.spec().store();
     }
 
     /** It waits for a node there if need be, since anywhere else its whole input would have to travel. */

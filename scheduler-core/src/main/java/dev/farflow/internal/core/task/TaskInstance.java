@@ -70,6 +70,10 @@ public final class TaskInstance {
     int spoiledInputs;
     boolean isolated;
     boolean started;
+
+    /** It has been moved for want of room or of a node, so it must not follow its input back. */
+    boolean sentAway;
+
     boolean succeeded;
     double startedAt;
 

@@ -9,6 +9,7 @@ import dev.farflow.internal.core.event.StepQueue;
 import dev.farflow.internal.core.graph.TaskAdvice;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.workflow.Interpreter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -121,6 +122,20 @@ public final class TaskTable {
 
     public int unfinishedReaders(int file) {
         return unfinishedReaders[file];
+    }
+
+    /** Whether an unfinished task reads the file, or it seems to be meant for one that has yet to be added. */
+    public boolean isWanted(int file) {
+        return unfinishedReaders[file] > 0
+                || (!graph.isClosed()
+                        && !graph.isResult(file)
+                        && !graph.isInput(file)
+                        && Arrays.stream(graph.readers(file)).allMatch(this::onlyLooks));
+    }
+
+    private boolean onlyLooks(int task) {
+        Interpreter interpreter = graph.task(task).command().interpreter();
+        return interpreter == Interpreter.LIST || interpreter == Interpreter.FETCH;
     }
 
     public TaskAdvice advice(int task) {
