@@ -49,11 +49,6 @@ public record NodeSelector(
     }
 
     /** A local site has nodes but no pools, and a batch site may have only pools. */
-    private StoreSpec storeAt(int site, TaskInstance instance) {
-        ClusterNode node = cluster.worker(site, instance.number(), instance.demand());
-        return node == null ? anyStoreAt(site) : node.spec().store();
-    }
-
     boolean isServed(TaskInstance instance, int site) {
         return cluster.serves(site, instance.demand(), durations.required(instance, site));
     }
