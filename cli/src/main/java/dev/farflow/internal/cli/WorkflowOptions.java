@@ -37,7 +37,10 @@ final class WorkflowOptions {
             description = "Files or tasks to make (default: the workflow's results).")
     List<String> targets = new ArrayList<>();
 
-    @Option(names = "--param", paramLabel = "K=V", description = "Sets one of the workflow's parameters.")
+    @Option(
+            names = {"--param", "--config"},
+            paramLabel = "K=V",
+            description = "Sets one of the workflow's parameters.")
     Map<String, String> params = new LinkedHashMap<>();
 
     @Option(

@@ -121,8 +121,8 @@ final class GraphGrower implements AutoCloseable {
             List<Event> growth = add(done.get());
             nextReading = System.nanoTime() + REST * (System.nanoTime() - readingBegan);
             return growth;
-        } catch (ExecutionException e) {
-            Throwable cause = requireNonNull(e.getCause());
+        } catch (ExecutionException | BadInputException e) {
+            Throwable cause = e instanceof ExecutionException ? requireNonNull(e.getCause()) : e;
             RunError error = RunError.of(cause);
             if (error.kind() == RunError.Kind.INTERNAL) {
                 throw new IllegalStateException("expanding the workflow failed", cause);

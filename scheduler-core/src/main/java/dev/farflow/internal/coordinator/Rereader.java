@@ -45,7 +45,12 @@ record Rereader(WorkflowLoader loader, SiteRules rules, Set<String> delivered, W
                         .toList());
         Workflow later = listed.toolRules().isEmpty()
                 ? listed.withTargets(loader.options().targets())
-                : loader.problem(listed, platform, known.measurements(), List.of())
+                : loader.problem(
+                                listed,
+                                platform,
+                                known.measurements(),
+                                List.of(),
+                                known.workflow().view().orElse(null))
                         .workflow();
         Problem grown = Problem.of(Growth.merge(known.workflow(), later), platform, known.measurements());
         grown.results().checkTheyLast(grown::allowedSites);

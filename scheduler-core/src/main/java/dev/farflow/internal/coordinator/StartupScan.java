@@ -141,10 +141,16 @@ final class StartupScan {
 
     /** Takes in the tasks and files that the workflow has gained, and returns what was left of them. */
     RecoveredState add(Problem grown, Map<Integer, Version> newInputs) throws IOException, InterruptedException {
+        if (sync != null) {
+            sync.checkNothingWasMissed(grown.workflow());
+        }
         Set<Integer> forced = settings.forced().apply(grown.workflow());
         int firstTask = graph.taskCount();
         problem = grown;
         history.add(grown.workflow(), firstTask);
+        if (sync != null) {
+            sync.add(grown, history);
+        }
         userFiles.follow(grown);
         outside.add(grown, history, firstTask);
         publications.follow(grown);

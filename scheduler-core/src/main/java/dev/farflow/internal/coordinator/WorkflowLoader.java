@@ -19,6 +19,7 @@ import dev.farflow.internal.session.SiteFiles;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.FolderView;
 import dev.farflow.internal.workflow.SourceEntry;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
@@ -29,6 +30,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a workflow in the light of the sites' files and of earlier runs. */
 public record WorkflowLoader(
@@ -83,15 +85,21 @@ public record WorkflowLoader(
                 workflow.toolRules().isEmpty()
                         ? List.of()
                         : Journal.consult(state, journal -> ViewTable.otherGoalsIntermediates(journal, workflow))
-                                .orElse(List.of()));
+                                .orElse(List.of()),
+                null);
         IdlePatterns.of(problem).forEach(options.warnings());
         return problem;
     }
 
-    /** For another tool's file, the intermediates are what earlier runs made for other goals. */
-    Problem problem(Workflow listed, Platform platform, Measurements measurements, List<SourceEntry> intermediates)
+    /** For another tool's file, the intermediates are what earlier runs made for other goals, and {@code first} is its view from before it grew. */
+    Problem problem(
+            Workflow listed,
+            Platform platform,
+            Measurements measurements,
+            List<SourceEntry> intermediates,
+            @Nullable FolderView first)
             throws IOException {
-        Workflow workflow = (listed.toolRules().isEmpty() ? listed : withView(listed, platform, intermediates))
+        Workflow workflow = (listed.toolRules().isEmpty() ? listed : withView(listed, platform, intermediates, first))
                 .withTargets(options.targets());
         Problem problem = Problem.of(workflow, platform, measurements);
         return problem.confinement()
@@ -100,7 +108,9 @@ public record WorkflowLoader(
                 .orElse(problem);
     }
 
-    private Workflow withView(Workflow listed, Platform platform, List<SourceEntry> intermediates) throws IOException {
+    private Workflow withView(
+            Workflow listed, Platform platform, List<SourceEntry> intermediates, @Nullable FolderView first)
+            throws IOException {
         List<Path> ours = new ArrayList<>(List.of(state.path()));
         platform.sites().stream()
                 .filter(site -> !site.remote())
@@ -116,7 +126,8 @@ public record WorkflowLoader(
                 listed,
                 ours,
                 intermediates,
-                path -> rules.stream().anyMatch(rule -> rule.confines(path) || rule.confines(realPath(path))));
+                path -> rules.stream().anyMatch(rule -> rule.confines(path) || rule.confines(realPath(path))),
+                first);
     }
 
     private String realPath(String path) {

@@ -2,6 +2,8 @@ package dev.farflow.internal.foldersync;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.event.Action;
@@ -49,8 +51,8 @@ public final class FolderSync {
     private static final Set<Wire.AttemptOutcome> COMMANDS_FAULT =
             Set.of(Wire.AttemptOutcome.COMMAND_FAILED, Wire.AttemptOutcome.BAD_OUTPUT, Wire.AttemptOutcome.TIMED_OUT);
 
-    private final Problem problem;
-    private final Workflow workflow;
+    private Problem problem;
+    private Workflow workflow;
     private final Places places;
     private final @Nullable Journal journal;
     private final Jobs jobs;
@@ -59,7 +61,10 @@ public final class FolderSync {
     private final Map<Long, Integer> attempts = new HashMap<>();
     private final Map<Integer, ViewReport> unrecorded = new HashMap<>();
     private final Map<String, String> deliveries;
-    private final int[] failures;
+    private final Multiset<Integer> failures = HashMultiset.create();
+    /** What the journal had at the start of the run, by execution. */
+    private final Map<Long, ViewTable.Row> rows;
+
     private final BitSet delivered = new BitSet();
 
     /**
@@ -80,15 +85,9 @@ public final class FolderSync {
         this.places = places;
         this.journal = journal;
         jobs = new Jobs(workflow);
-        failures = new int[workflow.taskCount()];
-        Map<Long, ViewTable.Row> rows = journal == null ? Map.of() : ViewTable.read(journal);
-        for (int task = 0; task < workflow.taskCount(); task++) {
-            History.Entry entry = history.of(task).orElse(null);
-            ViewTable.Row row = entry == null ? null : rows.get(entry.id());
-            if (entry != null && row != null) {
-                jobs.put(task, new JobRecord(entry.id(), row.report(), entry.outputs(), row.applied()));
-            }
-        }
+        rows = journal == null ? Map.of() : ViewTable.read(journal);
+        deliveries = History.deliveries(journal);
+        recall(history, 0);
         FolderView view = workflow.view().orElseThrow();
         Map<String, List<LayerEntry>> layers = new HashMap<>();
         for (Map.Entry<String, List<SourceEntry>> layer : view.sourceLayers().entrySet()) {
@@ -102,11 +101,41 @@ public final class FolderSync {
         }
         sources = new SourceSnapshot(workflow.folder(), view, layers, madePaths());
         orders = new ViewOrders(workflow, jobs, sources);
-        deliveries = History.deliveries(journal);
+    }
+
+    private void recall(History history, int firstTask) {
+        for (int task = firstTask; task < workflow.taskCount(); task++) {
+            History.Entry entry = history.of(task).orElse(null);
+            ViewTable.Row row = entry == null ? null : rows.get(entry.id());
+            if (entry != null && row != null) {
+                jobs.put(task, new JobRecord(entry.id(), row.report(), entry.outputs(), row.applied()));
+            }
+        }
+    }
+
+    /** Takes in the tasks that the workflow has gained. The sources stay as they were at the start of the run. */
+    public void add(Problem grown, History history) {
+        int firstTask = workflow.taskCount();
+        problem = grown;
+        workflow = grown.workflow();
+        jobs.follow(workflow);
+        orders.follow(workflow);
+        recall(history, firstTask);
+        sources.addMade(madePaths());
+    }
+
+    /**
+     * Checks a larger workflow before it is taken in.
+     *
+     * @throws BadInputException if the tool would have found a finished job's side file, which it was not shown
+     */
+    public void checkNothingWasMissed(Workflow grown) {
+        new MissedSideFiles(jobs).check(grown.toolRules().orElseThrow().consulted());
     }
 
     private Set<String> madePaths() {
-        List<String> files = new ArrayList<>();
+        // While jobs are unknown, earlier results stand for their outputs.
+        List<String> files = new ArrayList<>(workflow.pending().isEmpty() ? Set.of() : deliveries.keySet());
         for (int task = 0; task < workflow.taskCount(); task++) {
             files.addAll(workflow.task(task).outputs());
         }
@@ -155,9 +184,12 @@ public final class FolderSync {
 
     /** Completes the order for an attempt. */
     public void starting(Action.Start start, Wire.Start.Builder order) {
+        if (workflow.isBuiltin(start.task())) {
+            return;
+        }
         attempts.put(start.id(), start.task());
         order.setView(orders.of(start.task()))
-                .setFailures(failures[start.task()])
+                .setFailures(failures.count(start.task()))
                 .clearOutputs()
                 .addAllOutputs(Arrays.stream(jobs.outputs(start.task()))
                         .mapToObj(workflow::path)
@@ -180,7 +212,7 @@ public final class FolderSync {
         if (judged.outcome() == Wire.AttemptOutcome.SUCCEEDED) {
             unrecorded.put(task, end.view());
         } else if (COMMANDS_FAULT.contains(judged.outcome())) {
-            failures[task]++;
+            failures.add(task);
         }
         return judged;
     }
@@ -201,6 +233,9 @@ public final class FolderSync {
 
     /** Notes a success under its id in the journal. */
     public void succeeded(Action.RecordExecution success, long execution) throws IOException {
+        if (workflow.isBuiltin(success.task())) {
+            return;
+        }
         ViewReport seen = requireNonNull(unrecorded.remove(success.task()));
         ViewReport report = sources.withDigests(
                 seen,
@@ -233,7 +268,7 @@ public final class FolderSync {
                 .forEach(change -> files.add(jobs.sideLayer(change.task())));
         for (int task = 0; task < workflow.taskCount() && problem.platform().resultsComeHome(); task++) {
             int[] writes = jobs.outputs(task);
-            for (int i = 0; i < writes.length && succeeded.test(task); i++) {
+            for (int i = 0; i < writes.length && succeeded.test(task) && !workflow.isBuiltin(task); i++) {
                 String path = workflow.path(writes[i]);
                 String digest =
                         requireNonNull(jobs.record(task)).outputs().get(i).digest();

@@ -16,19 +16,32 @@ import org.jspecify.annotations.Nullable;
 final class Jobs {
     private record Write(int task, LayerEntry change) {}
 
-    private final Workflow workflow;
-    private final ToolRules rules;
-    private final int[] positions;
+    private Workflow workflow;
+    private ToolRules rules;
+    private int[] positions;
     private final Map<Integer, JobRecord> records = new HashMap<>();
     private final Map<Write, Writing> writings = new HashMap<>();
 
     Jobs(Workflow workflow) {
+        follow(workflow);
+    }
+
+    /** From now on, describes this workflow, which is the same or has grown from it. */
+    void follow(Workflow workflow) {
         this.workflow = workflow;
         rules = workflow.toolRules().orElseThrow();
         positions = new int[workflow.taskCount()];
         for (int i = 0; i < positions.length; i++) {
             positions[rules.serial() ? i : workflow.topologicalOrder()[i]] = i;
         }
+    }
+
+    Workflow workflow() {
+        return workflow;
+    }
+
+    boolean isTemporary(int file) {
+        return rules.temporary().contains(workflow.path(file));
     }
 
     JobTraits traits(int task) {

@@ -152,6 +152,17 @@ final class SourceSnapshot {
         }
     }
 
+    /** Takes in what the jobs write that the workflow has gained. */
+    void addMade(Set<String> paths) {
+        made.addAll(paths);
+        listings.clear();
+    }
+
+    /** The sources below a directory. */
+    Set<String> inside(String directory) {
+        return ViewPaths.inside(entries, directory).keySet();
+    }
+
     boolean isMade(String path) {
         return made.contains(path);
     }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ final class ViewOrders {
 
     private static final String DECLARE_IT = " makes; declare it as an input of this job";
 
-    private final Workflow workflow;
+    private Workflow workflow;
     private final Jobs jobs;
     private final SourceSnapshot sources;
     private final ViewOrder common;
@@ -66,6 +67,10 @@ final class ViewOrders {
                 .build();
     }
 
+    void follow(Workflow grown) {
+        workflow = grown;
+    }
+
     ViewOrder of(int task) {
         ViewOrder.Builder order = common.toBuilder().setSideOutput(workflow.path(jobs.sideLayer(task)));
         Set<Integer> reads = new HashSet<>();
@@ -73,6 +78,7 @@ final class ViewOrders {
         Map<String, LayerEntry> inherited = new TreeMap<>();
         Map<String, LayerEntry> latest = new HashMap<>();
         Set<String> fromSources = new TreeSet<>();
+        Set<Integer> partlyRead = partlyRead(task);
         List<Integer> ancestors = ancestors(task);
         if (jobs.isSerial() && jobs.listsFolders(task)) {
             addEarlierOutputs(task, reads, inherited);
@@ -83,7 +89,9 @@ final class ViewOrders {
             for (int i = 0; i < writes.length; i++) {
                 String path = ViewPaths.of(workflow.path(writes[i]));
                 inherited.remove(path);
-                if (!reads.contains(writes[i])) {
+                if (partlyRead.contains(writes[i])) {
+                    sources.inside(path).forEach(old -> inherited.put(old, deleted(old)));
+                } else if (!reads.contains(writes[i]) && !jobs.isTemporary(writes[i])) {
                     inherited.put(path, output(writes[i], record.outputs().get(i)));
                 }
             }
@@ -114,6 +122,21 @@ final class ViewOrders {
                 (path, entry) -> entry.getKind() == LayerEntry.Kind.DELETED ? null : entry));
         return order.addAllInherited(inherited.values())
                 .addAllFromSources(fromSources)
+                .build();
+    }
+
+    /** The directories of which the job gets only some files. */
+    private Set<Integer> partlyRead(int task) {
+        return Arrays.stream(workflow.reads(task))
+                .flatMap(file -> workflow.unpackedFrom(file).stream())
+                .boxed()
+                .collect(Collectors.toSet());
+    }
+
+    private static LayerEntry deleted(String path) {
+        return LayerEntry.newBuilder()
+                .setPath(path)
+                .setKind(LayerEntry.Kind.DELETED)
                 .build();
     }
 
@@ -163,11 +186,23 @@ final class ViewOrders {
         long spent = Math.max(0, seen.size() - least);
         leftForListers -= lists ? spent : 0;
         leftForOthers -= lists ? 0 : spent;
-        return seen.stream().sorted(jobs.order()).toList();
+        return seen.stream()
+                .filter(ancestor -> !workflow.isBuiltin(ancestor))
+                .sorted(jobs.order())
+                .toList();
     }
 
     /** Why the job must fail, if names may matter to it and it listed a folder without having them all. */
     Optional<String> incompleteListing(int task, List<String> listed) {
+        Optional<String> partial = partlyRead(task).stream()
+                .map(workflow::path)
+                .filter(directory -> jobs.listsFolders(task) && listed.contains(ViewPaths.of(directory)))
+                .findFirst();
+        if (partial.isPresent()) {
+            return partial.map(
+                    directory -> "it listed " + directory
+                            + ", of which it gets only the files that it declares; declare that directory as an input of this job");
+        }
         return listed.stream()
                 .filter(folder ->
                         incomplete.get(task) && jobs.listsFolders(task) && (folder.isEmpty() || sources.isMade(folder)))

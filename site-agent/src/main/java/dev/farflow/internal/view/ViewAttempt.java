@@ -100,6 +100,10 @@ public final class ViewAttempt implements AutoCloseable {
         places.stream().map(ViewPaths::of).forEach(staged::add);
         staged.forEach(path -> overlay.put(path, Item.of(path, LayerEntry.Kind.DELETED)));
         overlay.keySet().removeIf(path -> ViewPaths.isAtOrIn(path, outputs::contains));
+        // The sources of a workflow that has grown may have old copies of its later jobs' outputs.
+        outputs.stream()
+                .filter(path -> view.source(path) != null)
+                .forEach(path -> overlay.put(path, Item.of(path, LayerEntry.Kind.DELETED)));
         overlay.replaceAll((path, item) -> item.kind() == LayerEntry.Kind.LINK
                 ? Item.of(item.entry().toBuilder()
                         .setTarget(homePath.toView(item.entry().getTarget()))

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -59,6 +60,9 @@ final class ImpliedInputs {
     /** The sites' files that no job declares. */
     private final List<Map.Entry<String, InputFile>> undeclared = new ArrayList<>();
 
+    /** The directory outputs whose files travel alone. */
+    private final Set<String> unpacked = new HashSet<>();
+
     private final List<Integer> madeDirectories = new ArrayList<>();
     private final Map<String, List<Integer>> matches = new HashMap<>();
 
@@ -76,6 +80,11 @@ final class ImpliedInputs {
         this.rules = rules;
         for (int file = 0; file < workflow.fileCount(); file++) {
             String path = workflow.path(file);
+            if (workflow.producer(file) != Workflow.NO_TASK && workflow.isBuiltin(workflow.producer(file))) {
+                workflow.unpackedFrom(file)
+                        .ifPresent(directory -> unpacked.add(FolderPaths.withoutSlash(workflow.path(directory))));
+                continue;
+            }
             if (path.endsWith("/") && workflow.producer(file) != Workflow.NO_TASK) {
                 madeDirectories.add(file);
             }
@@ -186,7 +195,18 @@ final class ImpliedInputs {
     private Set<Integer> named(int task, JobText text) {
         CommandText command = text.command();
         Set<Integer> named = new LinkedHashSet<>();
-        command.named().stream()
+        Set<String> members = Arrays.stream(workflow.reads(task))
+                .filter(file -> workflow.unpackedFrom(file).isPresent())
+                .mapToObj(file -> FolderPaths.withoutSlash(workflow.path(file)))
+                .collect(Collectors.toSet());
+        // A job that names more of a directory than its own files of it gets the whole.
+        Stream.concat(
+                        command.named().stream()
+                                .filter(word -> FolderPaths.andParents(word).noneMatch(members::contains)),
+                        command.globs().stream()
+                                .filter(glob -> FolderPaths.andParents(glob).noneMatch(members::contains))
+                                .flatMap(FolderPaths::andParents)
+                                .filter(unpacked::contains))
                 .flatMap(FolderPaths::andParents)
                 .filter(files::containsKey)
                 .forEach(path -> named.add(files.get(path)));

@@ -2,6 +2,7 @@ package dev.farflow.internal.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.workflow.BadInputException;
@@ -32,6 +33,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds the layers of a {@link FolderView} to the DAG that another tool listed. */
 public final class ViewedWorkflow {
@@ -50,10 +52,12 @@ public final class ViewedWorkflow {
 
     private final Workflow listed;
     private final ToolRules rules;
+    private final @Nullable FolderView first;
     private final Set<String> sources = new HashSet<>();
     private final Set<String> made = new HashSet<>();
 
-    private ViewedWorkflow(Workflow listed, ToolRules rules) {
+    private ViewedWorkflow(Workflow listed, ToolRules rules, @Nullable FolderView first) {
+        this.first = first;
         this.listed = listed;
         this.rules = rules;
         for (int file = 0; file < listed.fileCount(); file++) {
@@ -68,11 +72,17 @@ public final class ViewedWorkflow {
      * @param state the absolute paths of Farflow's own state, which are not sources even if they are in the folder
      * @param intermediates what earlier runs made for other goals, and left at the sites
      * @param confined accepts the files of the folder whose content must stay out of the source layers
+     * @param first if the workflow has grown, its view at the start of the run, whose source layers stay
      */
     public static Workflow of(
-            Workflow listed, Collection<Path> state, List<SourceEntry> intermediates, Predicate<String> confined)
+            Workflow listed,
+            Collection<Path> state,
+            List<SourceEntry> intermediates,
+            Predicate<String> confined,
+            @Nullable FolderView first)
             throws IOException {
-        return new ViewedWorkflow(listed, listed.toolRules().orElseThrow()).build(state, intermediates, confined);
+        return new ViewedWorkflow(listed, listed.toolRules().orElseThrow(), first)
+                .build(state, intermediates, confined);
     }
 
     private Workflow build(Collection<Path> state, List<SourceEntry> intermediates, Predicate<String> confined)
@@ -105,12 +115,24 @@ public final class ViewedWorkflow {
             entries.addAll(AbsentFiles.neighbours(listed.folder()));
         }
         FolderView view = new FolderView(
-                split(entries),
-                heldWhole(entries),
+                first == null ? split(entries) : first.sourceLayers(),
+                first == null ? heldWhole(entries) : first.inputs(),
                 IntStream.range(0, texts.size())
                         .filter(task -> texts.get(task).lists())
                         .boxed()
                         .collect(Collectors.toSet()));
+        return new Workflow(
+                        listed.name(),
+                        listed.folder(),
+                        tasks(view, texts, atSites),
+                        List.of(),
+                        path -> Optional.of(locate(path, view)))
+                .withResults(listed.resultPaths())
+                .withPending(listed.pending())
+                .with(rules, view);
+    }
+
+    private List<Task> tasks(FolderView view, List<JobText> texts, Map<String, InputFile> atSites) throws IOException {
         ImpliedInputs implied = new ImpliedInputs(listed, rules, view, atSites);
         List<String> sideLayers = IntStream.range(0, listed.taskCount())
                 .mapToObj(task ->
@@ -119,18 +141,16 @@ public final class ViewedWorkflow {
         List<Set<Integer>> stamps = stampAncestors();
         List<Task> tasks = new ArrayList<>();
         for (int task = 0; task < listed.taskCount(); task++) {
+            if (listed.isBuiltin(task)) {
+                tasks.add(listed.task(task));
+                continue;
+            }
             ImpliedInputs.Needs needs = implied.of(task, texts.get(task));
             needs.tasks().addAll(stamps.get(task));
             Task viewed = withLayers(task, needs, view, sideLayers);
             tasks.add(viewed.running(Scripts.inheriting(viewed.command(), texts.get(task).scripts().stream())));
         }
-        return new Workflow(
-                        listed.name(),
-                        listed.folder(),
-                        tasks,
-                        Arrays.stream(listed.results()).mapToObj(listed::path).toList(),
-                        path -> Optional.of(locate(path, view)))
-                .with(rules, view);
+        return tasks;
     }
 
     /**
@@ -237,7 +257,10 @@ public final class ViewedWorkflow {
     private Task withLayers(int number, ImpliedInputs.Needs needs, FolderView view, List<String> sideLayers) {
         Task task = listed.task(number);
         Set<Integer> parents = new TreeSet<>(needs.tasks());
-        Arrays.stream(listed.parents(number)).forEach(parents::add);
+        // A file that was unpacked comes with the side files of the job that made its directory.
+        Arrays.stream(listed.parents(number))
+                .map(parent -> listed.isBuiltin(parent) ? listed.parents(parent)[0] : parent)
+                .forEach(parents::add);
         needs.files().stream()
                 .flatMapToInt(path -> listed.findFile(path).stream())
                 .map(listed::producer)
@@ -247,11 +270,14 @@ public final class ViewedWorkflow {
         helpers.addAll(needs.files());
         helpers.addAll(view.sourceLayers().keySet());
         parents.forEach(parent -> helpers.add(sideLayers.get(parent)));
+        Set<String> reads = Sets.union(helpers, Set.copyOf(task.inputs()));
         return new Task(
                 task.id(),
                 task.kind(),
                 task.command().inheriting(rules.jobs().get(number).text(), System.getenv()),
-                task.inputs(),
+                task.inputs().stream()
+                        .filter(input -> !comesWithItsDirectory(input, reads))
+                        .toList(),
                 List.copyOf(helpers),
                 Stream.concat(task.outputs().stream(), Stream.of(sideLayers.get(number)))
                         .toList(),
@@ -266,6 +292,12 @@ public final class ViewedWorkflow {
                 task.policy(),
                 task.estimate(),
                 task.location());
+    }
+
+    private boolean comesWithItsDirectory(String input, Set<String> reads) {
+        return listed.unpackedFrom(listed.findFile(input).orElseThrow()).isPresent()
+                && FolderPaths.andParents(FolderPaths.parent(FolderPaths.withoutSlash(input)))
+                        .anyMatch(directory -> reads.contains(directory + "/"));
     }
 
     private InputFile locate(String path, FolderView view) {

@@ -42,6 +42,11 @@ final class FetchedFiles {
         return Collections.unmodifiableMap(copies);
     }
 
+    /** Takes in files whose content is on this machine already. */
+    void addAll(Map<String, Path> atHand) {
+        copies.putAll(atHand);
+    }
+
     /** Fetches a file from the sites that will give it, whose copies must agree, or throws a {@link BadInputException} that names it. */
     void fetch(String path) throws IOException {
         InputFile file = requireNonNull(files.entries().get(path));

@@ -1,6 +1,7 @@
 package dev.farflow.internal.format;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
 import dev.farflow.internal.document.Document;
 import dev.farflow.internal.document.Spelling;
@@ -55,28 +56,61 @@ record ListedFormat(Lister lister) implements Format {
         if (!Files.isRegularFile(file)) {
             throw new BadInputException(request.location(), "there is no such file");
         }
-        UnionListing.Result union =
-                UnionListing.list(lister, request, options.siteData(), excluded(request.folder(), options));
-        JobList listed = new SatisfiedJobs(request, options.delivered()).removeFrom(union.jobs());
-        if (listed.jobs().isEmpty()) {
+        Relisting relisting = options.memo().get(file.toString(), Relisting.class, Relisting::new);
+        UnionListing.Result union = UnionListing.list(
+                lister,
+                request,
+                options.siteData(),
+                excluded(request.folder(), options),
+                relisting.begin(request, options.arrivals()));
+        JobList toRun =
+                new SatisfiedJobs(request, Sets.union(options.delivered(), relisting.made())).removeFrom(union.jobs());
+        if (toRun.jobs().isEmpty()) {
             throw new BadInputException(request.location(), "the targets need no job that runs a command");
         }
+        JobList listed = relisting.prepare(toRun, request);
         Workflow workflow = WorkflowFile.read(
                 Document.of(tree(listed, request, union.siteFiles(), options.included()), file.toString())
                         .mapping(),
                 file,
                 options.forListedJobs());
+        if (!listed.needed().isEmpty()) {
+            workflow = workflow.withResults(resultPaths(listed));
+        }
+        return withRules(
+                relisting.complete(workflow, listed.remainder(), request.location()),
+                listed,
+                request,
+                options,
+                union.siteFiles());
+    }
+
+    private static List<String> resultPaths(JobList listed) {
+        Map<String, List<String>> outputs =
+                listed.jobs().stream().collect(Collectors.toMap(ListedJob::id, ListedJob::outputs));
+        Set<String> made = outputs.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+        return listed.results().stream()
+                .flatMap(result ->
+                        made.contains(result) ? Stream.of(result) : outputs.getOrDefault(result, List.of()).stream())
+                .toList();
+    }
+
+    private static Workflow withRules(
+            Workflow workflow, JobList listed, ListRequest request, ReadOptions options, SiteOnlyFiles siteFiles) {
         Map<String, JobTraits> traits =
                 listed.jobs().stream().collect(Collectors.toMap(ListedJob::id, ListedJob::traits));
         return workflow.with(
                 new ToolRules(
                         request.name(),
                         IntStream.range(0, workflow.taskCount())
-                                .mapToObj(task -> traits.get(workflow.task(task).id()))
+                                .mapToObj(task ->
+                                        traits.getOrDefault(workflow.task(task).id(), JobTraits.NONE))
                                 .toList(),
                         listed.serial(),
                         options.excluded(),
-                        union.siteFiles()),
+                        siteFiles,
+                        Set.copyOf(listed.temporary()),
+                        Set.copyOf(listed.remainder().consulted())),
                 null);
     }
 
@@ -128,7 +162,7 @@ record ListedFormat(Lister lister) implements Format {
                         "two jobs are named " + Spelling.quote(job.id()));
             }
         }
-        boolean stars = Stream.of(made, named, listed.results())
+        boolean stars = Stream.of(made, named, listed.results(), listed.needed())
                 .flatMap(Collection::stream)
                 .anyMatch(LiteralPaths::needsParams);
         return Map.of(
@@ -139,7 +173,9 @@ record ListedFormat(Lister lister) implements Format {
                 "tasks",
                 tasks,
                 "results",
-                listed.results().stream().map(LiteralPaths::of).toList());
+                Stream.concat(listed.results().stream(), listed.needed().stream())
+                        .map(LiteralPaths::of)
+                        .toList());
     }
 
     /** The workflow's name: the file's, or the folder's if the file has a generic name such as {@code Makefile}. */

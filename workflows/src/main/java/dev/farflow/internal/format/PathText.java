@@ -87,4 +87,8 @@ final class PathText {
         }
         return first.length() - second.length();
     }
+
+    static String withoutSlash(String path) {
+        return path.endsWith("/") ? otherKind(path) : path;
+    }
 }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Has a tool list its jobs as if the sites' files lay in the workflow's folder. The tool runs in a {@link UnionFolder},
- * and runs again whenever it has opened a placeholder or seen a site's copy of a file that one of its jobs makes.
+ * which also has the {@link FinishedOutputs}, and runs again whenever it has opened a placeholder or seen a site's copy of a file that one of its jobs makes.
  */
 final class UnionListing {
     /** The jobs, and the sites' files that the tool saw when it listed them. */
@@ -42,6 +42,7 @@ final class UnionListing {
     private final UnionPaths paths;
     private final UnionFolder union;
     private final FetchedFiles fetched;
+    private final FinishedOutputs finished;
 
     /** The outputs whose copies at the sites the tool is not shown. */
     private final Set<String> hidden = new HashSet<>();
@@ -62,7 +63,9 @@ final class UnionListing {
             UnionPaths paths,
             UnionFolder union,
             FetchedFiles fetched,
-            SiteOnlyFiles all) {
+            SiteOnlyFiles all,
+            FinishedOutputs finished) {
+        this.finished = finished;
         this.lister = lister;
         this.request = request;
         this.paths = paths;
@@ -72,19 +75,25 @@ final class UnionListing {
     }
 
     /**
-     * Lists the jobs. If the sites add no file, the tool just runs in the workflow's folder.
+     * Lists the jobs. If neither the sites nor finished jobs add a file, the tool just runs in the workflow's folder.
      *
      * @param excluded paths relative to the folder, without closing slashes
      */
-    static Result list(Lister lister, ListRequest request, Map<String, FileTree> sites, Set<String> excluded) {
+    static Result list(
+            Lister lister,
+            ListRequest request,
+            Map<String, FileTree> sites,
+            Set<String> excluded,
+            FinishedOutputs finished) {
         SiteOnlyFiles all = SiteScan.of(request.folder(), sites, excluded);
-        if (all.entries().isEmpty()) {
+        if (all.entries().isEmpty() && finished.paths().isEmpty()) {
             return new Result(new FolderSpellings(request.folder()).applyTo(lister.list(request)), all);
         }
         try (UnionPaths paths = UnionPaths.create(request.folder())) {
             FetchedFiles fetched = new FetchedFiles(sites, all, paths.newDirectory("copies"), request.location());
+            fetched.addAll(finished.copies());
             UnionFolder union = new UnionFolder(paths, request.name(), excluded, fetched.copies());
-            return new UnionListing(lister, request, paths, union, fetched, all).listWithoutOldOutputs();
+            return new UnionListing(lister, request, paths, union, fetched, all, finished).listWithoutOldOutputs();
         } catch (IOException e) {
             throw new UncheckedIOException(
                     "cannot show the sites' files to " + lister.format() + " in a temporary folder: " + e, e);
@@ -115,7 +124,7 @@ final class UnionListing {
 
     /** Lists until the tool opens no placeholder. Empty if the tool then fails, for the reason in {@link #failure}. */
     private Optional<JobList> listFetching(SiteOnlyFiles shown) throws IOException {
-        union.build(shown);
+        build(shown);
         while (true) {
             listings++;
             UnionFolder.Run<Optional<JobList>> run = union.run(() -> listOnce(shown));
@@ -128,6 +137,13 @@ final class UnionListing {
                         request.location(),
                         "after " + MOST_LISTINGS + " listings it still reads further files of the sites, now " + first
                                 + "; copy such files to the workflow's folder, or read them in jobs");
+            }
+            List<String> unfetched =
+                    run.opened().stream().filter(finished::holds).toList();
+            if (!unfetched.isEmpty()) {
+                finished.fetch(unfetched);
+                build(shown);
+                continue;
             }
             for (String path : run.opened()) {
                 try {
@@ -145,11 +161,17 @@ final class UnionListing {
         }
     }
 
+    private void build(SiteOnlyFiles shown) throws IOException {
+        union.build(finished.addedTo(shown, request.folder()));
+        paths.noteFinished(finished.paths());
+    }
+
     private Optional<JobList> listOnce(SiteOnlyFiles shown) {
         warnings.clear();
         // Make takes a target that the user supplied for a source. A site's copy counts as an earlier result instead.
         Set<String> results = Sets.union(
-                request.delivered(), Sets.filter(shown.entries().keySet(), path -> !kept.contains(withoutSlash(path))));
+                request.delivered(),
+                Sets.filter(shown.entries().keySet(), path -> !kept.contains(PathText.withoutSlash(path))));
         try {
             JobList listed = lister.list(paths.toUnion(request, shown, results, warnings::add));
             return Optional.of(new FolderSpellings(request.folder()).applyTo(paths.toReal(listed, request.location())));
@@ -165,7 +187,7 @@ final class UnionListing {
         Set<String> made = new HashSet<>();
         for (ListedJob job : listed.jobs()) {
             Set<String> atSites = job.outputs().stream()
-                    .map(UnionListing::withoutSlash)
+                    .map(PathText::withoutSlash)
                     .filter(all::hasAtOrBelow)
                     .collect(Collectors.toSet());
             if (!satisfied.contains(job.id())) {
@@ -192,9 +214,5 @@ final class UnionListing {
                             + (passedOver.size() > 1 ? " and " + (passedOver.size() - 1) + " more" : "")
                             + ", so what the sites' data has there is not used; remove the rule to use that");
         }
-    }
-
-    private static String withoutSlash(String path) {
-        return path.endsWith("/") ? PathText.otherKind(path) : path;
     }
 }

@@ -40,7 +40,14 @@ public final class FolderSpellings {
                         job.line(),
                         job.traits()))
                 .toList();
-        return new JobList(jobs, relative(listed.results()), relative(listed.satisfied()), listed.serial());
+        return new JobList(
+                jobs,
+                relative(listed.results()),
+                relative(listed.needed()),
+                listed.temporary(),
+                relative(listed.satisfied()),
+                listed.serial(),
+                listed.remainder());
     }
 
     private List<String> relative(List<String> paths) {

@@ -68,4 +68,8 @@ public record ListedJob(
         others.put("env", environment);
         return new ListedJob(id, kind, otherScript, inputs, helpers, outputs, after, others, line, traits);
     }
+
+    public ListedJob withInputs(List<String> others) {
+        return new ListedJob(id, kind, script, others, helpers, outputs, after, settings, line, traits);
+    }
 }

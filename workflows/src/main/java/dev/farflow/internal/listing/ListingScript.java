@@ -75,8 +75,19 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
                         .map(job -> job(job.mapping()))
                         .toList(),
                 texts(reply, "results"),
+                texts(reply, "needed"),
+                texts(reply, "temporary"),
                 texts(reply, "satisfied"),
-                isSet(reply, "serial"));
+                isSet(reply, "serial"),
+                new Remainder(awaitedOutputs(reply), texts(reply, "consulted"), texts(reply, "loaded")));
+    }
+
+    private static List<Remainder.Output> awaitedOutputs(Mapping reply) {
+        return items(reply, "awaited").stream()
+                .map(Value::mapping)
+                .map(wait -> new Remainder.Output(
+                        field(wait, "output").text(), field(wait, "kind").text()))
+                .toList();
     }
 
     private static ListedJob job(Mapping job) {
@@ -118,7 +129,11 @@ public record ListingScript(String packageName, Class<?> owner, List<String> res
     }
 
     private static List<String> texts(Mapping mapping, String key) {
-        return field(mapping, key).items().stream().map(Value::text).toList();
+        return items(mapping, key).stream().map(Value::text).toList();
+    }
+
+    private static List<Value> items(Mapping mapping, String key) {
+        return mapping.find(key).map(Value::items).orElse(List.of());
     }
 
     private static Value field(Mapping mapping, String key) {

@@ -41,6 +41,8 @@ public final class SatisfiedJobs {
         List<String> results = listed.results().stream()
                 .filter(result -> !waits.containsKey(result))
                 .toList();
+        List<String> needed =
+                listed.needed().stream().filter(id -> !waits.containsKey(id)).toList();
         ListedJob first = skipped.get(0);
         String subject = Spelling.quote(first.outputs().get(0)) + " exists and has no prerequisite";
         warn(
@@ -48,7 +50,7 @@ public final class SatisfiedJobs {
                 subject + ", so it is taken as a source"
                         + (skipped.size() > 1 ? ", like the outputs of " + (skipped.size() - 1) + " more jobs" : "")
                         + "; remove it to have it made");
-        if (results.isEmpty()) {
+        if (results.isEmpty() && needed.isEmpty()) {
             return nothingToDo();
         }
         List<ListedJob> jobs = listed.jobs().stream()
@@ -65,7 +67,7 @@ public final class SatisfiedJobs {
                         job.line(),
                         job.traits()))
                 .toList();
-        return new JobList(jobs, results, List.of(), listed.serial());
+        return new JobList(jobs, results, needed, listed.temporary(), List.of(), listed.serial(), listed.remainder());
     }
 
     /** A list with one empty job, for goals that are up to date. That must succeed, and a workflow needs a task. */

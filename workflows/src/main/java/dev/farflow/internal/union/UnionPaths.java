@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,6 +77,7 @@ public final class UnionPaths implements AutoCloseable {
         try {
             paths.addParents();
             paths.addWrappers();
+            paths.noteFinished(List.of());
             return paths;
         } catch (IOException e) {
             paths.close();
@@ -190,6 +192,11 @@ public final class UnionPaths implements AutoCloseable {
     /** The file from which Farflow's scripts learn which of the sites' files were fetched. */
     Path fetchedList() {
         return scratch.resolve("fetched");
+    }
+
+    /** Tells Farflow's scripts which outputs of this run's jobs the folder shows. */
+    public void noteFinished(Collection<String> outputs) throws IOException {
+        Files.writeString(scratch.resolve("finished"), String.join("\0", outputs));
     }
 
     boolean isScratch(Path path) {

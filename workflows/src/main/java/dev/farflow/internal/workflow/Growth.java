@@ -1,5 +1,6 @@
 package dev.farflow.internal.workflow;
 
+import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -101,7 +102,15 @@ public final class Growth {
         Arrays.stream(added)
                 .mapToObj(later.toolRules().orElseThrow().jobs()::get)
                 .forEach(jobs::add);
-        return new ToolRules(rules.file(), jobs, rules.serial(), rules.excluded(), rules.siteFiles());
+        ToolRules now = later.toolRules().orElseThrow();
+        return new ToolRules(
+                rules.file(),
+                jobs,
+                rules.serial(),
+                rules.excluded(),
+                rules.siteFiles(),
+                Set.copyOf(Sets.union(rules.temporary(), now.temporary())),
+                now.consulted());
     }
 
     /** The source layers stay those of the first reading. */

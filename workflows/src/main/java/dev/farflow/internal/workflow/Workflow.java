@@ -389,4 +389,17 @@ public final class Workflow {
     public int[] results() {
         return results;
     }
+
+    /** The directory output that the file was unpacked from, if it was. */
+    public OptionalInt unpackedFrom(int file) {
+        int producer = producer(file);
+        return producer != NO_TASK && task(producer).command().interpreter() == Interpreter.UNPACK
+                ? OptionalInt.of(reads(producer)[0])
+                : OptionalInt.empty();
+    }
+
+    /** Whether the agent carries out the task itself, so that it needs no view. */
+    public boolean isBuiltin(int task) {
+        return task(task).command().interpreter() != Interpreter.BASH;
+    }
 }

@@ -7,10 +7,15 @@ import shlex
 from typing import Any, Iterable, Iterator
 
 import farflow_node as node
+import farflow_version as api
+from farflow_code import pack
 from farflow_reply import SCRATCH
+from farflow_storage import stored_inputs
 from snakemake.io import get_flag_value, is_flagged
 
 ATTEMPT = "${__farflow_attempt:-1}"
+# Linux allows an argument 128 KiB, and a character may take four bytes.
+MAX_ARGUMENT_CHARACTERS = 30_000
 THREAD_VARIABLES = [
     *(f"{name}_NUM_THREADS" for name in ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR")), "VECLIB_MAXIMUM_THREADS",
 ]
@@ -29,9 +34,23 @@ LEAVE_SHADOW = """\
     mv -T -- "$__farflow_file" "$FARFLOW_FOLDER/$__farflow_file"
 done
 cd -- "$FARFLOW_FOLDER\""""
-# This text is part of jobs' scripts, so any edit to farflow_node.py, even to a comment, makes those jobs run again.
-with open(node.__file__) as source:
-    NODE_SOURCE = source.read()
+
+
+def source_of(module: Any) -> str:
+    with open(module.__file__) as file:
+        return file.read()
+
+
+# This is part of jobs' scripts, so any edit to the two modules, even to a comment, makes those jobs run again. The
+# first entry of the search path goes, or the folder's files could hide the libraries.
+NODE_SOURCE = f"""\
+import sys
+sys.path[:] = [path for path in sys.path if path]
+import base64, types, zlib
+api = sys.modules["farflow_version"] = types.ModuleType("farflow_version")
+exec(zlib.decompress(base64.b64decode({pack(source_of(api).encode())!r})), vars(api))
+exec(zlib.decompress(base64.b64decode({pack(source_of(node).encode())!r})))
+"""
 
 
 def word(text: str) -> str:
@@ -64,19 +83,17 @@ def environment(before: dict[str, str]) -> Iterator[str]:
 
 
 def shell_command(command: str, resources: dict[str, Any]) -> str:
-    text = " ".join((node.shell._process_prefix, command, node.shell._process_suffix)).strip()
+    program, prefix, suffix = api.shell_settings(resources.get("shell_exec"))
+    text = " ".join((prefix, command, suffix)).strip()
     tmpdir = word(str(resources["tmpdir"]))
     variables = [f"{name}={resources['_cores']}" for name in THREAD_VARIABLES]
     variables += [f"{name}={tmpdir}" for name in ("TMPDIR", "TMP", "TEMPDIR", "TEMP")]
     return "\n".join([
         *([] if resources["tmpdir"] == SCRATCH else [f"mkdir -p -- {tmpdir}"]),
         "export " + " ".join(variables),
-        f"{shlex.quote(shell_program())} <(printf '%s\\n' {word(text)})",
+        f'"$(command -v {shlex.quote(program)} || echo {shlex.quote(program)})" -c {word(text)}'
+        if len(text) <= MAX_ARGUMENT_CHARACTERS else f"{shlex.quote(program)} <(printf '%s\\n' {word(text)})",
     ])
-
-
-def shell_program() -> str:
-    return os.path.basename(str(node.shell.get_executable() or "sh"))
 
 
 def by_attempt(commands: list[str]) -> str:
@@ -92,10 +109,17 @@ def python_command(call: str) -> str:
            '"${__farflow_python[@]}" -B -'
 
 
-def around(job: Any, command: str, own_logs: list[str]) -> Iterator[str]:
-    """Wraps the command in the job's logs, touch() flags and checks. `own_logs` are outputs, so they must exist."""
+def around(job: Any, command: str, own_logs: list[str], undeclared: list[str]) -> Iterator[str]:
+    """Wraps the command in the job's logs, touch() flags and checks.
+
+    `own_logs` are outputs of the task, so they must exist. `undeclared` are outputs of the rule, but not of the task.
+    """
+    for index, path in enumerate(stored_inputs(job).values()):
+        # SnakemakeLister sets the array, which says where the node has put each URI.
+        yield "mkdir -p -- " + word(os.path.dirname(path))
+        yield f'ln -sT -- "$PWD/${{__farflow_staged[{index}]}}" {word(path)}'
     logs = [str(log) for log in job.log]
-    folders = sorted({os.path.dirname(path) for path in [*logs, job.benchmark or ""]} - {""})
+    folders = sorted({os.path.dirname(path) for path in [*logs, *undeclared, job.benchmark or ""]} - {""})
     if folders:
         yield "mkdir -p -- " + words(folders)
     if logs:
@@ -113,6 +137,8 @@ def around(job: Any, command: str, own_logs: list[str]) -> Iterator[str]:
     if own_logs or touched:
         yield "touch -- " + words([*own_logs, *touched])
     yield from checks(job)
+    for path in undeclared:
+        yield f"[ -e {word(path)} ] || {{ echo {shlex.quote(f'the job did not make {path}')} >&2; exit 1; }}"
     for path in directories:
         yield f"[ ! -d {word(path)} ] || touch -- {word(os.path.join(path, '.snakemake_timestamp'))}"
 
@@ -150,8 +176,8 @@ def checks(job: Any) -> Iterator[str]:
         ensured, path = get_flag_value(file, "ensure") or {}, word(str(file))
         if ensured.get("non_empty"):
             yield check(f"[ -s {path} ]", f"ensure(): {file} is empty")
-        checksum = ensured.get("sha256")
+        algorithm, checksum = api.ensured_checksum(ensured)
         if checksum is not None:
             checksum = checksum(job.wildcards) if callable(checksum) else checksum
-            test = f'[ "$(sha256sum < {path})" = {shlex.quote(f"{checksum}  -")} ]'
-            yield check(test, f"ensure(): the SHA-256 of {file} is not {checksum}")
+            test = f'[ "$({algorithm}sum < {path})" = {shlex.quote(f"{checksum}  -")} ]'
+            yield check(test, f"ensure(): the {algorithm} checksum of {file} is not {checksum}")

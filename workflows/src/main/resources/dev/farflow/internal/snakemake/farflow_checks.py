@@ -6,6 +6,8 @@ import stat
 from collections import Counter
 from typing import Any
 
+import farflow_storage as storage
+import farflow_version as api
 from farflow_code import SOURCE_CACHE
 from farflow_profile import Profile
 from farflow_reply import refuse
@@ -13,14 +15,22 @@ from farflow_settings import GPUS
 from snakemake.io import is_flagged
 
 # Global limits on these are ignored, since each node's own cores, memory, GPUs and disk apply.
-PER_NODE = {"_cores", "_nodes", "mem_mb", "mem_mib", "disk_mb", "disk_mib", "runtime", *GPUS}
+PER_NODE = {"_cores", "_nodes", "mem", "mem_mb", "mem_mib", "disk", "disk_mb", "disk_mib", "runtime", *GPUS}
+# For each flag of a file that is refused, what to do instead.
+FLAGS = {
+    "dynamic": "use a checkpoint",
+    "service": "start the service in the rule that uses it",
+    "update": "write the new version to another file",
+    "before_update": "write the new version to another file",
+    "from_queue": "use a checkpoint",
+}
 
 
 def check_jobs(jobs: list[Any], profile: Profile) -> None:
     users: Counter[str] = Counter()
     for job in jobs:
         check_job(job)
-        users.update(job.rule.resources.keys() & job.rule.workflow.global_resources.keys() - PER_NODE)
+        users.update(api.declared_resources(job.rule).keys() & api.limited_resources(job.rule.workflow) - PER_NODE)
     for name, count in users.items():
         if count > 1 and profile.is_set("resources"):
             profile.refuse("resources", f"limits {name} across jobs, and Farflow cannot")
@@ -28,24 +38,15 @@ def check_jobs(jobs: list[Any], profile: Profile) -> None:
 
 def check_job(job: Any) -> None:
     rule = job.rule
-    files = [*job.input, *job.output]
-    unknowable = "so the jobs are not known beforehand; run up to it first, and list its files in a second Snakefile"
-    if job.is_checkpoint:
-        refuse(f"is a checkpoint, {unknowable}", rule)
-    if rule.dynamic_output:
-        refuse(f"has dynamic() outputs, {unknowable}", rule)
-    for directive in ("wrapper", "notebook", "cwl", "template_engine"):
-        if getattr(rule, directive):
-            refuse(f"uses {directive}:, which cannot be carried over; write it with shell:, script: or run:", rule)
-    for flag in ("pipe", "service"):
+    files = [*rule.input, *rule.output, *job.input]
+    for flag, advice in FLAGS.items():
         if any(is_flagged(file, flag) for file in files):
-            refuse(f"has a {flag}() file, but jobs may run far apart; use temp(), or join the rules", rule)
-    if any(file.is_remote for file in files):
-        refuse("has a remote() file; fetch or upload it in a rule of its own", rule)
+            refuse(f"has a file marked {flag}(), which cannot be carried over; {advice}", rule)
+    storage.check(job)
     if any(os.path.isabs(file) and not file.startswith(os.getcwd() + os.sep) for file in job.output):
         refuse("has an output outside the Snakefile's folder; make it relative to that folder", rule)
     if any(SOURCE_CACHE in file for file in job.input):
-        refuse("has workflow.source_path() as an input; name the file by its path from the Snakefile's folder", rule)
+        refuse("has workflow.source_path() of a URL as an input; save the module beside the Snakefile", rule)
 
 
 def keeps_protected(job: Any) -> bool:

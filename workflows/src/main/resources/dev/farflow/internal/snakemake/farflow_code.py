@@ -4,20 +4,24 @@ from __future__ import annotations
 import base64
 import dis
 import linecache
+import pickle
 import re
+import sys
 import zlib
+from io import BytesIO
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, Iterator
 
 import farflow_node as node
 import farflow_union as union
+import farflow_version as api
 from farflow_reply import SCRATCH
 
 MAX_PACKED_BYTES = 256_000
 # The globals that snakemake gives every Snakefile. This module is imported before any Snakefile is loaded.
-BUILT_IN = dict(vars(node.workflow))
-# Part of the paths that workflow.source_path() returns, which differ at each load.
-SOURCE_CACHE = "/runtime-cache/"
+BUILT_IN = dict(vars(api.workflow))
+# Part of the path that workflow.source_path() returns for a file at a URL, which only this machine has.
+SOURCE_CACHE = "snakemake/source-cache/"
 VARIABLE = re.compile(r"""(?:\b(?:environ\.get\(|environ\[|getenv\(|ENV\[)\s*["']|\$\{*)([A-Za-z_]\w*)""", re.ASCII)
 
 
@@ -35,15 +39,27 @@ def is_plain(value: Any) -> bool:
     return value is None or type(value) in (bool, int)
 
 
-def expression(value: Any) -> str | None:
+class LibraryPickler(pickle.Pickler):
+    """Fails on a class or function of the workflow's own, since a pickle holds only its name."""
+
+    def persistent_id(self, item: Any) -> int | None:
+        if isinstance(item, (type, FunctionType)):
+            module = sys.modules.get(item.__module__)
+            if module is api.workflow or is_own_file(getattr(module, "__file__", None)):
+                raise pickle.PicklingError(item)
+        return 0 if isinstance(item, str) else None
+
+
+def expression(value: Any, unpack: str = "unpack") -> str | None:
     """A Python expression that recreates the value on a node, or None if only loading the Snakefile can."""
-    if is_plain(value):
-        return repr(value)
     try:
+        if is_plain(value):
+            return repr(value)
+        LibraryPickler(BytesIO(), 4).dump(value)
         data = union.dump(value)
     except Exception:  # pickling runs the value's own code
         return None
-    return None if SOURCE_CACHE.encode() in data else f"unpack({pack(data)!r})"
+    return None if SOURCE_CACHE.encode() in data else f"{unpack}({pack(data)!r})"
 
 
 def is_own_file(path: str | None) -> bool:

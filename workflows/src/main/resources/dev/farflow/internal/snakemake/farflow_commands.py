@@ -1,18 +1,21 @@
-"""Chooses how a node runs a job: as plain Bash, through snakemake's library, or by loading the Snakefile again."""
+"""Chooses how a node runs a job: as plain Bash, as a script or function on its own, or by loading the Snakefile."""
 from __future__ import annotations
 
 import inspect
 import os
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import farflow_bash as bash
-import farflow_node as node
-import snakemake
+import farflow_version as api
+from farflow_access import narrow
 from farflow_code import SOURCE_CACHE, VARIABLE, Usage, expression
-from farflow_reply import SCRATCH, refuse
+from farflow_config import reach_of
+from farflow_loading import Loading
+from farflow_portable import NotPortable, Portable
+from farflow_reply import SCRATCH, Refused
 from farflow_settings import Attempt, Evaluator, Settings
+from farflow_sources import Script, Sources, read
 from farflow_union import FETCHED
 
 T = TypeVar("T")
@@ -28,6 +31,7 @@ class Command:
     text: str
     variables: set[str]
     helpers: list[str]
+    loads_snakefile: bool = False
 
 
 def without_repeats(attempts: list[T]) -> list[T]:
@@ -37,23 +41,32 @@ def without_repeats(attempts: list[T]) -> list[T]:
     return attempts
 
 
-@lru_cache(maxsize=None)
-def read(path: str) -> str:
-    with open(path, errors="replace") as file:
-        return file.read()
-
-
 def source_of(attempt: Attempt) -> str | None:
     resources = {name: value for name, value in attempt.resources.items() if (name, value) != ("tmpdir", SCRATCH)}
     return expression(((list(attempt.params), dict(attempt.params._get_names())), resources))
 
 
+def described(job: Any, attempts: list[Attempt]) -> dict[str, Any]:
+    """The job for farflow_node. It has no attempts if its params and resources must be worked out there."""
+    sources = without_repeats([source_of(attempt) for attempt in attempts])
+    values: dict[str, Any] = {"rule": job.rule.name, "is_shell": job.is_shell}
+    values["attempts"] = sources if all(sources) else []
+    for name in ("input", "output", "wildcards", "log"):
+        items = getattr(job, name)
+        values[name] = (["".join(item) for item in items], dict(items._get_names()))
+    values["benchmark"] = job.benchmark and ("".join(job.benchmark), job.benchmark_repeats or 1, job.is_run)
+    return values
+
+
 class Commands:
-    def __init__(self, workflow: Any, options: list[str], loaded: list[str], evaluator: Evaluator) -> None:
-        """`loaded` lists the workflow's files that were read while the Snakefile was loaded."""
-        self.workflow = workflow
+    def __init__(self, sources: Sources, options: list[str], loading: Loading, evaluator: Evaluator) -> None:
+        self.workflow = sources.workflow
+        self.sources = sources
         self.options = options
+        self.loading = loading
         self.evaluator = evaluator
+        self.portables: dict[str, Portable | None] = {}
+        loaded = loading.files(self.workflow)
         self.for_loading = [*(path for path in loaded if path.startswith("../")), *FETCHED]
         code = (read(path) for path in loaded if path.endswith((".py", ".smk", "nakefile")))
         self.loading_variables = {
@@ -61,7 +74,7 @@ class Commands:
         }
         self.usages: dict[tuple[str, bool], Usage] = {}
 
-    def settings(self, job: Any) -> Settings:
+    def settings(self, job: Any, has_parents: bool) -> Settings:
         functions = (getattr(param, "callable", None) or param for param in job.rule.params)
         taken = (inspect.signature(function).parameters for function in functions if inspect.isfunction(function))
         # A script may be in any language, and its name may hold params, so assume that it reads the resources.
@@ -69,7 +82,7 @@ class Commands:
             not job.is_shell and not job.is_norun or "resources" in (job.rule.shellcmd or "")
             or any("resources" in names for names in taken)
         )
-        return self.evaluator.settings(job, reads_resources)
+        return self.evaluator.settings(job, reads_resources, has_parents)
 
     def of(self, job: Any, attempts: list[Attempt], software: dict[str, Any]) -> Command:
         if job.is_norun:
@@ -79,56 +92,68 @@ class Commands:
             each = [bash.shell_command(text, attempt.resources) for text, attempt in zip(commands, attempts)]
             return Command(bash.by_attempt(without_repeats(each)), commands[0], set(), [])
         if "container" in software:
-            refuse("needs snakemake on its node, which its container hides; write it as a plain shell: rule, or give"
-                   " --param snakemake.software=conda, or =none", job.rule)
-        sources = without_repeats([source_of(attempt) for attempt in attempts])
-        values: dict[str, Any] = {"rule": job.rule.name, "attempts": sources if all(sources) else []}
-        for name in ("input", "output", "wildcards", "log"):
-            items = getattr(job, name)
-            values[name] = (["".join(item) for item in items], dict(items._get_names()))
-        path = self.script_of(job, attempts)
-        text = read(path) if path else commands[0] if job.is_shell and attempts else ""
-        helpers = [path] if path and (path.startswith("../") or path in FETCHED) else []
-        own_python = OWN_PYTHON if software and job.is_script else ""
-        config = path and expression((job.rule.module_globals or self.workflow.globals)["config"])
-        if config and values["attempts"] and not job.benchmark:
-            shell = (bash.shell_program(), node.shell._process_prefix, node.shell._process_suffix)
-            call = f"run_script({values!r}, {path!r}, {config}, *{shell!r})"
-            return Command(bash.python_command(own_python + call), text, set(VARIABLE.findall(text)), helpers)
-        values["benchmark"] = (job.benchmark and "".join(job.benchmark), job.benchmark_repeats or 1)
-        call = f"{own_python}run_rule({values!r}"
-        return self.loading(call, self.usage(job.rule, not values["attempts"]), text, helpers)
+            raise Refused("needs snakemake on its node, which its container hides; write it as a plain shell: rule, or"
+                          " give --param snakemake.software=conda, or =none")
+        values = described(job, attempts)
+        script = self.script_of(job, attempts)
+        text = script.text if script else commands[0] if job.is_shell and attempts else ""
+        helpers = [script.path] if script and (script.path.startswith("../") or script.path in FETCHED) else []
+        own_python = OWN_PYTHON if software and not job.is_shell else ""
+        usage = self.usage(job.rule, not values["attempts"])
+        call = values["attempts"] and (self.script_call(job, values, script) if script else self.code_call(job, values))
+        if call:
+            text = text or usage.text
+            command = bash.python_command(f"{own_python}use_shell(*{api.shell_settings()!r})\n{call}")
+            return Command(command, text, set(VARIABLE.findall(text)), helpers)
+        call = f"{own_python}run_rule({values!r}, {script and (script.path, script.files)!r}"
+        return self.by_loading(call, usage, text, helpers)
+
+    def script_call(self, job: Any, values: dict[str, Any], script: Script) -> str | None:
+        whole = job.rule.run_func.__globals__["config"]
+        config = expression(narrow(whole, reach_of(script, job.is_wrapper), dict(job.wildcards.items())))
+        return config and f"run_script({values!r}, {script.path!r}, {script.files!r}, {config})"
+
+    def code_call(self, job: Any, values: dict[str, Any]) -> str | None:
+        name = job.rule.name
+        try:
+            if name not in self.portables and (job.is_run or job.is_shell):
+                self.portables[name] = Portable(job.rule, self.loading)
+            portable = self.portables.get(name)
+            source = portable.source(dict(job.wildcards.items()), values["attempts"][0]) if portable else None
+        except NotPortable:
+            self.portables[name] = source = None
+        search_path = expression(self.loading.search_path())
+        return source and f"run_code({values!r}, {search_path}, {self.loading.libraries!r}, {source!r})"
 
     def handler(self, name: str) -> Command:
         usage = Usage(self.workflow, {"handler": getattr(self.workflow, "_" + name)})
-        return self.loading(f"run_handler({name!r}", usage, "", [])
+        return self.by_loading(f"run_handler({name!r}", usage, "", [])
 
-    def loading(self, call: str, usage: Usage, text: str, helpers: list[str]) -> Command:
+    def by_loading(self, call: str, usage: Usage, text: str, helpers: list[str]) -> Command:
         text = text or usage.text
         command = bash.python_command(f"{call}, {self.options!r}, {usage.values!r})")
-        return Command(command, text, self.loading_variables | set(VARIABLE.findall(text)), self.for_loading + helpers)
+        variables = self.loading_variables | set(VARIABLE.findall(text))
+        return Command(command, text, variables, self.for_loading + helpers, True)
 
     def usage(self, rule: Any, with_settings: bool) -> Usage:
         if (rule.name, with_settings) not in self.usages:
             functions = {"rule.run_func": rule.run_func}
             if with_settings:
                 functions.update((f"rule.params[{index}]", param) for index, param in enumerate(rule.params))
-                functions.update((f"rule.resources[{name!r}]", value) for name, value in rule.resources.items())
+                for name, (attribute, value) in api.declared_resources(rule).items():
+                    functions[f"rule.resources[{name!r}]{attribute}"] = value
             self.usages[rule.name, with_settings] = Usage(self.workflow, functions)
         return self.usages[rule.name, with_settings]
 
-    def script_of(self, job: Any, attempts: list[Attempt]) -> str | None:
-        """The path of the job's script:, or None if it has none, its name is not known yet, or another job makes it."""
-        rule = job.rule
-        if not job.is_script or not attempts and "{params" in str(rule.script):
+    def script_of(self, job: Any, attempts: list[Attempt]) -> Script | None:
+        """None if the job has no script or wrapper, if its name is not known yet, or if another job makes it."""
+        if job.is_wrapper:
+            return self.sources.wrapper(job.rule)[1]
+        if not job.is_script or not attempts and "{params" in api.location(job.rule.script):
             return None
-        params = attempts[0].params if attempts else None
-        source = snakemake.utils.format(str(rule.script), wildcards=job.wildcards, params=params)
-        if "://" in source or not isinstance(rule.basedir, snakemake.sourcecache.LocalSourceFile):
-            refuse("has a script at a URL; save it beside the Snakefile", rule)
-        path = os.path.relpath(os.path.join(str(rule.basedir.get_path_or_uri()), source))
-        if self.evaluator.is_made(path):
+        script = self.sources.script(job, attempts[0].params if attempts else None)
+        if not script.files and self.evaluator.is_made(script.path):
             return None
-        if not os.path.isfile(path):
-            refuse(f"has the script {path}, which does not exist", rule)
-        return path
+        if not script.files and not os.path.isfile(script.path):
+            raise Refused(f"has the script {script.path}, which does not exist")
+        return script

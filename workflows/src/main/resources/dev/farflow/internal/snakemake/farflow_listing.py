@@ -8,27 +8,31 @@ from dataclasses import dataclass
 from typing import Any
 
 import farflow_bash as bash
+import farflow_version as api
+from farflow_checkpoints import KnownDag
 from farflow_checks import check_jobs, keeps_protected
 from farflow_code import VARIABLE, names_in
 from farflow_commands import Command, Commands
+from farflow_files import enclosing, relative
+from farflow_loading import Loading
 from farflow_profile import Profile
-from farflow_reply import line_of, refuse
+from farflow_reply import Refused, line_of, refuse, stop_if_refused
 from farflow_settings import GPUS, Evaluator, Settings
 from farflow_software import Software
+from farflow_storage import stored_inputs, uri_of
+from farflow_union import FINISHED
 from snakemake.io import is_flagged
-from snakemake.shell import shell
 
 MAX_SCRIPT_BYTES = 500_000_000
-APPLIED = {"_cores", "_nodes", "tmpdir", "mem", "mem_mb", "mem_mib", "runtime", *GPUS}
+APPLIED = {"_cores", "_nodes", "tmpdir", "shell_exec", "mem", "mem_mb", "mem_mib", "runtime", *GPUS}
 PRINTING = {"print", "logger", "info", "warning", "error", "sys", "stdout", "stderr", "format", "len"}
 # A touch, or an echo of fixed words into a file.
 WRITES_A_FLAG = re.compile(r"\btouch\b|(?:^|[;&\n\"'])\s*(?:echo|printf|:|true)(?: [^$`|;&<>\n]*)?>")
 
 
-def relative(file: str) -> str:
-    """Normalises a path, and makes it relative if it lies within the workflow's folder."""
-    path = os.path.normpath(file)
-    return os.path.relpath(path) if path.startswith(os.getcwd() + os.sep) else path
+def id_of(job: Any) -> str:
+    values = [str(value).replace("\\", "\\\\").replace(",", "\\,").replace("]", "\\]") for value in job.wildcards]
+    return str(job.rule.name) + (f"[{','.join(values)}]" if values else "")
 
 
 @dataclass
@@ -41,50 +45,50 @@ class Sites:
 
 
 class Listing:
-    def __init__(
-        self, dag: Any, profile: Profile, options: list[str], loaded: list[str], environment: dict[str, str],
-        sites: Sites,
-    ) -> None:
-        """`environment` is the environment from before the Snakefile was loaded."""
-        self.dag = dag
-        self.workflow = dag.workflow
+    def __init__(self, known: KnownDag, profile: Profile, options: list[str], loading: Loading, sites: Sites) -> None:
+        self.known = known
+        self.workflow = known.dag.workflow
         self.profile = profile
-        self.environment = environment
+        self.loading = loading
         self.sites = sites
-        everything = sorted(dag.jobs, key=lambda job: (job.rule.name, [str(value) for value in job.wildcards]))
+        everything = sorted(known.parents, key=lambda job: (job.rule.name, [str(value) for value in job.wildcards]))
         check_jobs(everything, profile)
-        self.jobs = [job for job in everything if job.output or job.log or not job.is_norun]
-        if not self.jobs:
-            refuse("the targets need no job; name a rule or a file that a rule makes")
+        self.jobs = [job for job in everything if job in known.ready and (job.output or job.log or not job.is_norun)]
+        made = {relative(file): is_flagged(file, "directory") for job in self.jobs for file in job.output}
         self.outputs = {
-            relative(file): relative(file) + ("/" if is_flagged(file, "directory") else "")
-            for job in self.jobs for file in job.output
+            path: path + ("/" if is_directory else "") for path, is_directory in made.items()
+            if not enclosing(os.path.dirname(path), made)
         }
         self.writers = Counter(path for job in self.jobs for path in self.records(job))
-        self.workflow.iocache.deactivate()
-        self.commands = Commands(self.workflow, options, loaded, Evaluator([*self.outputs, *self.writers]))
+        self.temporary = {
+            self.path(file) for job in self.jobs for file in job.temp_output
+            if relative(file) not in known.checkpoints.target_files
+            and (job not in known.targets or job.rule.name == self.workflow.default_target)
+        }
+        api.stop_caching(self.workflow)
+        self.commands = Commands(sites.software.sources, options, loading, Evaluator([*self.outputs, *self.writers]))
         self.warnings: dict[str, dict[str, None]] = {}
         self.script_bytes = 0
-        around_commands = f"{shell._process_prefix} {shell._process_suffix}"
+        around_commands = " ".join(api.shell_settings())
         self.variables = {*self.workflow.envvars, *VARIABLE.findall(around_commands)}
 
     def note(self, text: str, subject: str) -> None:
         self.warnings.setdefault(text, {})[subject] = None
 
     def content(self) -> dict[str, Any]:
-        entries = {job: self.entry(job) for job in self.jobs}
-        satisfied = [
-            entry["id"] for job, entry in entries.items()
-            if job.output and not job.input and all(map(os.path.exists, job.output)) or keeps_protected(job)
-        ]
+        entries = self.entries()
+        satisfied = [entry["id"] for job, entry in entries.items() if self.is_satisfied(job)]
+        stop_if_refused()
         results = self.results(entries)
         listed = list(entries.values())
         if self.has_handler("onerror"):
             self.note("a handler is not run when a job fails", "onerror")
-        if self.has_handler("onsuccess"):
-            last = [entry for job, entry in entries.items() if not entries.keys() & self.dag.depending[job].keys()]
-            inputs = [*(path for entry in last for path in entry["outputs"]), *self.wanted(entries)]
-            after = [entry["id"] for entry in last if not entry["outputs"]]
+        if self.has_handler("onsuccess") and not self.known.pending:
+            parents = {parent for job in entries for parent in self.known.parents[job]}
+            last = [entry for job, entry in entries.items() if job not in parents]
+            outputs = [*(path for entry in last for path in entry["outputs"]), *self.wanted(entries)]
+            inputs = [path for path in outputs if path not in self.temporary]
+            after = [entry["id"] for entry in last if self.temporary.issuperset(entry["outputs"])]
             listed.append(self.handler("onsuccess", list(dict.fromkeys(inputs)), after))
             results.append("onsuccess")
         if self.has_handler("onstart"):
@@ -93,25 +97,66 @@ class Listing:
             listed.insert(0, self.handler("onstart", [], []))
             results.append("onstart")
         warnings = [f"{text}: {', '.join(subjects)}" for text, subjects in self.warnings.items()]
-        return {"jobs": listed, "results": results, "satisfied": satisfied, "warnings": warnings}
+        return {
+            "jobs": listed, "results": results, "needed": self.needed(entries), "satisfied": satisfied,
+            "warnings": warnings, "awaited": self.awaited(), "consulted": self.known.consulted(),
+            "loaded": self.loading.files(self.workflow), "temporary": sorted(self.temporary),
+        }
+
+    def entries(self) -> dict[Any, dict[str, Any]]:
+        entries = {}
+        for job in self.jobs:
+            try:
+                entries[job] = self.entry(job)
+            except Refused as refusal:
+                refuse(str(refusal), job.rule)
+        return entries
+
+    def is_satisfied(self, job: Any) -> bool:
+        """A checkpoint never is, since what lies in the folder must not decide the DAG."""
+        if job.is_checkpoint or not FINISHED.isdisjoint(map(relative, job.output)):
+            return False
+        is_source = job.output and all(file.is_ancient for file in job.input) and all(map(os.path.exists, job.output))
+        return bool(is_source) or keeps_protected(job)
+
+    def awaited(self) -> list[dict[str, str]]:
+        """For each rule with jobs whose inputs are unknown, the outputs that decide them."""
+        waits = {(job.rule.name, path) for job, paths in self.known.waiting.items() for path in paths}
+        listed = ((rule, path) for rule, path in sorted(waits) if enclosing(path, self.outputs))
+        return [{"kind": rule, "output": self.path(path)} for rule, path in listed]
 
     def wanted(self, entries: dict[Any, dict[str, Any]]) -> list[str]:
         """The inputs of targets such as `all`, which have no outputs except touch() flags. They become results."""
         made = {path for entry in entries.values() for path in entry["outputs"]}
-        summaries = (job for job in self.dag.targetjobs if all(is_flagged(file, "touch") for file in job.output))
+        summaries = (
+            job for job in self.known.targets - self.known.waiting.keys()
+            if all(is_flagged(file, "touch") for file in job.output)
+        )
         return sorted(made.intersection(self.path(file) for job in summaries for file in job.input))
 
     def results(self, entries: dict[Any, dict[str, Any]]) -> list[str]:
-        targets = (entries[job]["id"] for job in self.dag.targetjobs if job in entries)
+        targets = (entries[job] for job in self.known.targets if job in entries)
+        outputs = (result for entry in targets for result in entry["outputs"] or [entry["id"]])
         records = (path for job in entries for path in self.own_records(job))
-        return sorted({*targets, *self.wanted(entries), *records})
+        return sorted({*outputs, *self.wanted(entries), *records} - self.temporary)
+
+    def needed(self, entries: dict[Any, dict[str, Any]]) -> list[str]:
+        """The jobs that must run even if no result leads to them, such as a checkpoint that only decides the DAG."""
+        known = self.known
+        needed = known.targets.union(*(known.parents[job] for job in known.pending | known.targets))
+        return [entry["id"] for job, entry in entries.items() if job in needed or job.is_checkpoint]
 
     def path(self, file: str) -> str:
-        """The output that is the file or a directory containing it. If there is none, the file's own path."""
-        path = part = relative(file)
-        while part.strip("/") and part not in self.outputs:
-            part = os.path.dirname(part)
-        return self.outputs.get(part, path)
+        """The output that is the file or a directory containing it. If there is none, the file's own path or URI."""
+        output = enclosing(relative(file), self.outputs)
+        return self.outputs[output] if output else uri_of(file) or relative(file)
+
+    def input(self, file: str) -> str:
+        """A file of a checkpoint's directory is an input by itself, and so travels alone."""
+        path = relative(file)
+        if enclosing(path, FINISHED) and os.path.exists(path):
+            return path + ("/" if os.path.isdir(path) else "")
+        return self.path(file)
 
     def records(self, job: Any) -> set[str]:
         return {relative(file) for file in [*job.log, job.benchmark] if file}
@@ -125,16 +170,25 @@ class Listing:
 
     def entry(self, job: Any) -> dict[str, Any]:
         self.note_unused(job)
-        settings = self.commands.settings(job)
+        asked = self.known.checkpoints.attend(job)
+        settings = self.commands.settings(job, bool(self.known.parents[job]))
         software = self.sites.software.of(job)
         command = self.commands.of(job, settings.attempts, software)
         records = self.own_records(job)
-        values = [str(value).replace("\\", "\\\\").replace(",", "\\,").replace("]", "\\]") for value in job.wildcards]
+        inputs = [*stored_inputs(job), *map(self.input, job.input)]
+        if command.loads_snakefile:
+            # Its functions run again on the node, and look at the checkpoints' outputs again.
+            inputs += [self.path(path) for path in sorted(asked.finished) if enclosing(path, self.outputs)]
+        outputs = [path for path in map(relative, job.output) if self.known.producers[path] is job]
+        undeclared = [path for path in map(relative, job.output) if path not in outputs or path not in self.outputs]
+        lines = list(bash.around(job, command.bash, records, undeclared))
+        if len(outputs) < len(job.output):
+            lines.append("rm -rf -- " + bash.words(path for path in undeclared if path not in outputs))
         return {
-            **self.common(command, list(bash.around(job, command.bash, records)), list(map(self.path, job.input))),
-            "id": job.rule.name + (f"[{','.join(values)}]" if values else ""),
+            **self.common(command, lines, inputs),
+            "id": id_of(job),
             "kind": job.rule.name,
-            "outputs": list(dict.fromkeys([*map(self.path, job.output), *records])),
+            "outputs": list(dict.fromkeys([*map(self.path, outputs), *records])),
             "settings": {**self.reserved(settings), **software, "retries": str(job.restart_times or 0)},
             "line": line_of(job.rule),
             "always": not job.output,
@@ -166,10 +220,11 @@ class Listing:
         return {**common, "id": name, "kind": name, "outputs": [], "after": after, "settings": {}, "always": True}
 
     def common(self, command: Command, lines: list[str], inputs: list[str]) -> dict[str, Any]:
-        script = bash.script([*bash.environment(self.environment), *lines])
+        script = bash.script([*bash.environment(self.loading.environment), *lines])
         self.script_bytes += len(script)
         if self.script_bytes > MAX_SCRIPT_BYTES:
             refuse("the jobs' commands pass 500 MB; turn the commonest run: rule into a shell: rule")
+            stop_if_refused()
         helpers = [path for path in command.helpers if path not in inputs]
         inputs = list(dict.fromkeys(inputs))
         # Farflow passes on the user's environment variables that the text refers to.
@@ -180,9 +235,10 @@ class Listing:
         rule = job.rule
         if any(path.startswith(("/", "../")) for path in self.records(job)):
             self.note("a log or benchmark outside the folder is written on the node", rule.name)
-        if self.workflow.is_local(rule) and not rule.norun:
+        if rule.name in self.workflow._localrules and not rule.norun:
             self.note("localrules may run at any site", rule.name)
-        if isinstance(rule.resources["_cores"], int) and rule.resources["_cores"] > self.workflow.cores:
+        resources = api.declared_resources(rule)
+        if isinstance(resources["_cores"][1], int) and resources["_cores"][1] > self.workflow.cores:
             self.note(f"threads are cut to {self.workflow.cores}, which --param snakemake.cores=N changes", rule.name)
-        for name in sorted(rule.resources.keys() - APPLIED):
+        for name in sorted(resources.keys() - APPLIED):
             self.note("resources other than mem_mb, runtime and gpu are not reserved", name)

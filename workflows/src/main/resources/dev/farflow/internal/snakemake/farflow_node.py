@@ -1,36 +1,19 @@
 """Runs one job through snakemake's library. It travels in the job's script; the listing imports it too."""
 import base64
+import contextlib
 import hashlib
+import linecache
 import os
 import pathlib
 import pickle
-import re
 import sys
 import tempfile
-import traceback
 import zlib
+from importlib import import_module
 from io import BytesIO
 from types import SimpleNamespace
 
-
-def broken(error):
-    sys.exit(f"snakemake does not start under {sys.executable} ({error!r}); install snakemake 7 again")
-
-
-if sys.path[0] == "":
-    del sys.path[0]  # or the folder's files could hide the libraries
-try:
-    import snakemake
-
-    VERSION = tuple(map(int, re.findall(r"\d+", snakemake.__version__)[:2]))
-    if not (7, 17) <= VERSION < (8,) or sys.version_info < (3, 8):
-        sys.exit(f"Farflow drives snakemake 7.17 to 7.32 on Python 3.8 or later, and this is snakemake "
-                 f"{snakemake.__version__} on Python {sys.version.split()[0]}; put one of those first on the PATH")
-    from snakemake import executors, io, jobs, script, shell, workflow
-
-    snakemake.get_argument_parser()
-except Exception as error:
-    broken(error)
+import farflow_version as api
 
 START = os.getcwd()
 HERE = os.environ.pop("FARFLOW_FOLDER", START)  # they differ under shadow:
@@ -92,68 +75,100 @@ def named(kind, items, names):
     return values
 
 
-def arguments_of(job, rule=None):
-    files = named(io.InputFiles, *job["input"]), named(io.OutputFiles, *job["output"])
-    wildcards = named(io.Wildcards, *job["wildcards"])
+def arguments_of(job, rule):
+    """What snakemake passes to a rule's function, by name."""
+    lists = api.lists
+    files, wildcards = named(lists.InputFiles, *job["input"]), named(lists.Wildcards, *job["wildcards"])
     if job["attempts"]:
         params, resources = eval(job["attempts"][:ATTEMPT][-1])
-        params = named(io.Params, *params)
-        resources = io.Resources(fromdict={"tmpdir": tempfile.gettempdir(), **resources})
+        params = named(lists.Params, *params)
+        resources = api.Resources(fromdict={"tmpdir": tempfile.gettempdir(), **resources})
     else:
-        real = jobs.Job(rule, SimpleNamespace(workflow=rule.workflow), dict(wildcards.items()))
-        real.input = named(io.InputFiles, [io.IOFile(file, rule) for file in files[0]], job["input"][1])
+        real = api.find("Job", ".jobs")(rule, SimpleNamespace(workflow=rule.workflow), dict(wildcards.items()))
+        real.input = named(lists.InputFiles, [api.io.IOFile(file, rule) for file in files], job["input"][1])
         real.attempt = ATTEMPT if renews_params(real) else 1
         params = real.params
         real.attempt = ATTEMPT
         resources = real.resources
     os.makedirs(resources.tmpdir, exist_ok=True)
-    return (*files, params, wildcards, resources._cores, resources, named(io.Log, *job["log"]))
+    return dict(
+        input=files, output=named(lists.OutputFiles, *job["output"]), log=named(lists.Log, *job["log"]), params=params,
+        wildcards=wildcards, threads=resources._cores, resources=resources, rule=job["rule"], rulename=job["rule"],
+        jobid=0, is_shell=job["is_shell"], singularity_args="", cleanup_scripts=True, runtime_paths=[],
+    )
 
 
-def run_script(job, path, config, program, prefix, suffix):
-    shell.executable(program)
-    shell._process_prefix, shell._process_suffix = prefix, suffix
+def perform(function, job, rule=None, **more):
+    arguments = {**arguments_of(job, rule), **more}
+    os.chdir(START)
     with tempfile.TemporaryDirectory() as cache:
-        no_environment = (None, None, None, "", None)
-        script.script(
-            path, HERE, *arguments_of(job), config, job["rule"], *no_environment, None, 0, None, True, None, cache
-        )
+        arguments.update(sourcecache_path=pathlib.Path(cache), runtime_sourcecache_path=cache)
+        if job["benchmark"]:
+            measure(function, arguments, *job["benchmark"])
+        else:
+            api.call(function, **arguments)
 
 
-def start(options, *more):
-    def report(error, *rest, show=snakemake.print_exception):
-        raiser = traceback.extract_tb(error.__traceback__)[-1].filename
-        if isinstance(error, ImportError) and raiser.startswith(snakemake.__path__[0]):
-            broken(error)
-        show(error, *rest)
+def measure(function, arguments, path, repeats, in_this_process):
+    benchmark = import_module("snakemake.benchmark")
+    records = []
+    for iteration in range(repeats):
+        watch = benchmark.benchmarked() if in_this_process else contextlib.nullcontext(benchmark.BenchmarkRecord())
+        with watch as record:
+            api.call(function, **arguments, bench_record=record, bench_iteration=iteration)
+        records.append(record)
+    api.call(benchmark.write_benchmark_records, records=records, path=os.path.join(HERE, path))
 
-    snakemake.print_exception = report
-    os.chdir(HERE)
-    os.environ.pop("SNAKEMAKE_PROFILE", None)
-    sys.argv = ["snakemake", *options]
-    snakemake.main([*options, "--dry-run", *(["--workflow-profile=none"] if VERSION >= (7, 29) else []), *more])
+
+def use_shell(program, prefix, suffix):
+    api.shell.executable(program)
+    api.shell._process_prefix, api.shell._process_suffix = prefix, suffix
+
+
+def run_script(job, path, files, config, rule=None):
+    """`files` has the text of the script and its neighbours, if the folder lacks them."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            pathlib.Path(folder, name).write_text(text, "utf-8")
+        perform(api.find("script", ".script"), job, rule, path=path, basedir=folder if files else HERE, config=config)
+
+
+def run_code(job, search_path, imports, source):
+    """Runs a rule's function from its source, which also defines all that it uses of the Snakefile."""
+    sys.path[:0] = search_path
+    for module in imports:
+        with contextlib.suppress(ImportError):  # only the rest of the Snakefile may need it
+            import_module(module)
+    name = f"<rule {job['rule']}>"
+    linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+    scope = vars(api.workflow)
+    scope.update(__unpack=unpack, __import=import_module)
+    exec(compile(source, name, "exec"), scope)
+    perform(scope["__run"], job)
 
 
 def load(options, action):
     """Has snakemake load the Snakefile, and then do this in place of building a DAG."""
     def execute(loaded, *_, **__):
-        loaded.iocache.deactivate()
+        api.stop_caching(loaded)
         action(loaded)
         return True
 
-    workflow.Workflow.execute = execute
-    start(options)
+    api.workflow.Workflow.execute = execute
+    api.decide_checkpoints(lambda outputs: True)
+    api.redirect_storage(lambda provider, settings: None)
+    os.chdir(HERE)
+    api.start(options)
 
 
-def run_rule(job, options, values):
+def run_rule(job, script, options, values):
     def action(loaded):
         rule = loaded.get_rule(job["rule"])
         restore_order({"rule": rule}, values)
-        no_environment = (None, None, "", None, False)
-        executors.run_wrapper(
-            rule, *arguments_of(job, rule), *job["benchmark"], *no_environment, loaded.linemaps, False, True,
-            START if START != HERE else None, 0, None, None, rule.basedir, loaded.sourcecache.runtime_cache_path,
-        )
+        if script:
+            run_script(job, *script, rule.run_func.__globals__["config"], rule)
+        else:
+            perform(rule.run_func, job, rule, basedir=rule.basedir, version=getattr(rule, "version", None))
 
     load(options, action)
 

@@ -3,12 +3,13 @@ from __future__ import annotations
 
 import errno
 import os
-import sys
 from dataclasses import dataclass, field
-from typing import Any, Callable, Iterable
+from typing import Any, Iterable
 
+import farflow_files as files
 import farflow_node as node
-from snakemake.common import TBDString
+import farflow_version as api
+from farflow_storage import stored_inputs
 
 # The names under which Snakefiles ask for GPUs.
 GPUS = ("gpu", "gpus", "nvidia_gpu")
@@ -55,43 +56,24 @@ class Evaluator:
                 self.folders.add(path)
         self.watching = False
         self.looked = False
-        sys.addaudithook(self.audit)
-        for name in ("stat", "lstat"):
-            setattr(os, name, self.watched(getattr(os, name), name == "stat"))
+        files.watchers.append(self.watch)
 
-    def watched(self, stat: Callable[..., os.stat_result], counts: bool) -> Callable[..., os.stat_result]:
-        def call(path: Any, **options: Any) -> os.stat_result:
-            if self.watching:
-                self.hide(path, counts)
-            return stat(path, **options)
-
-        return call
-
-    def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if not self.watching or event not in ("open", "os.listdir", "os.scandir", "os.system", "subprocess.Popen"):
+    def watch(self, action: str, given: Any) -> None:
+        if not self.watching:
             return
-        if sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
-            return
-        if event == "open":
-            self.hide(arguments[0], True)
-        elif event in ("os.listdir", "os.scandir"):
-            folder = self.inside(arguments[0] or ".")
+        if action == "run":
+            self.looked = True
+        elif action == "list":
+            folder = files.inside(given)
             self.looked |= folder is not None and (folder in self.folders or self.is_made(folder))
         else:
-            self.looked = True
-
-    def inside(self, path: Any) -> str | None:
-        """The path relative to the workflow's folder: "" for the folder itself, and None for anything outside it."""
-        if isinstance(path, int):
-            return None
-        relative = os.path.relpath(os.fsdecode(path), node.HERE)
-        return None if relative.split("/")[0] == ".." else "" if relative == "." else relative
+            self.hide(given, action != "lstat")
 
     def is_made(self, path: str) -> bool:
-        return bool(path) and (path in self.made or self.is_made(os.path.dirname(path)))
+        return files.enclosing(path, self.made) is not None
 
     def hide(self, given: Any, counts: bool) -> None:
-        path = self.inside(given)
+        path = files.inside(given)
         if path and self.is_made(path):
             self.looked |= counts
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), given)
@@ -100,9 +82,9 @@ class Evaluator:
             beside = os.path.dirname(path) in self.folders if "/" in path else path.partition(".")[0] in self.stems
             self.looked |= beside or not os.access(path, os.F_OK)
 
-    def settings(self, job: Any, reads_resources: bool) -> Settings:
+    def settings(self, job: Any, reads_resources: bool, has_parents: bool) -> Settings:
         settings = Settings()
-        self.watching, self.looked = bool(job.dag.dependencies[job]), False
+        self.watching, self.looked = has_parents or bool(stored_inputs(job)), False
         try:
             settings.attempts = self.attempts(job, reads_resources, settings)
         except Exception:
@@ -123,9 +105,8 @@ class Evaluator:
         if isinstance(each[0].get("runtime"), int):
             reserved.minutes = each[0].runtime
         reserved.gpus = max(count_of(resources.get(name)) for resources in each for name in GPUS)
-        if self.looked and (
-            reads_resources or callable(job.rule.resources["_cores"]) or isinstance(each[0].tmpdir, TBDString)
-        ):
+        threads = api.declared_resources(job.rule)["_cores"][1]
+        if self.looked and (reads_resources or callable(threads) or isinstance(each[0].tmpdir, api.TBDString)):
             return []
         self.looked = False
         attempts: list[Attempt] = []

@@ -1,4 +1,4 @@
-"""For a listing in the temporary folder that shows the sites' files. Elsewhere nothing here has any effect."""
+"""For a listing in the temporary folder that shows files from the sites. Elsewhere nothing here has any effect."""
 from __future__ import annotations
 
 import os
@@ -8,13 +8,22 @@ from io import BytesIO
 from typing import Any
 
 import farflow_node as node
+from farflow_files import enclosing
 from farflow_reply import SCRATCH
 
 UNION = os.environ.pop("FARFLOW_UNION", "")
+
+
+def paths_in(name: str) -> list[str]:
+    return [path for path in pathlib.Path(UNION, name).read_text("utf-8").split("\0") if path] if UNION else []
+
+
 # What the temporary folder's paths have in front of the real ones.
 ROOT = UNION + "/root"
+# The outputs of this run's finished jobs that the folder shows.
+FINISHED = set(paths_in("finished"))
 # The sites' files that the listing has read. A node's view has only placeholders for them.
-FETCHED = [path for path in pathlib.Path(UNION, "fetched").read_text("utf-8").split("\0") if path] if UNION else []
+FETCHED = [path for path in paths_in("fetched") if not enclosing(path, FINISHED)]
 
 
 class DerivedText(str):

@@ -116,7 +116,7 @@ class SiteScanTest {
         write("home/patients", "p");
         Workflow listed = read("out: small patients ; cat $^ > $@\n", site());
 
-        FolderView view = ViewedWorkflow.of(listed, List.of(), List.of(), "patients"::equals)
+        FolderView view = ViewedWorkflow.of(listed, List.of(), List.of(), "patients"::equals, null)
                 .view()
                 .orElseThrow();
 

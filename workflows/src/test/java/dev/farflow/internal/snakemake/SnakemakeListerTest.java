@@ -60,13 +60,31 @@ class SnakemakeListerTest extends ScriptedListerTest {
         assertThat(folder.toFile().list()).containsExactlyInAnyOrder("Snakefile", "out");
     }
 
-    @ParameterizedTest
-    @CsvSource({"rule say, checkpoint say, rule say is a checkpoint", "'shell: ', 'notebook: ', rule say uses notebook:"
-    })
-    void whatCannotBeCarriedOverIsRefusedByName(String written, String instead, String complaint) {
-        assertThatThrownBy(() -> list(FLOW.replace(written, instead)))
+    @Test
+    void allThatCannotBeCarriedOverIsRefusedAtOnce() throws IOException {
+        write("profiles/default/config.yaml", "cluster: sbatch");
+        write("more.smk", """
+                rule scripted:
+                    output: "b"
+                    script: "absent.py"
+                """);
+
+        assertThatThrownBy(() -> list("""
+                workdir: "elsewhere"
+                rule all:
+                    input: "b", "/outside/c"
+                rule far:
+                    output: "/outside/c"
+                    shell: "touch {output}"
+                include: "more.smk"
+                """))
                 .isInstanceOf(BadInputException.class)
-                .hasMessageContaining(complaint);
+                .hasMessageContainingAll(
+                        "4 things cannot be carried over",
+                        "sets 'cluster'",
+                        "workdir: elsewhere",
+                        "Snakefile:4: rule far has an output outside",
+                        "more.smk:1: rule scripted has the script absent.py");
     }
 
     @Test
@@ -96,7 +114,7 @@ class SnakemakeListerTest extends ScriptedListerTest {
         assertThat(runOnANode(job(list, "empty"))).isEqualTo("ensure(): empty is empty\nexit 1");
         assertThat(runOnANode(job(list, "summed[good]"))).isEqualTo("exit 0");
         assertThat(runOnANode(job(list, "summed[bad]")))
-                .contains("SHA-256 of bad.sum")
+                .contains("sha256 checksum of bad.sum")
                 .endsWith("exit 1");
         assertThat(runOnANode(job(list, "see"))).isEqualTo("tools:" + System.getenv("PATH") + ":/node\nexit 0");
     }
@@ -274,9 +292,9 @@ class SnakemakeListerTest extends ScriptedListerTest {
         ListedJob job = job(list("rule say:\n    run: print(1)"), "say");
         String stub = "mkdir lib; export PYTHONPATH=$PWD/lib; echo '%s' > lib/snakemake.py";
 
-        assertThat(runOnANode(job, stub.formatted("__version__ = \"9.1.0\"")))
-                .startsWith("Farflow drives snakemake 7.17 to 7.32")
-                .contains("this is snakemake 9.1.0")
+        assertThat(runOnANode(job, stub.formatted("__version__ = \"10.1.0\"")))
+                .startsWith("Farflow drives snakemake 7.17 to 9")
+                .contains("this is snakemake 10.1.0")
                 .hasLineCount(2);
         assertThat(runOnANode(job, stub.formatted("import absent")))
                 .contains("snakemake does not start", "absent")
