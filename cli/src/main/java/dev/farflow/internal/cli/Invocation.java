@@ -21,7 +21,12 @@ record Invocation(Path folder, Console console, Interrupts interrupts) {
 
     /** Submits a run and awaits it. The console shows its progress, and a signal cancels it. */
     RunReport run(StateFolder state, Submission.Loader loader) throws IOException, InterruptedException {
-        try (LiveView view = new LiveView(console);
+        return run(state, false, loader);
+    }
+
+    /** If it is quiet, the console shows only notices. */
+    RunReport run(StateFolder state, boolean quiet, Submission.Loader loader) throws IOException, InterruptedException {
+        try (LiveView view = new LiveView(console, quiet);
                 RunHandle run = SERVICE.submit(
                         state,
                         () -> {

@@ -19,6 +19,7 @@ import picocli.CommandLine;
         usageHelpWidth = 100,
         subcommands = {
             RunCommand.class,
+            CwlCommand.class,
             AttachCommand.class,
             CancelCommand.class,
             PlanCommand.class,

@@ -12,7 +12,6 @@ import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.workflow.BaseFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +33,7 @@ final class WorkflowOptions {
     @Parameters(
             index = "1..*",
             paramLabel = "TARGET",
-            description = "Files or tasks to make (default: the workflow's results).")
+            description = "Files or tasks to make (default: the workflow's results). For CWL, the job file.")
     List<String> targets = new ArrayList<>();
 
     @Option(
@@ -75,11 +74,24 @@ final class WorkflowOptions {
     StateOption stateOption;
 
     StateFolder state(Invocation invocation) {
-        return stateOption.state(folder(invocation), invocation);
+        return stateOption.state(isCwl(invocation) ? invocation.folder() : folder(invocation), invocation);
+    }
+
+    private boolean isCwl(Invocation invocation) {
+        return WorkflowSource.isCwl(invocation.resolve(file), format);
+    }
+
+    /** The path of a CWL job file must also hold in a detached coordinator's working directory. */
+    private List<String> targets(Invocation invocation) {
+        return isCwl(invocation)
+                ? targets.stream()
+                        .map(job -> invocation.folder().resolve(job).toString())
+                        .toList()
+                : targets;
     }
 
     private Path folder(Invocation invocation) {
-        return BaseFolder.of(invocation.resolve(file));
+        return source(invocation).folder();
     }
 
     Problem problem(Invocation invocation) throws IOException, InterruptedException {
@@ -107,7 +119,7 @@ final class WorkflowOptions {
                 invocation.resolve(file),
                 format,
                 params,
-                targets,
+                targets(invocation),
                 excluded,
                 included,
                 planning.sites == null ? null : invocation.resolve(planning.sites));

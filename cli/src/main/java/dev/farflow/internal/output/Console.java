@@ -50,6 +50,11 @@ public final class Console {
         out.println(plain(text));
     }
 
+    /** Prints to standard error what is no error, for a command whose standard output is taken. */
+    public void note(String text) {
+        err.println(plain(text));
+    }
+
     public void error(String message) {
         err.println("farflow: " + plain(message).replace("\n", "\n  "));
     }

@@ -15,12 +15,19 @@ public final class LiveView implements RunListener, AutoCloseable {
     private static final double LONGEST_SILENCE_SECONDS = 600;
 
     private final Console console;
+    private final boolean quiet;
     private String title = "the run";
     private double nextLineAt = FIRST_LINE_SECONDS;
     private int notices;
 
     public LiveView(Console console) {
+        this(console, false);
+    }
+
+    /** A quiet view shows notices, but no progress. */
+    public LiveView(Console console, boolean quiet) {
         this.console = console;
+        this.quiet = quiet;
     }
 
     /** Names the run in the lines that follow. */
@@ -30,6 +37,9 @@ public final class LiveView implements RunListener, AutoCloseable {
 
     @Override
     public void progressed(Progress progress, double elapsedSeconds) {
+        if (quiet) {
+            return;
+        }
         if (console.isTerminal()) {
             int filled = (int) (BAR_WIDTH * progress.workDone());
             String bar = "[" + "#".repeat(filled) + "-".repeat(BAR_WIDTH - filled) + "] ";

@@ -57,7 +57,7 @@ class DistributionTest extends WorkspaceTest {
     void theExamplePlansWithThePartitionerAloneRunsWithTheCoreAndLendsItsStrategyToTheCommand() throws Exception {
         String example = compileExample();
         String planningOnly = jars(
-                "(partitioner|workflows|fs-adapters|jna|guava|failureaccess|jackson-core|snakeyaml-engine|commons-(csv|io|codec|text|lang3|math3))-.*");
+                "(partitioner|workflows|fs-adapters|jna|gson|guava|failureaccess|jackson-core|snakeyaml-engine|commons-(csv|io|codec|text|lang3|math3))-.*");
 
         assertThat(output("java", "-cp", example + ":" + planningOnly, "example.PlanSquares"))
                 .contains("auto: ", "in-turn: ");

@@ -145,6 +145,10 @@ public record Platform(
                                 .mapToInt(shape -> shape.size().cores())
                                 .max()
                                 .orElse(1)),
+                shapes.stream()
+                        .mapToLong(shape -> shape.size().memoryBytes())
+                        .max()
+                        .orElse(Long.MAX_VALUE),
                 sites.stream().anyMatch(Site::remote)
                         || shapes.stream().anyMatch(shape -> shape.size().gpus() > 0));
     }

@@ -133,14 +133,17 @@ public record Site(
                 .orElseThrow();
     }
 
-    /** What of a task's software the site has to provide. Pods of the task's own image need no container. */
+    /** What of a task's software the site has to provide. Pods of the task's own image need no container, and a hint needs no runtime. */
     public Software toProvide(Software wanted) {
         Software.Image image = wanted.container();
         boolean runsInIt = image != null
                 && shapes.stream()
                         .allMatch(shape -> shape.job() instanceof JobTemplate.Pod pod
                                 && image.name().equals("docker://" + pod.image()));
-        return runsInIt ? wanted.withoutContainer() : wanted;
+        boolean doesWithout = image != null
+                && wanted.mayDoWithoutContainer()
+                && software.runtimeFor(image).isEmpty();
+        return runsInIt || doesWithout ? wanted.withoutContainer() : wanted;
     }
 
     /** Whether its files outlast a run. Those in a Pod's own folders do not. */

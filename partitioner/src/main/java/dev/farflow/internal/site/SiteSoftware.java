@@ -39,7 +39,7 @@ public record SiteSoftware(
 
     private static List<String> runtimesFor(Software.Image image) {
         return switch (image.form()) {
-            case DOCKER -> RUNTIMES;
+            case DOCKER, DOCKER_HINT -> RUNTIMES;
             case FOLDER -> RUNTIMES.subList(0, 3);
             case FILE, APPTAINER_URI -> RUNTIMES.subList(0, 2);
         };

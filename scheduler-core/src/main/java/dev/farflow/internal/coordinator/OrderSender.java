@@ -31,6 +31,7 @@ final class OrderSender {
     private final NodeEvents nodeEvents;
     private final RunRecorder details;
     private final Restarts restarts;
+    private final HintedContainers hints;
 
     OrderSender(StartupScan scan, AgentPool agents, NodeEvents nodeEvents, RunRecorder details, Restarts restarts) {
         this.scan = scan;
@@ -39,6 +40,7 @@ final class OrderSender {
         this.nodeEvents = nodeEvents;
         this.details = details;
         this.restarts = restarts;
+        this.hints = new HintedContainers(scan.remarks);
     }
 
     void send(Action.Order order) throws IOException {
@@ -79,13 +81,14 @@ final class OrderSender {
     /** Pods with no volume for it share no folder, so each installs its own. */
     void install(Action.Install install, Consumer<String> onEnd) {
         Site site = scan.problem.platform().site(install.site());
-        Software software = site.toProvide(install.software());
+        Software software = hints.toProvide(site, install.software());
         if (software.isEmpty()
                 || (site.shapes().get(0).job() instanceof JobTemplate.Pod
                         && site.software().folder() == null)) {
             onEnd.accept("");
         } else {
-            agents.install(site, software(site, software), onEnd);
+            agents.install(
+                    site, software(site, software), failure -> onEnd.accept(hints.installed(site, software, failure)));
         }
     }
 
@@ -148,7 +151,7 @@ final class OrderSender {
         Site site = scan.problem.platform().site(start.node().site());
         Software software = task.command().software();
         if (!software.isEmpty()) {
-            order.setSoftware(software(site, site.toProvide(software)));
+            order.setSoftware(software(site, hints.toProvide(site, software)));
         }
         // A local node has them already, as its site's setup left them, but a container there has not.
         if (start.node().remote() || software.container() != null) {

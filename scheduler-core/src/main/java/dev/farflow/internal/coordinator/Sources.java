@@ -7,13 +7,20 @@ import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The files that a command reads, or that runs have read, and that must not be written by any name or link. */
@@ -62,6 +69,31 @@ public final class Sources {
             }
         }
         return Optional.empty();
+    }
+
+    /** A test of whether a path is a source, holds one or lies in one. */
+    public Predicate<Path> overlapping() throws IOException {
+        Set<Path> real = new HashSet<>();
+        for (Path path : roles.keySet()) {
+            if (Files.exists(path)) {
+                real.add(path.toRealPath());
+                real.add(entryOf(path, new HashMap<>()));
+            }
+        }
+        Set<Path> holders = real.stream().flatMap(Sources::withAncestors).collect(Collectors.toSet());
+        Map<Path, Path> folders = new HashMap<>();
+        return path -> {
+            try {
+                Path entry = entryOf(path, folders);
+                return holders.contains(entry) || withAncestors(entry).anyMatch(real::contains);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+    }
+
+    private static Stream<Path> withAncestors(Path path) {
+        return Stream.iterate(path, Objects::nonNull, Path::getParent);
     }
 
     /** Refuses a workflow that would deliver a result in place of a source, around one, or inside one. */

@@ -3,6 +3,7 @@ package dev.farflow.internal.coordinator;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.site.Site;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
@@ -76,7 +77,8 @@ final class UndeclaredNeighbours {
                 failure.message() + "\nIt could not see "
                         + String.join(", ", found.stream().limit(MOST_NAMES).toList())
                         + (found.size() > MOST_NAMES ? " and " + (found.size() - MOST_NAMES) + " more" : "")
-                        + " beside its input, which it does not declare. If it needs that, add it to its inputs or files.",
+                        + " beside its input, which it does not declare. If it needs that, add it to its "
+                        + (task.command().interpreter() == Interpreter.CWL ? "secondaryFiles." : "inputs or files."),
                 failure.task(),
                 failure.exitCode(),
                 failure.logTail());

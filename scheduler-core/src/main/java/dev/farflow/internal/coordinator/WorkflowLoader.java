@@ -182,6 +182,7 @@ public record WorkflowLoader(
                         files.data(rules.beforeListing()),
                         platform.sites().stream().anyMatch(Site::remote))
                 .withLargestNode(platform.largestNode())
+                .withConfinement(platform.confinesFiles())
                 .withUris(files.uris());
     }
 }

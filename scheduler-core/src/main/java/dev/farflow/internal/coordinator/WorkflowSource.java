@@ -1,5 +1,7 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.cwl.document.CwlDocument;
+import dev.farflow.internal.format.CwlFormat;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.placement.PlanOptions;
@@ -30,6 +32,16 @@ public record WorkflowSource(
         List<String> included,
         @Nullable Path sitesFile) {
 
+    /** A CWL process has its job file in place of targets. */
+    public static boolean isCwl(Path file, @Nullable String format) {
+        return format == null ? CwlDocument.recognises(file) : format.equalsIgnoreCase(CwlFormat.NAME);
+    }
+
+    /** The folder to which the workflow's paths are relative. */
+    public Path folder() {
+        return BaseFolder.of(targets.size() == 1 && isCwl(file, format) ? Path.of(targets.get(0)) : file);
+    }
+
     public WorkflowLoader loader(StateFolder state, Consumer<String> warnings) {
         Set<String> given = new HashSet<>();
         ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded)
@@ -40,7 +52,7 @@ public record WorkflowSource(
                         warnings.accept("warning: " + warning);
                     }
                 });
-        return new WorkflowLoader(BaseFolder.of(file), state, options, this::read);
+        return new WorkflowLoader(folder(), state, options, this::read);
     }
 
     /** For a process in another working directory. */

@@ -46,7 +46,8 @@ final class AgentJars {
             "io.grpc.protobuf.lite.ProtoLiteUtils",
             "io.grpc.stub.StreamObserver",
             "io.grpc.util.ForwardingLoadBalancer",
-            "io.perfmark.PerfMark");
+            "io.perfmark.PerfMark",
+            "org.mozilla.javascript.Context");
 
     private static final Logger LOG = LoggerFactory.getLogger(AgentJars.class);
     private static final Map<Path, String> NAMES = new ConcurrentHashMap<>();

@@ -73,6 +73,11 @@ public record StateFolder(Path path) {
         return detached().resolve("placement.json");
     }
 
+    /** Where {@code farflow cwl} has the results delivered, from which it makes the outputs. */
+    public Path cwlResults() {
+        return path.resolve("cwl");
+    }
+
     public Path logs() {
         return path.resolve("logs");
     }

@@ -88,9 +88,7 @@ public final class Execution {
 
     private void runInSandbox(ScheduledExecutorService timer, KeptFolders kept) throws IOException, Sandbox.Rejection {
         Wire.Start order = withoutImage();
-        try (WorkFolder folder = start.hasView()
-                        ? new ViewFolder(store, views, order)
-                        : EmptyFolder.at(store.newScratchPath(), order);
+        try (WorkFolder folder = folderFor(order);
                 Sandbox sandbox = new Sandbox(store, folder, inPlace)) {
             try {
                 runIn(folder, sandbox, timer);
@@ -102,6 +100,14 @@ public final class Execution {
                 throw e;
             }
         }
+    }
+
+    private WorkFolder folderFor(Wire.Start order) throws IOException, Sandbox.Rejection {
+        if (start.hasView()) {
+            return new ViewFolder(store, views, order);
+        }
+        EmptyFolder empty = EmptyFolder.at(store.newScratchPath(), order);
+        return start.getInterpreter() == Wire.Interpreter.CWL ? new CwlFolder(empty, inPlace) : empty;
     }
 
     /** An image is used where it lies, since staging a folder would cost a link for each of its files. */
@@ -142,14 +148,17 @@ public final class Execution {
         liveLog = shown;
         try {
             try {
-                OutsideFiles.Watch outside = shells.outsideFiles().watch(folder.order());
-                try (TaskSoftware inUse =
-                        new TaskSoftware(software, folder.order(), imageFile(folder), this::isStopped)) {
-                    ifItFails =
-                            new FailedAttempt(folder, sandbox.inputs(), inPlace, inUse, shells.environment(), confined);
-                    runCommand(folder, log, timer, inUse);
+                if (folder.prepareCommand(confined ? log.path() : null)) {
+                    OutsideFiles.Watch outside = shells.outsideFiles().watch(folder.order());
+                    try (TaskSoftware inUse =
+                            new TaskSoftware(software, folder.order(), imageFile(folder), this::isStopped)) {
+                        ifItFails = new FailedAttempt(
+                                folder, sandbox.inputs(), inPlace, inUse, shells.environment(), confined);
+                        runCommand(folder, log, timer, inUse);
+                    }
+                    report.addAllOutsideFiles(outside.end());
                 }
-                report.addAllOutsideFiles(outside.end());
+                folder.arrangeOutputs();
                 sandbox.collectOutputs();
                 folder.collectSideFiles(report).ifPresent(sandbox::addOutput);
                 if (descent.isEmpty()) {

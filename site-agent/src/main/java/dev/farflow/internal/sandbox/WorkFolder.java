@@ -8,9 +8,10 @@ import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
 
 /** The folder into which a {@link Sandbox} stages inputs: empty for our own format, and a view for another tool's. */
-sealed interface WorkFolder extends AutoCloseable permits EmptyFolder, ViewFolder {
+sealed interface WorkFolder extends AutoCloseable permits CwlFolder, EmptyFolder, ViewFolder {
     /** The start message, without the inputs that this folder has put in place itself. */
     Wire.Start order();
 
@@ -19,6 +20,14 @@ sealed interface WorkFolder extends AutoCloseable permits EmptyFolder, ViewFolde
 
     /** Where the command runs. */
     Path path();
+
+    /** The inputs are staged. Returns whether the {@link #order} has a command to run. The log is given if it is confined. */
+    default boolean prepareCommand(@Nullable Path confinedLog) throws IOException, Sandbox.Rejection {
+        return true;
+    }
+
+    /** The command, if there was one, has succeeded. Puts the outputs where the order says that they are. */
+    default void arrangeOutputs() throws IOException, Sandbox.Rejection {}
 
     /** The inputs are staged, and the command is about to start. The stopper ends it early. */
     default void commandStarts(ScheduledExecutorService timer, Runnable stopper) throws IOException {}

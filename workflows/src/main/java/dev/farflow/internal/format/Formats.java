@@ -9,6 +9,7 @@ import java.util.List;
 /** Other tools' formats. A file that none of them recognises is read as Farflow's own YAML or JSON, or as a trace. */
 final class Formats {
     static final List<Format> FOREIGN = List.of(
+            new CwlFormat(),
             new ListedFormat(new MakeLister()),
             new ListedFormat(new MakeflowLister()),
             new PegasusFormat(),

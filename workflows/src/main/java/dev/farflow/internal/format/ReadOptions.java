@@ -27,6 +27,7 @@ public final class ReadOptions {
     private long maxTasks = SizeLimit.MAX_TASKS;
     private LargestNode largestNode = LargestNode.thisMachine();
     private Arrivals arrivals = Arrivals.NONE;
+    private boolean confinesFiles;
     private @Nullable Memo memo;
     private Consumer<String> openCheck = path -> {};
 
@@ -64,6 +65,7 @@ public final class ReadOptions {
         copy.maxTasks = maxTasks;
         copy.largestNode = largestNode;
         copy.arrivals = arrivals;
+        copy.confinesFiles = confinesFiles;
         copy.memo = memo;
         copy.openCheck = openCheck;
         change.accept(copy);
@@ -138,6 +140,15 @@ public final class ReadOptions {
     /** Given the path of each sheet before that is opened. It may throw a {@link BadInputException}. */
     public Consumer<String> openCheck() {
         return openCheck;
+    }
+
+    /** Whether any site confines files. */
+    public boolean confinesFiles() {
+        return confinesFiles;
+    }
+
+    public ReadOptions withConfinement(boolean any) {
+        return copy(copy -> copy.confinesFiles = any);
     }
 
     public ReadOptions withMemo(Memo shared) {

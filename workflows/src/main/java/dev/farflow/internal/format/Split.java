@@ -26,7 +26,7 @@ record Split(String key, long size, int lines, Location location) {
     private static final Pattern COMPRESSED =
             Pattern.compile("(?is).*\\.(gz|bgz|tgz|bz2|xz|lzma|zst|lz4|zip|7z|bam|cram|bcf|parquet)");
 
-    /** The key and the inputs are those of the rule. */
+    /** @param inputs those of the rule */
     static Split read(String key, Value value, List<PathTemplate> inputs) {
         if (!(value instanceof Mapping split)) {
             throw value.error("split must be a mapping, as in split: {size: 64MB, lines: 4}");

@@ -30,8 +30,7 @@ final class UnsupportedLanguages {
                     "Nextflow",
                     ".*\\.nf|nextflow\\.config",
                     "#!.*nextflow|nextflow\\.enable\\.|process \\w+ *\\{|workflow *\\{"),
-            new Language("WDL", ".*\\.wdl", "version (?:1\\.\\d|development)\\s|(?:task|workflow) \\w+ *\\{"),
-            new Language("CWL", ".*\\.cwl", "cwlVersion:|[ {]*\"cwlVersion\" *:"));
+            new Language("WDL", ".*\\.wdl", "version (?:1\\.\\d|development)\\s|(?:task|workflow) \\w+ *\\{"));
 
     private UnsupportedLanguages() {}
 
@@ -54,7 +53,7 @@ final class UnsupportedLanguages {
                     .map(language -> new BadInputException(
                             new Location(file.toString(), 0),
                             "this is a " + language.name() + " file, which Farflow does not read; it runs its own YAML"
-                                    + " or JSON, Makefiles, Snakefiles, Rakefiles and Makeflow files"));
+                                    + " or JSON, CWL, Makefiles, Snakefiles, Rakefiles and Makeflow files"));
         } catch (IOException e) {
             return Optional.of(Document.unreadable(file, e));
         }

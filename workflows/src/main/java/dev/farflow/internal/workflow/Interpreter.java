@@ -3,6 +3,8 @@ package dev.farflow.internal.workflow;
 /** What carries out a {@link Command}. All but Bash are built into the agent. */
 public enum Interpreter {
     BASH,
+    /** Runs a CWL tool, which is the script as JSON. The agent writes its command line and collects its outputs. */
+    CWL,
     /** Writes the {@link dev.farflow.internal.content.NameList} of the task's input. */
     LIST,
     /** Copies the task's input to its output. */

@@ -5,8 +5,8 @@ package dev.farflow.internal.workflow;
  *
  * @param gpus whether jobs are to reserve the GPUs that they ask for
  */
-public record LargestNode(int cores, boolean gpus) {
+public record LargestNode(int cores, long memoryBytes, boolean gpus) {
     public static LargestNode thisMachine() {
-        return new LargestNode(Runtime.getRuntime().availableProcessors(), false);
+        return new LargestNode(Runtime.getRuntime().availableProcessors(), Long.MAX_VALUE, false);
     }
 }

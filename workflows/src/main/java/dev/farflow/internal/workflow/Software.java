@@ -20,6 +20,8 @@ public record Software(@Nullable Image container, @Nullable Conda conda, List<St
         public enum Form {
             /** In an OCI registry, from which every runtime can pull. */
             DOCKER,
+            /** The same, but a site that cannot provide it runs the command without it. */
+            DOCKER_HINT,
             /** At a URI that only Apptainer knows. */
             APPTAINER_URI,
             FILE,
@@ -46,6 +48,11 @@ public record Software(@Nullable Image container, @Nullable Conda conda, List<St
             /** An environment that the user has made at each site. */
             NAME
         }
+    }
+
+    /** Whether the container is only a hint. */
+    public boolean mayDoWithoutContainer() {
+        return container != null && container.form() == Image.Form.DOCKER_HINT;
     }
 
     public boolean isEmpty() {

@@ -140,7 +140,6 @@ class AsTypedTest extends WorkflowFolder {
             pipeline   @ process align {~  cpus 2~}          @ Nextflow
             main.wdl   @ import "tasks.wdl"                  @ WDL
             pipeline   @ version 1.0~workflow main {~}       @ WDL
-            tool.yaml  @ cwlVersion: v1.2~class: Workflow    @ CWL
             """)
     void anotherLanguageIsNamed(String name, String content, String language) throws IOException {
         Path file = Files.writeString(folder().resolve(name), content.replace('~', '\n'));

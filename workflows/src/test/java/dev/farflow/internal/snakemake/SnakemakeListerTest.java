@@ -251,7 +251,8 @@ class SnakemakeListerTest extends ScriptedListerTest {
                 "Snakefile",
                 "rule train:\n    output: 'm'\n    threads: 96\n    resources: runtime=90, nvidia_gpu=2\n    shell: 'echo {threads}'");
 
-        Task task = WorkflowFile.read(file, ReadOptions.DEFAULT.withLargestNode(new LargestNode(64, true)))
+        Task task = WorkflowFile.read(
+                        file, ReadOptions.DEFAULT.withLargestNode(new LargestNode(64, Long.MAX_VALUE, true)))
                 .task(0);
 
         assertThat(task.demand()).isEqualTo(new Demand(64, 0, Map.of("gpu", 2L)));

@@ -23,6 +23,8 @@ public record Remark(Kind kind, String subject, String message) {
         SIDE_FILES_STAY,
         /** A task that is not repeatable was started more than once. */
         STARTED_TWICE,
+        /** Tasks ran without a container that they only hint at, since their site could not provide it. */
+        HINT_NOT_MET,
         /** A kind of task used far more or far less memory or CPU than it asks for. */
         REQUEST_FAR_OFF
     }

@@ -1,0 +1,132 @@
+package dev.farflow.internal.cwl.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.farflow.internal.cwl.value.CwlException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.mozilla.javascript.Context;
+import org.mozilla.javascript.ContextFactory;
+import org.mozilla.javascript.NativeJSON;
+import org.mozilla.javascript.RhinoException;
+import org.mozilla.javascript.Script;
+import org.mozilla.javascript.ScriptableObject;
+import org.mozilla.javascript.json.JsonParser;
+
+/**
+ * Runs an expression in Rhino. It gets a scope of its own with the language's standard objects, and nothing that
+ * reaches Java, files or the network. Values go in and out as JSON text.
+ */
+final class JavaScript {
+    private static final int INSTRUCTIONS_BETWEEN_CHECKS = 2000;
+    private static final int DEEPEST_CALL = 10_000;
+    private static final long STACK_BYTES = 16 << 20;
+
+    private static final ContextFactory ENGINE = new Engine();
+    private static final Cache<List<String>, Script> SCRIPTS =
+            CacheBuilder.newBuilder().maximumSize(1000).build();
+
+    /** A long call of a built-in function checks no budget, so the caller must be able to leave its thread behind. */
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(null, work, "javascript", STACK_BYTES);
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private static final class Engine extends ContextFactory {
+        @Override
+        protected Context makeContext() {
+            Context context = super.makeContext();
+            context.setLanguageVersion(Context.VERSION_ES6);
+            context.setInterpretedMode(true);
+            context.setClassShutter(name -> false);
+            context.setInstructionObserverThreshold(INSTRUCTIONS_BETWEEN_CHECKS);
+            context.setMaximumInterpreterStackDepth(DEEPEST_CALL);
+            return context;
+        }
+
+        @Override
+        protected boolean hasFeature(Context context, int feature) {
+            // Rhino's XML objects would hand text to Java's parser.
+            return feature != Context.FEATURE_E4X && super.hasFeature(context, feature);
+        }
+
+        @Override
+        protected void observeInstructionCount(Context context, int count) {
+            ((Budget) context.getThreadLocal(Budget.class)).check();
+        }
+    }
+
+    private JavaScript() {}
+
+    /** Throws a {@link CwlException} at a syntax error. */
+    static void check(String code, String library) {
+        try (Context context = ENGINE.enterContext()) {
+            compile(context, code, library);
+        } catch (RhinoException e) {
+            throw new CwlException(Template.quote(code) + (library.isEmpty() ? "" : ", or expressionLib,")
+                    + " is not valid JavaScript: " + e.details());
+        }
+    }
+
+    /** The code is an expression in round brackets, or a function's body in curly ones. */
+    static JsonElement evaluate(String code, String library, JsonObject variables, Budget.Limits limits) {
+        Future<String> result = THREADS.submit(() -> run(code, library, variables, limits));
+        String problem;
+        try {
+            return com.google.gson.JsonParser.parseString(Uninterruptibles.getUninterruptibly(result, limits.time()));
+        } catch (TimeoutException e) {
+            problem = limits.outOfTime();
+        } catch (ExecutionException e) {
+            problem = explain(requireNonNull(e.getCause()), limits);
+        }
+        throw new CwlException(Template.quote(code) + " failed: " + problem);
+    }
+
+    private static String explain(Throwable failure, Budget.Limits limits) {
+        if (failure instanceof RhinoException thrown) {
+            return thrown.details();
+        } else if (failure instanceof OutOfMemoryError) {
+            return limits.outOfMemory();
+        }
+        return failure instanceof StackOverflowError ? "it is nested too deeply" : String.valueOf(failure.getMessage());
+    }
+
+    private static String run(String code, String library, JsonObject variables, Budget.Limits limits)
+            throws JsonParser.ParseException {
+        try (Context context = ENGINE.enterContext()) {
+            context.putThreadLocal(Budget.class, new Budget(limits));
+            ScriptableObject scope = context.initSafeStandardObjects();
+            for (Map.Entry<String, JsonElement> variable : variables.entrySet()) {
+                scope.put(
+                        variable.getKey(),
+                        scope,
+                        new JsonParser(context, scope)
+                                .parseValue(variable.getValue().toString()));
+            }
+            Object value = compile(context, code, library).exec(context, scope, scope);
+            return NativeJSON.stringify(context, scope, value, null, null) instanceof CharSequence json
+                    ? json.toString()
+                    : "null";
+        }
+    }
+
+    private static Script compile(Context context, String code, String library) {
+        String body = code.startsWith("{") ? code : "{return " + code + ";}";
+        return SCRIPTS.asMap()
+                .computeIfAbsent(
+                        List.of(code, library),
+                        unused -> context.compileString(
+                                "'use strict';\n" + library + "\n;(function()" + body + ")()", "expression", 1, null));
+    }
+}

@@ -1,0 +1,99 @@
+package dev.farflow.internal.sandbox;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.cwl.link.Job;
+import dev.farflow.internal.cwl.node.StagedFiles;
+import dev.farflow.internal.cwl.node.ToolRun;
+import dev.farflow.internal.cwl.value.CwlException;
+import dev.farflow.internal.protocol.Wire;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The folder of a CWL step's task. Its Bash script is written only here, once the values of its inputs can be read. */
+final class CwlFolder implements WorkFolder {
+    private final EmptyFolder folder;
+    private final InPlaceInputs inPlace;
+    private Wire.Start order;
+    private @Nullable ToolRun run;
+    private @Nullable Path confinedLog;
+
+    CwlFolder(EmptyFolder folder, InPlaceInputs inPlace) {
+        this.folder = folder;
+        this.inPlace = inPlace;
+        order = folder.order();
+    }
+
+    @Override
+    public Wire.Start order() {
+        return order;
+    }
+
+    @Override
+    public Path root() {
+        return folder.root();
+    }
+
+    @Override
+    public Path path() {
+        return folder.path();
+    }
+
+    @Override
+    public boolean prepareCommand(@Nullable Path confinedLog) throws IOException, Sandbox.Rejection {
+        this.confinedLog = confinedLog;
+        StagedFiles files = new StagedFiles(path());
+        for (Wire.File file : order.getStagedList()) {
+            files.add(
+                    file.getPath(),
+                    order.getPlacesOrDefault(file.getPath(), file.getPath()),
+                    order.containsOriginals(file.getPath()) ? inPlace.locate(file) : null);
+        }
+        try {
+            run = new ToolRun(order.getScript(), order.getVariablesOrThrow(Job.VARIABLE), files);
+            Optional<String> script =
+                    run.prepare(!order.getSoftware().getRuntime().isEmpty());
+            order = order.toBuilder()
+                    .setScript(script.orElse(""))
+                    .clearVariables()
+                    .clearInputs()
+                    .build();
+            return script.isPresent();
+        } catch (CwlException e) {
+            throw rejection(String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public void arrangeOutputs() throws IOException, Sandbox.Rejection {
+        try {
+            requireNonNull(run).finish();
+        } catch (CwlException e) {
+            throw rejection(String.valueOf(e.getMessage()));
+        } catch (NoSuchFileException | AccessDeniedException e) {
+            throw rejection("an output cannot be read: " + Trees.describe(e));
+        }
+    }
+
+    /** A cause may quote values, which must not leave the site if they come from confined files. */
+    private Sandbox.Rejection rejection(String cause) throws IOException {
+        if (confinedLog == null) {
+            return new Sandbox.Rejection(Wire.AttemptOutcome.BAD_OUTPUT, cause);
+        }
+        Files.writeString(confinedLog, cause + "\n", StandardOpenOption.APPEND);
+        return new Sandbox.Rejection(
+                Wire.AttemptOutcome.BAD_OUTPUT, "its inputs or outputs could not be evaluated; its log says why");
+    }
+
+    @Override
+    public void close() {
+        folder.close();
+    }
+}
