@@ -51,6 +51,12 @@ public interface Flow {
         /** Adds one task whose {@code inputs} are all the files that match a pattern, written as for {@link #map}. */
         Step gather(String key, String pattern, String output, String script);
 
+        /**
+         * Names the outputs or tasks whose files are delivered, in place of the outputs of the last tasks. For tasks that are added
+         * to an open run, naming none has nothing delivered.
+         */
+        Builder results(String... pathsOrTasks);
+
         /** Later changes to the builder do not affect the result. */
         Flow build();
     }

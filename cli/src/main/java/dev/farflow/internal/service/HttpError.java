@@ -1,6 +1,7 @@
 package dev.farflow.internal.service;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.farflow.internal.coordinator.RunClosedException;
 import dev.farflow.internal.coordinator.RunError;
 import dev.farflow.internal.output.ErrorJson;
 import dev.farflow.internal.provider.SiteException;
@@ -39,6 +40,8 @@ final class HttpError extends RuntimeException {
     static HttpError about(Throwable cause) {
         if (cause instanceof HttpError error) {
             return error;
+        } else if (cause instanceof RunClosedException) {
+            return conflict(String.valueOf(cause.getMessage()));
         }
         RunError error = RunError.of(cause);
         return switch (error.kind()) {

@@ -2,11 +2,13 @@ package dev.farflow.internal.service;
 
 import com.google.common.base.Throwables;
 import com.google.common.io.Resources;
+import dev.farflow.internal.coordinator.TaskOutcome;
 import dev.farflow.internal.output.Console;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileSystem;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -22,7 +24,9 @@ import org.eclipse.jetty.util.Callback;
 
 /** The routes of {@code openapi.json}, all behind the token. */
 final class Routes extends Handler.Abstract {
-    private static final Pattern OF_A_RUN = Pattern.compile("/v1/runs/([^/]+)(|/events|/report|/cancel)");
+    private static final Pattern OF_A_RUN =
+            Pattern.compile("/v1/runs/([^/]+)(|/events|/report|/cancel|/close|/outcomes)");
+    private static final Pattern ADDITION = Pattern.compile("/v1/runs/([^/]+)/additions/([^/]+)");
     private static final Duration HEARTBEAT = Duration.ofSeconds(10);
     private static final int MAX_BODIES = 8;
     private static final int MAX_FOLLOWERS = 64;
@@ -98,10 +102,14 @@ final class Routes extends Handler.Abstract {
             case "/v1/runs" -> list(exchange);
             default -> {
                 Matcher run = OF_A_RUN.matcher(path);
-                if (!run.matches()) {
+                Matcher addition = ADDITION.matcher(path);
+                if (run.matches()) {
+                    routeToRun(exchange, run.group(1), run.group(2));
+                } else if (addition.matches()) {
+                    add(exchange, addition.group(1), addition.group(2));
+                } else {
                     throw HttpError.notFound("there is no such route; /v1/openapi.json lists them");
                 }
-                routeToRun(exchange, run.group(1), run.group(2));
             }
         }
     }
@@ -112,6 +120,11 @@ final class Routes extends Handler.Abstract {
             case "/report" -> {
                 exchange.allow("GET");
                 exchange.reply(HttpStatus.OK_200, runs.report(name));
+            }
+            case "/outcomes" -> outcomes(exchange, name);
+            case "/close" -> {
+                exchange.allow("POST");
+                exchange.reply(HttpStatus.ACCEPTED_202, runs.closeRun(name)::writeJson);
             }
             case "/cancel" -> {
                 exchange.allow("POST");
@@ -124,7 +137,8 @@ final class Routes extends Handler.Abstract {
                     answerBody(
                             exchange,
                             HttpStatus.ACCEPTED_202,
-                            posted -> runs.submit(RunRequest.of(name, posted, settings.platform()))::writeJson);
+                            body -> runs.submit(RunRequest.of(name, RequestBody.parse(body), settings.platform()))
+                                    ::writeJson);
                 }
             }
         }
@@ -135,11 +149,39 @@ final class Routes extends Handler.Abstract {
         answerBody(
                 exchange,
                 HttpStatus.OK_200,
-                posted -> PlanRequest.answer(posted, settings.platform(), emptyFileSystem)::writeJson);
+                body -> PlanRequest.answer(RequestBody.parse(body), settings.platform(), emptyFileSystem)::writeJson);
+    }
+
+    private void add(Exchange exchange, String name, String id) throws IOException, InterruptedException {
+        exchange.allow("PUT");
+        answerBody(exchange, HttpStatus.ACCEPTED_202, body -> {
+            List<String> tasks = runs.additions(name).add(id, body);
+            return json -> {
+                json.writeArrayFieldStart("tasks");
+                for (String task : tasks) {
+                    json.writeString(task);
+                }
+                json.writeEndArray();
+            };
+        });
+    }
+
+    private void outcomes(Exchange exchange, String name) throws IOException {
+        exchange.allow("GET");
+        List<TaskOutcome> outcomes = runs.additions(name).outcomes();
+        exchange.reply(HttpStatus.OK_200, json -> {
+            json.writeArrayFieldStart("outcomes");
+            for (TaskOutcome outcome : outcomes) {
+                json.writeStartObject();
+                Additions.writeJson(json, outcome);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
     }
 
     private interface Answer {
-        Console.JsonFields to(RequestBody posted) throws IOException, InterruptedException;
+        Console.JsonFields to(byte[] body) throws IOException, InterruptedException;
     }
 
     /** Limits how many bodies are handled at once, since each holds a whole workflow in memory. */
@@ -149,7 +191,7 @@ final class Routes extends Handler.Abstract {
                     MAX_BODIES + " workflows are being read or planned already; try again when one is done");
         }
         try {
-            exchange.reply(status, answer.to(RequestBody.parse(exchange.body(settings.maxRequestBytes()))));
+            exchange.reply(status, answer.to(exchange.body(settings.maxRequestBytes())));
         } finally {
             bodies.release();
         }

@@ -33,6 +33,7 @@ record RunArchive(Path folder) {
                 state.require("folder", "first").text(),
                 state.require("submission", "1").wholeNumber(1, Long.MAX_VALUE),
                 RunState.Phase.valueOf(state.require("status", "failed").text().toUpperCase(Locale.ROOT)),
+                false,
                 null);
     }
 

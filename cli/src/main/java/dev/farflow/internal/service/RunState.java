@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A named run's status, as the service reports it.
  *
  * @param submission how many times the name has been accepted
+ * @param open whether it takes further tasks
  * @param progress the latest, if the run has begun and this process saw it
  */
 record RunState(
@@ -17,6 +18,7 @@ record RunState(
         String folder,
         long submission,
         Phase phase,
+        boolean open,
         @Nullable Progress progress) {
     enum Phase {
         RUNNING,
@@ -26,11 +28,15 @@ record RunState(
     }
 
     RunState in(Phase next) {
-        return new RunState(name, folder, submission, next, progress);
+        return new RunState(name, folder, submission, next, open && next == Phase.RUNNING, progress);
+    }
+
+    RunState closed() {
+        return new RunState(name, folder, submission, phase, false, progress);
     }
 
     RunState at(Progress latest) {
-        return new RunState(name, folder, submission, phase, latest);
+        return new RunState(name, folder, submission, phase, open, latest);
     }
 
     void writeJson(JsonGenerator json) throws IOException {
@@ -38,6 +44,9 @@ record RunState(
         json.writeStringField("folder", folder);
         json.writeNumberField("submission", submission);
         json.writeStringField("status", phase.name().toLowerCase(Locale.ROOT));
+        if (open) {
+            json.writeBooleanField("open", true);
+        }
         if (progress != null) {
             json.writeFieldName("progress");
             json.writeRawValue(json(progress));

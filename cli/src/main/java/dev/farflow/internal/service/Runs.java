@@ -90,7 +90,7 @@ final class Runs implements Closeable {
             throw HttpError.stopping();
         }
         refuseIfLocked(StateFolder.in(folder));
-        ServedRun run = new ServedRun(service, nextState(name, request.folder()), request, root, folder);
+        ServedRun run = new ServedRun(service, nextState(request), request, root, folder);
         admitted.put(name, run);
         return run;
     }
@@ -108,9 +108,15 @@ final class Runs implements Closeable {
         run.handle().onEnd(() -> saveAndRetire(run));
     }
 
-    private RunState nextState(String name, String folder) {
-        RunState last = ended.get(name);
-        return new RunState(name, folder, last == null ? 1 : last.submission() + 1, RunState.Phase.RUNNING, null);
+    private RunState nextState(RunRequest request) {
+        RunState last = ended.get(request.name());
+        return new RunState(
+                request.name(),
+                request.folder(),
+                last == null ? 1 : last.submission() + 1,
+                RunState.Phase.RUNNING,
+                request.idleTimeout() != null,
+                null);
     }
 
     private void saveAndRetire(ServedRun run) {
@@ -170,6 +176,23 @@ final class Runs implements Closeable {
             throw HttpError.conflict("the run " + name + " has not ended, so it has no report yet; follow its events");
         }
         return archive.report(name);
+    }
+
+    /** Those of a run that was started open and has not ended. */
+    synchronized Additions additions(String name) {
+        ServedRun run = active.get(name);
+        if (run == null) {
+            throw HttpError.conflict(
+                    "the run " + state(name).name() + " has ended; see its report, or submit it again");
+        }
+        return run.additions()
+                .orElseThrow(() -> HttpError.conflict("the run " + name + " was not submitted with \"open\": true"));
+    }
+
+    /** Changes nothing in a run that takes no more tasks, so that the request can be sent again. */
+    synchronized RunState closeRun(String name) {
+        Optional.ofNullable(active.get(name)).flatMap(ServedRun::additions).ifPresent(Additions::close);
+        return state(name);
     }
 
     synchronized RunState cancel(String name) {

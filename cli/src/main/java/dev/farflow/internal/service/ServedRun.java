@@ -1,11 +1,14 @@
 package dev.farflow.internal.service;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.farflow.internal.coordinator.CoordinatorService;
 import dev.farflow.internal.coordinator.RunError;
 import dev.farflow.internal.coordinator.RunHandle;
 import dev.farflow.internal.coordinator.RunListener;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Submission;
+import dev.farflow.internal.coordinator.TaskOutcome;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.output.Console;
@@ -15,8 +18,10 @@ import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP service's client of the {@link CoordinatorService}, for one run. It turns what the run reports into events. */
 final class ServedRun implements RunListener {
@@ -27,6 +32,10 @@ final class ServedRun implements RunListener {
     private final EventLog events;
     private final RunHandle handle;
     private volatile RunState state;
+    private volatile @Nullable Additions additions;
+
+    /** A client cannot be idle before its submission has been answered. */
+    private volatile boolean answered;
 
     /** Submits the run, whose workflow is then read in the background. */
     ServedRun(CoordinatorService service, RunState submitted, RunRequest request, Root root, Path folder) {
@@ -41,6 +50,12 @@ final class ServedRun implements RunListener {
                     Set<String> warnings = new LinkedHashSet<>();
                     Submission submission = request.load(root, folder, warnings::add);
                     warnings.forEach(this::noticed);
+                    submission
+                            .intake()
+                            .ifPresent(intake -> additions = new Additions(
+                                    intake,
+                                    posted -> request.loader(root, folder, posted.workflow(), posted.readOptions()),
+                                    requireNonNull(request.idleTimeout())));
                     return submission;
                 },
                 this);
@@ -50,6 +65,7 @@ final class ServedRun implements RunListener {
     void awaitLoaded() throws IOException, InterruptedException {
         try {
             handle.awaitLoaded();
+            answered = true;
         } catch (CancellationException e) {
             // The submission still counts, and ends as cancelled.
         }
@@ -98,7 +114,12 @@ final class ServedRun implements RunListener {
     }
 
     RunState state() {
-        return state;
+        return additions().filter(Additions::isOpen).isPresent() ? state : state.closed();
+    }
+
+    /** Present once an open run has been loaded. */
+    Optional<Additions> additions() {
+        return Optional.ofNullable(additions);
     }
 
     EventLog events() {
@@ -108,6 +129,16 @@ final class ServedRun implements RunListener {
     @Override
     public void progressed(Progress progress, double elapsedSeconds) {
         note(progress);
+        additions().filter(unused -> answered).flatMap(Additions::abandonment).ifPresent(message -> {
+            noticed(message);
+            handle.cancel();
+        });
+    }
+
+    @Override
+    public void taskEnded(TaskOutcome outcome) {
+        additions().orElseThrow().ended(outcome);
+        events.add("outcome", JsonText.of(json -> Additions.writeJson(json, outcome)));
     }
 
     private void note(Progress progress) {

@@ -129,8 +129,11 @@ record ServiceClient(String address, String token) {
     }
 
     private static String operation(String method, String path) {
-        return "/paths/" + path.replaceFirst("/runs/[^/]+", "/runs/{name}").replace("/", "~1") + "/"
-                + method.toLowerCase(Locale.ROOT);
+        return "/paths/"
+                + path.replaceFirst("/runs/[^/]+", "/runs/{name}")
+                        .replaceFirst("/additions/[^/]+", "/additions/{id}")
+                        .replace("/", "~1")
+                + "/" + method.toLowerCase(Locale.ROOT);
     }
 
     /** Where the document describes the reply. An operation must list each status that the tests meet. */

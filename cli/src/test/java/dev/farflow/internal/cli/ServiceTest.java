@@ -79,7 +79,7 @@ class ServiceTest extends WorkspaceTest {
         assertThat(client.get("openapi.json").json(200)).isEqualTo(ServiceClient.DOCUMENT);
         for (Map.Entry<String, JsonNode> route :
                 ServiceClient.DOCUMENT.get("paths").properties()) {
-            String path = route.getKey().substring("/v1/".length()).replace("{name}", "any");
+            String path = route.getKey().substring("/v1/".length()).replaceAll("\\{\\w+}", "any");
             for (String method : Stream.of("get", "put", "post")
                     .filter(route.getValue()::has)
                     .toList()) {
@@ -91,6 +91,60 @@ class ServiceTest extends WorkspaceTest {
                 }
             }
         }
+    }
+
+    @Test
+    void anOpenRunTakesEachAdditionOnceUntilItIsClosed() throws Exception {
+        String hello = "{'workflow': " + HELLO + "}";
+        assertThat(client.send("PUT", "runs/o", "{'open': true}")
+                        .json(202)
+                        .get("open")
+                        .asBoolean())
+                .isTrue();
+
+        JsonNode added = client.send("PUT", "runs/o/additions/1", hello).json(202);
+        assertThat(added.get("tasks")).hasToString("[\"hello\"]");
+        assertThat(client.send("PUT", "runs/o/additions/1", hello).json(202)).isEqualTo(added);
+        assertThat(client.send("PUT", "runs/o/additions/1", hello + " ").cause(409))
+                .contains("another body");
+        assertThat(client.send("PUT", "runs/o/additions/2", hello).cause(400)).contains("has a task hello already");
+        assertThat(client.send(
+                                "PUT",
+                                "runs/o/additions/2",
+                                "{'workflow': {'tasks': {'t': {'inputs': ['../../token'], 'run': 'true'}}}}")
+                        .cause(400))
+                .contains("below the service's root");
+        client.send(
+                        "PUT",
+                        "runs/o/additions/2",
+                        "{'workflow': {'tasks': {'bad': {'inputs': ['out'], 'run': 'exit 3'}}}}")
+                .json(202);
+        Workspace.await(
+                "both outcomes",
+                () -> client.get("runs/o/outcomes").json(200).get("outcomes").size() == 2);
+        assertThat(here.read("root/o/out")).isEqualTo("hello\n");
+        assertThat(client.get("runs/o").json(200).get("open").asBoolean()).isTrue();
+
+        assertThat(client.send("POST", "runs/o/close", "").json(202).has("open"))
+                .isFalse();
+        client.send("PUT", "runs/o/additions/3", hello).json(409);
+        assertThat(client.events("o", null))
+                .filteredOn(event -> event.type().equals("outcome"))
+                .extracting(event -> event.data().get("status").asText())
+                .containsExactlyInAnyOrder("succeeded", "failed");
+        assertThat(client.report("o").get("failedTasks")).hasToString("[\"bad\"]");
+        assertThat(client.send("PUT", "runs/o/additions/3", hello).cause(409)).contains("has ended");
+    }
+
+    @Test
+    void anOpenRunWhoseClientHasGoneIsCancelled() throws Exception {
+        client.send("PUT", "runs/o", "{'open': true, 'idleTimeout': '1ms', 'workflow': " + HELLO + "}")
+                .json(202);
+
+        assertThat(client.report("o").get("status").asText()).isEqualTo("cancelled");
+        assertThat(client.events("o", null))
+                .anyMatch(event -> event.data().toString().contains("idleTimeout"));
+        assertThat(here.read("root/o/out")).isEqualTo("hello\n");
     }
 
     @Test

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RunArchiveTest {
     @Test
     void aRunWhoseServiceDiedIsRememberedAsFailed(@TempDir Path folder) throws IOException {
-        RunState run = new RunState("a.state", "deep/é", 3, RunState.Phase.RUNNING, null);
+        RunState run = new RunState("a.state", "deep/é", 3, RunState.Phase.RUNNING, false, null);
         new RunArchive(folder).begin(run);
 
         RunArchive reopened = new RunArchive(folder);

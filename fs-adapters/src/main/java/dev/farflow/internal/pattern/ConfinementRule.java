@@ -59,6 +59,9 @@ public final class ConfinementRule {
 
     /** The rule that also confines these paths, each given with its origin. */
     public ConfinementRule withDerived(Map<String, String> origins) {
+        if (origins.isEmpty()) {
+            return this;
+        }
         DerivedPaths all = derived.copy();
         origins.forEach((path, origin) -> all.add(names(path), origin));
         return new ConfinementRule(confine, release, bases, all);

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a workflow as the parsed tree of a workflow file, so that code gets the same checks and errors as a file. */
 public final class FlowBuilder implements Flow.Builder {
@@ -26,6 +27,8 @@ public final class FlowBuilder implements Flow.Builder {
 
     /** The pattern of each gather step, by key. It is resolved in {@link #build}, once all parameters are known. */
     private final Map<String, String> gathered = new HashMap<>();
+
+    private @Nullable List<String> results;
 
     public FlowBuilder(String name, Path folder) {
         this.name = name;
@@ -59,6 +62,12 @@ public final class FlowBuilder implements Flow.Builder {
     }
 
     @Override
+    public Flow.Builder results(String... pathsOrTasks) {
+        results = List.of(pathsOrTasks);
+        return this;
+    }
+
+    @Override
     public Flow build() {
         Map<String, Object> tasks = new LinkedHashMap<>();
         steps.forEach((key, step) -> tasks.put(
@@ -66,9 +75,12 @@ public final class FlowBuilder implements Flow.Builder {
                 step.tree(Stream.ofNullable(gathered.get(key))
                         .map(pattern -> withStars(pattern, step))
                         .toList())));
+        Map<String, Object> file = new LinkedHashMap<>(Map.of("name", name, "params", params, "tasks", tasks));
+        if (results != null) {
+            file.put("results", results);
+        }
         Mapping root = ApiErrors.translate(
-                () -> Document.of(Map.of("name", name, "params", params, "tasks", tasks), "the workflow " + name)
-                        .mapping());
+                () -> Document.of(file, "the workflow " + name).mapping());
         return new FlowSource(
                 folder,
                 options -> WorkflowFile.read(root, folder.resolve(".workflow-in-code"), options),

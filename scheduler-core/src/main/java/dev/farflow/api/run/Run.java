@@ -38,6 +38,9 @@ public interface Run extends AutoCloseable {
         /** A task has succeeded. A reused one is not reported; one whose output was lost may be reported twice. */
         default void taskFinished(TaskEvent event) {}
 
+        /** Called only in an {@link OpenRun}, once for each task. After a success, the task's results are in the folder. */
+        default void taskEnded(OutcomeEvent event) {}
+
         /** Called a few times a second. */
         default void progressed(ProgressEvent event) {}
 
@@ -54,6 +57,36 @@ public interface Run extends AutoCloseable {
         String node();
 
         double seconds();
+    }
+
+    /** How a task of an {@link OpenRun} has ended. */
+    interface OutcomeEvent {
+        /** A task is skipped if one that it depends on fails, or the run stops first. */
+        enum Status {
+            SUCCEEDED,
+            REUSED,
+            FAILED,
+            SKIPPED
+        }
+
+        /** The task's id. */
+        String task();
+
+        Status status();
+
+        /** Whether it has run or been reused. */
+        default boolean succeeded() {
+            return status() == Status.SUCCEEDED || status() == Status.REUSED;
+        }
+
+        /** Why it failed or was skipped; otherwise empty. */
+        String message();
+
+        /** That of a failed command, or else 0. */
+        int exitCode();
+
+        /** The end of what a failed task printed. It may be empty. */
+        String logTail();
     }
 
     /** How far a run has come. */

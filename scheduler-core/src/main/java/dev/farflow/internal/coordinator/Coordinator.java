@@ -152,10 +152,12 @@ final class Coordinator {
             details.begin(planned.prediction(), elapsedSeconds());
         }
         AttemptRecorder attempts = new AttemptRecorder(scan, open.journal(), settings);
+        Optional<OutcomeAnnouncer> outcomes =
+                submission.intake().map(intake -> new OutcomeAnnouncer(scan, scheduler, intake, listener));
         ActionExecutor effects = new ActionExecutor(
                 scan,
                 open.journal(),
-                new EntryRecorder(scan, executions, attempts, events, listener),
+                new EntryRecorder(scan, executions, attempts, events, listener, outcomes),
                 new OrderSender(
                         scan,
                         open.agents(),
@@ -176,7 +178,12 @@ final class Coordinator {
                 scan.remarks.all(),
                 List.of());
         GraphGrower grower = new GraphGrower(
-                new GrowthPlan(scan, submission, settings.replanning()), open.awaited(), scheduler, events, grown -> {
+                new GrowthPlan(scan, submission, settings.replanning()),
+                open.awaited(),
+                scheduler,
+                events,
+                (grown, added) -> {
+                    listener.grown(added);
                     follow(scan);
                     executions.grown(grown);
                     details.follow(grown);
@@ -189,6 +196,7 @@ final class Coordinator {
         open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
         try (grower;
                 ExecutionMirror mirror = ExecutionMirror.ifAtSite(problem, settings, open.journal(), remoteSites)) {
+            outcomes.ifPresent(announcer -> loop.afterEvents(announcer::announce));
             loop.setPause(() -> awaitContact(open));
             loop.afterEachTick(() -> {
                 open.enquiries().setStage("");
@@ -221,7 +229,9 @@ final class Coordinator {
 
     private Scheduler newScheduler(Plan plan) {
         return new Scheduler(
-                platform.topology(problem.results().anyComesHome()),
+                platform.topology(problem.results().anyComesHome()
+                        || (submission.intake().isPresent()
+                                && problem.platform().resultsComeHome())),
                 new Scheduler.Options(
                         settings.keepGoing(),
                         plan.following() == Plan.Following.ON_DEMAND,

@@ -19,9 +19,11 @@ record EntryRecorder(
         ExecutionRecorder journal,
         AttemptRecorder attempts,
         EventQueue events,
-        RunListener listener) {
+        RunListener listener,
+        Optional<OutcomeAnnouncer> outcomes) {
     void record(Action.Entry entry) throws IOException {
         saveIdentified();
+        outcomes.ifPresent(announcer -> announcer.recorded(entry));
         if (entry instanceof Action.RecordDelivery delivery) {
             recordDelivery(delivery);
         } else if (entry instanceof Action.RecordPublication publication) {

@@ -38,6 +38,7 @@ final class EventLoop {
     private final GraphGrower grower;
     private final DoubleSupplier elapsedSeconds;
     private TickListener afterTick = () -> {};
+    private Runnable afterEvents = () -> {};
     private Pause pause = () -> false;
     /** Held while the core is used. It is fair, so that a reader gets its turn however busy the run is. */
     final Lock lock = new ReentrantLock(true);
@@ -65,6 +66,11 @@ final class EventLoop {
 
     void afterEachTick(TickListener listener) {
         afterTick = listener;
+    }
+
+    /** The action runs after each batch of events, with the lock held. */
+    void afterEvents(Runnable action) {
+        afterEvents = action;
     }
 
     void setPause(Pause pause) {
@@ -144,6 +150,7 @@ final class EventLoop {
                     noteActivity();
                 }
             }
+            afterEvents.run();
         } finally {
             lock.unlock();
         }

@@ -16,6 +16,7 @@ import dev.farflow.internal.plan.Results;
 import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Pending;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,11 +27,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds tasks to a run as the files arrive on which they depend, and closes its graph. The workflow is read again on a thread of
- * its own. The new tasks are then checked for reuse and planned between two events, so that the plan is never out of date.
+ * Adds tasks to a run, and closes its graph. The tasks come from reading the workflow again as the files arrive on which they
+ * depend or, in an open run, from its {@link Intake}. The larger workflow is made on a thread of its own. The new tasks are then
+ * checked for reuse and planned between two events, so that the plan is never out of date.
  */
 final class GraphGrower implements AutoCloseable {
     /** Each reading covers the whole workflow. After one, a busy run gets this many times as long to itself. */
@@ -40,14 +43,19 @@ final class GraphGrower implements AutoCloseable {
 
     /** Told of each growth before the core is. */
     interface Listener {
-        void grown(Workflow workflow) throws IOException;
+        void grown(Workflow workflow, List<Task> added) throws IOException;
     }
 
-    private record Addition(Problem grown, Map<Integer, Version> inputs) {}
+    private interface Reader {
+        Problem grow(Problem known) throws IOException, InterruptedException;
+    }
+
+    private record Step(Problem grown, Map<Integer, Version> inputs) {}
 
     private final StartupScan scan;
     private final Submission submission;
     private final AwaitedFiles awaited;
+    private final @Nullable Intake intake;
     private final GrowthPlan planner;
     private final Scheduler scheduler;
     private final EventQueue events;
@@ -55,7 +63,7 @@ final class GraphGrower implements AutoCloseable {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
             new ThreadFactoryBuilder().setNameFormat("expander").setDaemon(true).build());
 
-    private @Nullable Future<Addition> reading;
+    private @Nullable Future<Step> reading;
     private long readingBegan;
     private long nextReading = System.nanoTime();
     private boolean failed;
@@ -69,11 +77,22 @@ final class GraphGrower implements AutoCloseable {
         this.scheduler = scheduler;
         this.events = events;
         this.listener = listener;
+        intake = submission.intake().orElse(null);
+        if (intake != null) {
+            intake.connect(scan.remoteSites, events::wake);
+        }
     }
 
     /** Whether {@link #step} has something to do that should not wait for the next tick. */
     boolean isDue() {
-        return !closed && (reading == null ? scheduler.awaitsTasks() : reading.isDone());
+        if (closed || reading != null) {
+            return !closed && reading != null && reading.isDone();
+        }
+        return intake == null ? scheduler.awaitsTasks() : intake.isDrained() || (intake.hasAdditions() && hasRested());
+    }
+
+    private boolean hasRested() {
+        return scheduler.awaitsTasks() || System.nanoTime() - nextReading >= 0;
     }
 
     /** Returns the events for the core, which must get them before any other. */
@@ -83,30 +102,53 @@ final class GraphGrower implements AutoCloseable {
             return List.of();
         } else if (reading != null) {
             return reading.isDone() ? finishReading(reading) : List.of();
-        } else if (!awaited.isEmpty() && !scheduler.awaitsTasks() && System.nanoTime() - nextReading < 0) {
+        }
+        return intake == null ? expand() : takeAdditions(intake);
+    }
+
+    private List<Event> takeAdditions(Intake from) {
+        if (failed || from.isDrained()) {
+            return closeGraph();
+        }
+        List<CheckedAddition> additions = hasRested() ? from.take() : List.of();
+        if (!additions.isEmpty()) {
+            additions.forEach(addition -> addition.warnings().forEach(events::noticed));
+            beginReading(known -> CheckedAddition.appendTo(known, additions));
+        }
+        return List.of();
+    }
+
+    private List<Event> expand() {
+        if (!awaited.isEmpty() && !hasRested()) {
             return List.of();
         }
         AwaitedFiles.News news = failed ? AwaitedFiles.News.NONE : awaited.update(scheduler::deliveredVersion);
         if (news != AwaitedFiles.News.NONE) {
-            beginReading(news == AwaitedFiles.News.CHANGED);
+            Arrivals arrivals = awaited.arrivals();
+            beginReading(known -> readAgain(known, arrivals, news == AwaitedFiles.News.CHANGED));
             return List.of();
         }
         // The graph stays open to the end, since an awaited file may yet be made again.
         return awaited.isEmpty() || scheduler.awaitsTasks() ? closeGraph() : List.of();
     }
 
-    private void beginReading(boolean anyChanged) {
+    private Problem readAgain(Problem known, Arrivals arrivals, boolean anyChanged)
+            throws IOException, InterruptedException {
+        Expander.Reading read = submission.expander().read(known, arrivals, scan.remoteSites);
+        if (anyChanged && read.changed().isPresent()) {
+            throw new BadInputException(
+                    "a file from which tasks were expanded had to be made again, and came out different, so task "
+                            + read.changed().get().id() + " no longer stands; run again to go on from the new one");
+        }
+        return read.grown();
+    }
+
+    private void beginReading(Reader reader) {
         Problem known = scan.problem;
-        Arrivals arrivals = awaited.arrivals();
         readingBegan = System.nanoTime();
-        FutureTask<Addition> task = new FutureTask<>(() -> {
-            Expander.Reading read = submission.expander().read(known, arrivals, scan.remoteSites);
-            if (anyChanged && read.changed().isPresent()) {
-                throw new BadInputException(
-                        "a file from which tasks were expanded had to be made again, and came out different, so task "
-                                + read.changed().get().id() + " no longer stands; run again to go on from the new one");
-            }
-            return new Addition(read.grown(), scan.identifyNewInputs(known, read.grown()));
+        FutureTask<Step> task = new FutureTask<>(() -> {
+            Problem grown = reader.grow(known);
+            return new Step(grown, scan.identifyNewInputs(known, grown));
         });
         reading = task;
         thread.execute(() -> {
@@ -115,7 +157,7 @@ final class GraphGrower implements AutoCloseable {
         });
     }
 
-    private List<Event> finishReading(Future<Addition> done) throws IOException, InterruptedException {
+    private List<Event> finishReading(Future<Step> done) throws IOException, InterruptedException {
         reading = null;
         try {
             List<Event> growth = add(done.get());
@@ -128,18 +170,25 @@ final class GraphGrower implements AutoCloseable {
                 throw new IllegalStateException("expanding the workflow failed", cause);
             }
             failed = true;
+            if (intake != null) {
+                intake.stop("tasks that it had accepted could not be set going: " + error.message());
+            }
             return List.of(new Event.GrowthFailed("the workflow cannot be expanded: " + error.message()));
         }
     }
 
-    private List<Event> add(Addition addition) throws IOException, InterruptedException {
+    private List<Event> add(Step step) throws IOException, InterruptedException {
         int firstTask = scan.graph.taskCount();
         int firstFile = scan.graph.fileCount();
         int warned = scan.warnings.size();
-        RecoveredState past = scan.add(addition.grown(), addition.inputs());
+        RecoveredState past = scan.add(step.grown(), step.inputs());
         scan.warnings.subList(warned, scan.warnings.size()).forEach(events::noticed);
         awaited.findNew();
-        listener.grown(scan.problem.workflow());
+        listener.grown(
+                scan.problem.workflow(),
+                IntStream.range(firstTask, scan.graph.taskCount())
+                        .mapToObj(scan.graph::task)
+                        .toList());
         if (firstTask == scan.graph.taskCount()) {
             return List.of();
         }

@@ -8,9 +8,11 @@ import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Command;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -41,11 +43,7 @@ final class LoggingListener implements RunListener, AutoCloseable {
         loaded = true;
         Workflow workflow = submission.problem().workflow();
         for (int task = 0; task < workflow.taskCount(); task++) {
-            Command command = workflow.task(task).command();
-            command.environment().values().forEach(log::hide);
-            command.inherited().values().forEach(log::hide);
-            // The other parameters and foreach values are parts of the paths and task ids that the log is about.
-            hideSecretsAmong(command.variables());
+            hideSecretsOf(workflow.task(task).command());
         }
         log.info("starting " + submission.title() + ": " + workflow.taskCount() + " tasks");
         for (Site site : submission.problem().platform().sites()) {
@@ -53,6 +51,13 @@ final class LoggingListener implements RunListener, AutoCloseable {
                     + site.nodes().size() + " nodes, " + site.slots() + " slots");
         }
         openWith(submission.lock(state));
+    }
+
+    private void hideSecretsOf(Command command) {
+        command.environment().values().forEach(log::hide);
+        command.inherited().values().forEach(log::hide);
+        // The other parameters and foreach values are parts of the paths and task ids that the log is about.
+        hideSecretsAmong(command.variables());
     }
 
     private void hideSecretsAmong(Map<String, String> variables) {
@@ -82,6 +87,17 @@ final class LoggingListener implements RunListener, AutoCloseable {
     @Override
     public void finished(String task, String site, String node, double seconds) {
         client.finished(task, site, node, seconds);
+    }
+
+    @Override
+    public void grown(List<Task> added) {
+        added.forEach(task -> hideSecretsOf(task.command()));
+        client.grown(added);
+    }
+
+    @Override
+    public void taskEnded(TaskOutcome outcome) {
+        client.taskEnded(outcome);
     }
 
     @Override

@@ -61,6 +61,9 @@ public final class RunHandle implements AutoCloseable {
     /** Stops the tasks, and keeps what has been made. It does not wait. */
     public synchronized void cancel() {
         cancelled = true;
+        if (loaded.isDone() && !loaded.isCompletedExceptionally()) {
+            loaded.join().intake().ifPresent(intake -> intake.stop("it has been cancelled"));
+        }
         if (loading) {
             thread.interrupt();
         } else if (coordinator != null) {
@@ -97,8 +100,7 @@ public final class RunHandle implements AutoCloseable {
             try {
                 Submission submission = load();
                 loaded.complete(submission);
-                log.started(submission);
-                RunReport report = coordinate(submission, log).run();
+                RunReport report = carryOut(submission, log);
                 log.ended(report);
                 return report;
             } catch (Throwable e) {
@@ -108,6 +110,15 @@ public final class RunHandle implements AutoCloseable {
                 }
                 throw e;
             }
+        }
+    }
+
+    private RunReport carryOut(Submission submission, LoggingListener log) throws IOException, InterruptedException {
+        try {
+            log.started(submission);
+            return coordinate(submission, log).run();
+        } finally {
+            submission.intake().ifPresent(intake -> intake.end(log));
         }
     }
 

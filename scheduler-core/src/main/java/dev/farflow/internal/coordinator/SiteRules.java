@@ -3,7 +3,9 @@ package dev.farflow.internal.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Table;
 import dev.farflow.internal.history.RecordedConfinement;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.pattern.ConfinementRule;
@@ -19,6 +21,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +71,29 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
                 .toList());
     }
 
+    /** For an open run: rules whose {@link #beforeListing} has been worked out once, and costs nothing more. */
+    SiteRules forManyListings() {
+        return new SiteRules(folder, beforeListing(), Maps.transformValues(recorded, unused -> Map.of()));
+    }
+
+    /** By site and path, the origins of those of a workflow's sources that are confined. */
+    Table<Integer, String, String> originsOf(Set<String> sources, Workflow workflow, SiteFiles files)
+            throws IOException, InterruptedException {
+        Table<Integer, String, String> origins = HashBasedTable.create();
+        for (Site site : sources.isEmpty() || !based.confinesFiles()
+                ? List.<Site>of()
+                : beforeListing().sites()) {
+            Map<String, String> links = linkedOrigins(site, workflow, files);
+            for (String path : sources) {
+                site.confinement()
+                        .originOf(path)
+                        .or(() -> Optional.ofNullable(links.get(path)))
+                        .ifPresent(origin -> origins.put(site.index(), path, origin));
+            }
+        }
+        return origins;
+    }
+
     Platform forWorkflow(Workflow workflow, SiteFiles files) throws IOException, InterruptedException {
         Predicate<String> isSource =
                 path -> workflow.findFile(path).stream().allMatch(file -> workflow.producer(file) == Workflow.NO_TASK);
@@ -80,9 +107,14 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
     }
 
     private Site withLinks(Site site, Workflow workflow, SiteFiles files) throws IOException, InterruptedException {
+        return site.withConfinement(site.confinement().withDerived(linkedOrigins(site, workflow, files)));
+    }
+
+    private Map<String, String> linkedOrigins(Site site, Workflow workflow, SiteFiles files)
+            throws IOException, InterruptedException {
         ConfinementRule rule = site.confinement();
         if (rule.isEmpty() || workflow.isTrace()) {
-            return site;
+            return Map.of();
         }
         Map<String, String> pathsByPlace = new HashMap<>();
         for (int file = 0; file < workflow.fileCount(); file++) {
@@ -95,7 +127,7 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
         files.realPaths(site, pathsByPlace.keySet())
                 .forEach((place, real) -> rule.originOf(real)
                         .ifPresent(origin -> origins.put(requireNonNull(pathsByPlace.get(place)), origin)));
-        return site.withConfinement(rule.withDerived(origins));
+        return origins;
     }
 
     private List<String> placesOf(Workflow workflow, int file, Site site, SiteFiles files) {

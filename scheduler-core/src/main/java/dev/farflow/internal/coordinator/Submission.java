@@ -39,6 +39,7 @@ public final class Submission {
     private Forcing forcing = Forcing.NONE;
     private @Nullable WorkflowSource source;
     private @Nullable Expander expander;
+    private @Nullable Intake intake;
     private @Nullable Resumption resumption;
     private @Nullable List<ExecutionRows> takenOver;
 
@@ -109,6 +110,16 @@ public final class Submission {
 
     Expander expander() {
         return requireNonNull(expander, "a workflow with pending parts needs an expander");
+    }
+
+    Submission fedBy(Intake intake) {
+        this.intake = intake;
+        return this;
+    }
+
+    /** Present if the run is an open one. */
+    public Optional<Intake> intake() {
+        return Optional.ofNullable(intake);
     }
 
     /** Goes on with a detached run, and begins none. */

@@ -168,7 +168,7 @@ public record WorkflowLoader(
         }
     }
 
-    private void reach(SiteFiles files, boolean needsAll) throws IOException, InterruptedException {
+    void reach(SiteFiles files, boolean needsAll) throws IOException, InterruptedException {
         for (SiteException failure : files.reach()) {
             if (needsAll) {
                 throw failure;

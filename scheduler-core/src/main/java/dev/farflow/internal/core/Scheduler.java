@@ -38,6 +38,7 @@ import dev.farflow.internal.plan.Measurements;
 import dev.farflow.internal.plan.Profile;
 import dev.farflow.internal.plan.RunSnapshot;
 import dev.farflow.internal.protocol.Wire;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -347,6 +348,11 @@ public final class Scheduler {
     /** Whether it starts nothing more, after a failure or a cancellation. */
     public boolean isHalted() {
         return lifecycle.isHalted();
+    }
+
+    /** In order. The list grows as the run goes. */
+    public List<Failure> failures() {
+        return Collections.unmodifiableList(steps.failures());
     }
 
     public RunSnapshot snapshot() {

@@ -11,6 +11,7 @@ import dev.farflow.internal.coordinator.RunError;
 import dev.farflow.internal.coordinator.RunHandle;
 import dev.farflow.internal.coordinator.RunListener;
 import dev.farflow.internal.coordinator.Submission;
+import dev.farflow.internal.coordinator.TaskOutcome;
 import dev.farflow.internal.coordinator.WorkflowLoader;
 import dev.farflow.internal.core.outcome.Progress;
 import dev.farflow.internal.facade.FlowSource;
@@ -29,26 +30,45 @@ public final class EmbeddedRun implements Run {
 
     private record Counts(int tasksDone, int tasksInAll, long crossSiteBytes) implements Run.ProgressEvent {}
 
+    private record Ending(String task, Run.OutcomeEvent.Status status, String message, int exitCode, String logTail)
+            implements Run.OutcomeEvent {}
+
+    /** Reads the workflow, on the run's thread. */
+    interface Submitter {
+        Submission load(WorkflowLoader loader) throws IOException, InterruptedException;
+    }
+
     private final ListenerAdapter listener;
     private final RunHandle handle;
 
     public EmbeddedRun(FlowSource flow, PlanningChoices planning, Run.Listener callersListener) {
+        this(flow, callersListener, loader -> load(loader, planning));
+    }
+
+    EmbeddedRun(FlowSource flow, Run.Listener callersListener, Submitter submitter) {
         listener = new ListenerAdapter(callersListener);
         StateFolder state = StateFolder.in(flow.folder());
         WorkflowLoader loader =
                 new WorkflowLoader(flow.folder(), state, flow.options().withWarnings(listener::noticed), flow.reader());
-        handle = SERVICE.submit(state, () -> load(loader, planning), listener);
+        handle = SERVICE.submit(state, () -> submitter.load(loader).deliveringTo(loader.folder()), listener);
     }
 
     private static Submission load(WorkflowLoader loader, PlanningChoices planning)
             throws IOException, InterruptedException {
         return loader.submission(planning.platform(), planning.options(), workflow -> {
-                    if (workflow.isTrace()) {
-                        throw new BadInputException(
-                                workflow.name() + " has no commands that Farflow can run; it can only be planned");
-                    }
-                })
-                .deliveringTo(loader.folder());
+            if (workflow.isTrace()) {
+                throw new BadInputException(
+                        workflow.name() + " has no commands that Farflow can run; it can only be planned");
+            }
+        });
+    }
+
+    Submission awaitLoaded() throws InterruptedException {
+        try {
+            return handle.awaitLoaded();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            throw translate(e);
+        }
     }
 
     @Override
@@ -63,15 +83,20 @@ public final class EmbeddedRun implements Run {
         } catch (CancellationException e) {
             return ApiReport.CANCELLED_BEFORE_THE_START;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            Throwable cause = e instanceof InternalErrorException ? requireNonNullElse(e.getCause(), e) : e;
-            // These two are the calling program's affair, so Farflow's advice would mislead.
-            boolean callers = cause.equals(listener.thrown) || cause instanceof OutOfMemoryError;
-            throw new FarflowException(
-                    callers
-                            ? requireNonNullElse(cause.getMessage(), cause.toString())
-                            : RunError.of(e).message(),
-                    cause);
+            throw translate(e);
         }
+    }
+
+    private FarflowException translate(Throwable thrown) {
+        Throwable cause =
+                thrown instanceof InternalErrorException ? requireNonNullElse(thrown.getCause(), thrown) : thrown;
+        // These two are the calling program's affair, so Farflow's advice would mislead.
+        boolean callers = cause.equals(listener.thrown) || cause instanceof OutOfMemoryError;
+        return new FarflowException(
+                callers
+                        ? requireNonNullElse(cause.getMessage(), cause.toString())
+                        : RunError.of(thrown).message(),
+                cause);
     }
 
     @Override
@@ -95,6 +120,14 @@ public final class EmbeddedRun implements Run {
         @Override
         public void finished(String task, String site, String node, double seconds) {
             call(() -> target.taskFinished(new Success(task, site, node, seconds)));
+        }
+
+        @Override
+        public void taskEnded(TaskOutcome outcome) {
+            Run.OutcomeEvent.Status status =
+                    Run.OutcomeEvent.Status.valueOf(outcome.status().name());
+            call(() -> target.taskEnded(
+                    new Ending(outcome.task(), status, outcome.message(), outcome.exitCode(), outcome.logTail())));
         }
 
         @Override

@@ -41,6 +41,12 @@ public final class EarlierResults {
         return untouched.size() == delivered.size() ? workflow : reader.apply(untouched);
     }
 
+    /** The results of earlier runs that the user has not replaced. */
+    public static Set<String> untouched(StateFolder state, Path folder) throws IOException {
+        return untouched(
+                state, folder, Journal.consult(state, History::deliveries).orElse(Map.of()), path -> true);
+    }
+
     private static Set<String> untouched(
             StateFolder state, Path folder, Map<String, String> delivered, Predicate<String> inDoubt)
             throws IOException {

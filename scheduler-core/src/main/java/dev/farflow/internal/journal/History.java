@@ -30,6 +30,9 @@ public final class History {
      */
     public record Entry(long id, String recipe, String ingredients, List<Version> outputs, String site, String node) {}
 
+    /** Up to so many new tasks are looked up by their ids, which is quicker than reading a large journal through. */
+    private static final int FEW_TASKS = 1000;
+
     private final @Nullable Journal journal;
     private final Map<Integer, Entry> entries = new HashMap<>();
 
@@ -37,23 +40,36 @@ public final class History {
     public History(@Nullable Journal journal, Workflow workflow) throws IOException {
         this.journal = journal;
         if (journal != null) {
-            load(journal, workflow, 0);
+            load(journal, workflow, 0, "current");
+            addEmptyLayers(workflow);
         }
     }
 
     /** Takes in the tasks that the workflow has gained. The others' entries stay those from before this run. */
     public void add(Workflow grown, int firstTask) throws IOException {
-        if (journal != null) {
-            load(journal, grown, firstTask);
+        if (journal != null && grown.taskCount() - firstTask > FEW_TASKS) {
+            load(journal, grown, firstTask, "current");
+        } else if (journal != null) {
+            for (int task = firstTask; task < grown.taskCount(); task++) {
+                load(
+                        journal,
+                        grown,
+                        firstTask,
+                        "current AND task = ?",
+                        grown.task(task).id());
+            }
         }
+        addEmptyLayers(grown);
     }
 
-    private void load(Journal journal, Workflow workflow, int firstTask) throws IOException {
+    private void load(Journal journal, Workflow workflow, int firstTask, String which, Object... arguments)
+            throws IOException {
         Database database = journal.read();
         Map<Long, List<Version>> outputs = new HashMap<>();
         Map<Long, String> converted = new HashMap<>();
         database.forEach(
-                "SELECT id, task, scope, recipe, ingredients, site, node FROM executions WHERE current", row -> {
+                "SELECT id, task, scope, recipe, ingredients, site, node FROM executions WHERE " + which,
+                row -> {
                     OptionalInt number = workflow.findTask(row.getString(2));
                     Task task = number.orElse(-1) >= firstTask ? workflow.task(number.getAsInt()) : null;
                     if (task != null && ExecutionRecorder.scope(workflow, task).equals(row.getString(3))) {
@@ -68,13 +84,26 @@ public final class History {
                         entries.put(number.getAsInt(), entry);
                         outputs.put(id, entry.outputs());
                     }
-                });
-        database.forEach("SELECT execution, digest, bytes, mode FROM writes ORDER BY execution, position", row -> {
-            List<Version> written = outputs.get(row.getLong(1));
-            if (written != null) {
-                written.add(new Version(row.getString(2), row.getLong(3), row.getInt(4)));
-            }
-        });
+                },
+                arguments);
+        String ofThose =
+                arguments.length == 0 ? "" : " WHERE execution IN (SELECT id FROM executions WHERE " + which + ")";
+        database.forEach(
+                "SELECT execution, digest, bytes, mode FROM writes" + ofThose + " ORDER BY execution, position",
+                row -> {
+                    List<Version> written = outputs.get(row.getLong(1));
+                    if (written != null) {
+                        written.add(new Version(row.getString(2), row.getLong(3), row.getInt(4)));
+                    }
+                },
+                arguments);
+        if (journal.isWritable()) {
+            converted.forEach(
+                    (id, recipe) -> journal.write("UPDATE executions SET recipe = ? WHERE id = ?", recipe, id));
+        }
+    }
+
+    private void addEmptyLayers(Workflow workflow) {
         if (workflow.view().isPresent()) {
             // A job with no side files has no row for their layer.
             entries.forEach((task, entry) -> {
@@ -82,10 +111,6 @@ public final class History {
                     entry.outputs().add(Layer.EMPTY);
                 }
             });
-        }
-        if (journal.isWritable()) {
-            converted.forEach(
-                    (id, recipe) -> journal.write("UPDATE executions SET recipe = ? WHERE id = ?", recipe, id));
         }
     }
 

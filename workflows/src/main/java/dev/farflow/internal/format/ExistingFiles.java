@@ -34,6 +34,10 @@ final class ExistingFiles {
     private final Map<String, FileTree> sites;
     private final UriInputs uris;
     private final Exclusions exclusions;
+    private final EarlierOutputs earlier;
+
+    /** An open run cannot tell from its rules which files are stale outputs, since further rules are to come. */
+    private final Set<String> oldResults;
 
     private final Map<String, Collection<String>> listings = new HashMap<>();
     private Optional<StaleOutputs> stale = Optional.empty();
@@ -42,13 +46,20 @@ final class ExistingFiles {
         this.folder = folder;
         this.uris = uris;
         this.exclusions = exclusions;
+        earlier = options.earlier().map(run -> run.outputs).orElseGet(EarlierOutputs::new);
+        oldResults = options.earlier().isPresent() ? options.delivered() : Set.of();
         home = FileTree.local(folder);
         sites = new TreeMap<>(options.siteData());
     }
 
+    /** Empty unless the workflow is an addition to an open run. */
+    EarlierOutputs earlier() {
+        return earlier;
+    }
+
     /** Makes later matches skip the files that these rules write, or wrote in earlier runs. */
     StaleOutputs hideOutputsOf(List<Rule> rules, List<UnlinkedTask> unlinkedTasks) {
-        StaleOutputs found = new StaleOutputs(rules, unlinkedTasks, this::list);
+        StaleOutputs found = new StaleOutputs(rules, unlinkedTasks, this::list, earlier::covers);
         stale = Optional.of(found);
         return found;
     }
@@ -60,7 +71,9 @@ final class ExistingFiles {
 
     /** A clause for the error that a pattern matches nothing, where there is a likely cause. */
     String explainEmpty(String pattern, PathTemplate written) {
-        return stale.map(found -> found.explainEmpty(pattern)).orElse("") + PathAdvice.about(written.toString());
+        return stale.map(found -> found.explainEmpty(pattern)).orElse("")
+                + (oldResults.isEmpty() ? "" : "; in an open run, patterns skip the results of earlier runs")
+                + PathAdvice.about(written.toString());
     }
 
     /**
@@ -73,11 +86,18 @@ final class ExistingFiles {
                 directory -> Uris.isUri(directory) ? uris.list(directory, written) : list(directory),
                 (pattern, path) -> {
                     if (!exclusions.hides(path)
+                            && !isOldResult(path)
                             && !(stale.isPresent() && stale.get().hides(path))) {
                         checkName(path);
                         matched.accept(pattern, path);
                     }
                 });
+    }
+
+    private boolean isOldResult(String path) {
+        return !oldResults.isEmpty()
+                && !earlier.covers(path)
+                && PathText.placesAround(path).stream().anyMatch(oldResults::contains);
     }
 
     /** Refuses a name that is not valid UTF-8. Java decodes it with U+FFFD, and then cannot open the file. */
@@ -94,8 +114,12 @@ final class ExistingFiles {
     private Collection<String> listEverywhere(String directory) {
         if (directory.startsWith(PathText.STATE_FOLDER)) {
             return List.of();
+        } else if (earlier.covers(directory)) {
+            earlier.requireDelivered(directory);
+            return home.list(directory);
         }
         Set<String> names = new LinkedHashSet<>(home.list(directory));
+        names.addAll(earlier.namesIn(directory));
         if (!PathText.leavesFolder(directory)) {
             sites.values().forEach(site -> names.addAll(site.list(directory)));
         }
@@ -107,6 +131,9 @@ final class ExistingFiles {
     /** Finds the file's size and locations. A site's copy counts only if its size equals that of the one at home. */
     Optional<InputFile> find(String path) {
         exclusions.checkReadable(path);
+        if (earlier.covers(path)) {
+            return earlier.find(path, home);
+        }
         OptionalLong atHome = home.size(path);
         OptionalLong bytes = atHome;
         List<String> holders = new ArrayList<>();
@@ -134,6 +161,7 @@ final class ExistingFiles {
 
     /** Has a small file parsed. One that lies only under a site's data is copied here for that. */
     <T> T read(String path, PathTemplate written, Function<Path, T> parser) {
+        earlier.requireDelivered(path);
         InputFile file = find(path)
                 .orElseThrow(() -> written.error("rows names " + path + ", but " + SourceFiles.MISSING
                         + Spelling.suggestNearest(path, siblings(path))));

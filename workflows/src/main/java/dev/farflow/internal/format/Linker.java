@@ -177,12 +177,11 @@ final class Linker {
 
     private Found after(Value wait, UnlinkedTask task) {
         String name = wait.text();
-        if (names.find(name).isEmpty() && name.contains("$")) {
+        if (name.contains("$") && names.ids(name).isEmpty()) {
             Map<String, String> variables = task.variables();
             name = PathText.show(PathTemplate.parse(wait, variables.keySet()).fill(variables, UnlinkedTask::escape));
         }
-        List<String> ids = idsByName.computeIfAbsent(
-                name, key -> names.find(key).stream().map(UnlinkedTask::id).toList());
+        List<String> ids = idsByName.computeIfAbsent(name, names::ids);
         Set<Awaited> awaited = ids.contains(name) ? Set.of() : unknowns.behindTasks(name);
         if (ids.isEmpty() && awaited.isEmpty() && !unknowns.mayHaveNoTasks(name)) {
             throw wait.error(

@@ -50,7 +50,7 @@ final class OwnWorkflow {
         outputs = new DeclaredOutputs(unlinkedTasks, file.getFileName().toString());
         unknowns = new Unknowns(expansion, rules, unlinkedTasks);
         expansion.checkPatterns(unknowns);
-        names = new TaskNames(unlinkedTasks);
+        names = new TaskNames(unlinkedTasks, options.earlier());
         sources = new SourceFiles(folder, options.remoteSites(), existing, outputs);
     }
 
@@ -61,6 +61,10 @@ final class OwnWorkflow {
             selection.addResults(results, params);
         } else {
             options.targets().forEach(target -> selection.addTarget(target, new Location(file.toString(), 0)));
+        }
+        if (options.earlier().isPresent()) {
+            // A later addition may need any of them.
+            unlinkedTasks.forEach(selection::need);
         }
         InputMatches matches = new InputMatches(unlinkedTasks, outputs, existing, new SizeLimit(options.maxTasks()));
         Linker linker = new Linker(outputs, matches, sources, names, directories, unknowns, expansion.sizeLimit());
@@ -79,14 +83,20 @@ final class OwnWorkflow {
         Workflow known = new Workflow(
                 name,
                 folder,
-                tasks,
+                options.earlier().map(run -> run.withStandIns(tasks)).orElse(tasks),
                 List.of(),
                 path -> sources.find(path).or(() -> Optional.ofNullable(atUris.get(path))));
         List<String> wanted = part.results(known, pending, rules);
         // Tasks that were asked for and have no outputs leave the default results in force.
         Workflow whole =
                 (wanted.isEmpty() && pending.isEmpty() ? known : known.withResults(wanted)).withPending(pending);
-        return SplitExpansion.of(whole, splits(), options);
+        Map<String, Split> splits = splits();
+        // The number of pieces follows from the input's size.
+        splits.keySet().stream()
+                .flatMapToInt(id -> whole.findTask(id).stream())
+                .forEach(task -> existing.earlier()
+                        .requireDelivered(whole.task(task).inputs().get(0)));
+        return SplitExpansion.of(whole, splits, options);
     }
 
     /** By task id. */
@@ -115,6 +125,7 @@ final class OwnWorkflow {
                         task.helpers().stream()
                                 .filter(path -> outputs.producer(path) == null
                                         && outputs.directoryAround(path).isEmpty()
+                                        && !existing.earlier().covers(path)
                                         && !Uris.isUri(path))
                                 .toList()));
     }

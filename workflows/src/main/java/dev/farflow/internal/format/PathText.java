@@ -1,7 +1,9 @@
 package dev.farflow.internal.format;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 
 /** Operations on a workflow's paths as plain text, without a disk or a locale. A directory's path ends in a slash. */
 final class PathText {
@@ -90,5 +92,24 @@ final class PathText {
 
     static String withoutSlash(String path) {
         return path.endsWith("/") ? otherKind(path) : path;
+    }
+
+    /** Makes an absolute or {@code ../} path relative to the folder, if it leads into that. The folder ends in a slash. */
+    static String within(String folder, String path) {
+        if (!leavesFolder(path)) {
+            return path;
+        }
+        String absolute = path.startsWith("/") ? path : normalize(folder + path);
+        return absolute.startsWith(folder) ? absolute.substring(folder.length()) : path;
+    }
+
+    /** The path and each directory above it, both as a file and as a directory. */
+    static List<String> placesAround(String path) {
+        List<String> places = new ArrayList<>();
+        for (String place = path; !place.isEmpty(); place = parent(place)) {
+            places.add(place);
+            places.add(otherKind(place));
+        }
+        return places;
     }
 }

@@ -7,6 +7,7 @@ import dev.farflow.internal.workflow.Location;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ public final class ReadOptions {
     private Arrivals arrivals = Arrivals.NONE;
     private boolean confinesFiles;
     private @Nullable Memo memo;
+    private @Nullable EarlierTasks earlier;
     private Consumer<String> openCheck = path -> {};
 
     /** Options that exclude nothing and refuse URIs. */
@@ -67,6 +69,7 @@ public final class ReadOptions {
         copy.arrivals = arrivals;
         copy.confinesFiles = confinesFiles;
         copy.memo = memo;
+        copy.earlier = earlier;
         copy.openCheck = openCheck;
         change.accept(copy);
         return copy;
@@ -149,6 +152,15 @@ public final class ReadOptions {
 
     public ReadOptions withConfinement(boolean any) {
         return copy(copy -> copy.confinesFiles = any);
+    }
+
+    /** Present if the workflow is to be added to an open run. */
+    Optional<EarlierTasks> earlier() {
+        return Optional.ofNullable(earlier);
+    }
+
+    public ReadOptions addingTo(EarlierTasks run) {
+        return copy(copy -> copy.earlier = run);
     }
 
     public ReadOptions withMemo(Memo shared) {

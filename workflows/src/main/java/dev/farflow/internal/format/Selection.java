@@ -168,7 +168,7 @@ final class Selection {
                 + (advice.isEmpty() ? Spelling.suggest(target, choices) : advice);
     }
 
-    private void need(UnlinkedTask task) {
+    void need(UnlinkedTask task) {
         if (needed.add(task)) {
             unlinked.add(task);
         }

@@ -58,11 +58,7 @@ final class SourceFiles {
 
     /** Makes an absolute or {@code ../} path relative to the workflow's folder, if it leads into that folder. */
     String withinFolder(String path) {
-        if (!PathText.leavesFolder(path)) {
-            return path;
-        }
-        String absolute = path.startsWith("/") ? path : PathText.normalize(folder + path);
-        return absolute.startsWith(folder) ? absolute.substring(folder.length()) : path;
+        return PathText.within(folder, path);
     }
 
     private void checkPlace(String path) {
@@ -73,6 +69,7 @@ final class SourceFiles {
         if (PathText.isState(inner)) {
             throw new BadInputException("that is where Farflow keeps its state");
         }
+        existing.earlier().checkSource(path, inner);
         if (outputs.producer(inner) != null) {
             throw new BadInputException("a task makes that file; write it as " + inner);
         }

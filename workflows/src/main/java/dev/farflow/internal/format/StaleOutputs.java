@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -31,6 +32,7 @@ final class StaleOutputs {
     private final Supplier<OutputTemplates> templates;
     private final Supplier<RuleGraph> graph;
     private final Function<String, Collection<String>> list;
+    private final Predicate<String> isCurrent;
     private final Map<String, List<Template>> sourcePatterns = new HashMap<>();
     private final Map<String, Template> leftOut = new HashMap<>();
     private final Map<String, Template> takenInDoubt = new HashMap<>();
@@ -40,16 +42,22 @@ final class StaleOutputs {
      *
      * @param unlinkedTasks the tasks that there would be if every existing file were a source
      * @param list gives the names in a directory
+     * @param isCurrent tells the outputs of an open run's earlier tasks, which are never stale
      */
-    StaleOutputs(List<Rule> rules, List<UnlinkedTask> unlinkedTasks, Function<String, Collection<String>> list) {
+    StaleOutputs(
+            List<Rule> rules,
+            List<UnlinkedTask> unlinkedTasks,
+            Function<String, Collection<String>> list,
+            Predicate<String> isCurrent) {
         templates = Suppliers.memoize(() -> new OutputTemplates(rules));
         graph = Suppliers.memoize(() -> new RuleGraph(rules, unlinkedTasks));
         this.list = list;
+        this.isCurrent = isCurrent;
     }
 
     /** Whether patterns must skip this existing path. It may still match as a task's output. */
     boolean hides(String path) {
-        if (Uris.isUri(path) || PathText.leavesFolder(path)) {
+        if (Uris.isUri(path) || PathText.leavesFolder(path) || isCurrent.test(path)) {
             return false;
         }
         for (Template template : templates.get().fitting(path)) {

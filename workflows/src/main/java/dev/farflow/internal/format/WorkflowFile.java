@@ -46,6 +46,7 @@ public final class WorkflowFile {
         }
         for (Format format : Formats.FOREIGN) {
             if (format.recognises(file)) {
+                refuseAsAddition(file, options);
                 return format.read(file, options);
             }
         }
@@ -76,7 +77,15 @@ public final class WorkflowFile {
         };
     }
 
+    private static void refuseAsAddition(Path file, ReadOptions options) {
+        if (options.earlier().isPresent()) {
+            throw new BadInputException(
+                    new Location(file.toString(), 0), "an open run takes tasks only in Farflow's own format");
+        }
+    }
+
     private static Workflow readTrace(Path file, Mapping root, ReadOptions options) {
+        refuseAsAddition(file, options);
         options.refuseSelection(file, "a trace is taken whole, as it was recorded");
         return TraceReader.read(root, withoutExtension(file.getFileName().toString()), BaseFolder.of(file));
     }
@@ -93,13 +102,19 @@ public final class WorkflowFile {
 
         String name = root.find("name").map(Value::text).orElse(withoutExtension(fileName));
         List<Value> results = root.find("results").map(Value::items).orElse(List.of());
+        boolean wantsNone = results.isEmpty()
+                && root.find("results").isPresent()
+                && options.targets().isEmpty();
         // This is the last use of the tree, so that its memory can be freed before the rules are expanded.
         RuleReader reader = new RuleReader(params, BaseFolder.of(file));
-        List<Rule> rules = rules(root, reader);
+        List<Rule> rules = rules(root, reader, options.earlier().isPresent());
         if (rules.stream().anyMatch(Rule::mayGrow)) {
             options.memo().getLasting(memoKey(file), Mapping.class, () -> root);
         }
-        return new OwnWorkflow(file, rules, reader, options).build(name, results, params);
+        Workflow workflow = new OwnWorkflow(file, rules, reader, options).build(name, results, params);
+        return options.earlier()
+                .map(run -> run.complete(wantsNone ? workflow.withResults(List.of()) : workflow, options.maxTasks()))
+                .orElse(workflow);
     }
 
     private static Mapping parse(Path file, ReadOptions options) {
@@ -131,12 +146,15 @@ public final class WorkflowFile {
         return Collections.unmodifiableMap(params);
     }
 
-    private static List<Rule> rules(Mapping root, RuleReader reader) {
+    private static List<Rule> rules(Mapping root, RuleReader reader, boolean mayBeNone) {
+        if (mayBeNone && root.find("tasks").isEmpty()) {
+            return List.of();
+        }
         Value tasks = root.require("tasks", "{hello: {run: echo hello}}");
         if (tasks instanceof Sequence) {
             throw tasks.error("tasks must be a mapping with a key for each task, not a list");
         }
-        if (tasks.mapping().entries().isEmpty()) {
+        if (tasks.mapping().entries().isEmpty() && !mayBeNone) {
             throw tasks.error("the workflow has no tasks");
         }
         return tasks.mapping().entries().stream().map(reader::read).toList();

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.SortedMap;
 
 /**
  * The tasks through which a workflow grows. They are tasks like any other, so that retries, reuse, confinement and lineage
@@ -39,10 +40,20 @@ public final class Builtins {
         return task(Interpreter.UNPACK, directory, members, location);
     }
 
+    /** As {@link #unpack}, for a directory whose other members further tasks may unpack. Its id names the first member. */
+    public static Task unpackPart(String directory, SortedMap<String, Long> members, Location location) {
+        return task(Interpreter.UNPACK, members.firstKey(), directory, members, location);
+    }
+
     private static Task task(Interpreter interpreter, String input, Map<String, Long> outputs, Location location) {
+        return task(interpreter, input, input, outputs, location);
+    }
+
+    private static Task task(
+            Interpreter interpreter, String subject, String input, Map<String, Long> outputs, Location location) {
         String kind = PREFIX + interpreter.name().toLowerCase(Locale.ROOT);
         return new Task(
-                kind + "[" + input + "]",
+                kind + "[" + subject + "]",
                 kind,
                 Command.of(interpreter, kind),
                 List.of(input),

@@ -3,8 +3,10 @@ package dev.farflow.internal.workflow;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -28,6 +30,29 @@ public final class Growth {
      */
     public static Workflow merge(Workflow known, Workflow later) {
         return new Growth(known, later).merge();
+    }
+
+    /** Puts the additions' tasks after the known ones. It takes time in proportion to the whole workflow. */
+    public static Workflow append(Workflow known, List<Addition> additions) {
+        List<Task> tasks = new ArrayList<>();
+        IntStream.range(0, known.taskCount()).mapToObj(known::task).forEach(tasks::add);
+        List<String> results = new ArrayList<>(known.resultPaths());
+        List<String> targets = new ArrayList<>(targets(known).toList());
+        Map<String, InputFile> sources = new HashMap<>();
+        for (Addition addition : additions) {
+            tasks.addAll(addition.tasks());
+            results.addAll(addition.results());
+            targets.addAll(addition.targets());
+            addition.sources().forEach(sources::putIfAbsent);
+        }
+        return known.renumbered(
+                        tasks,
+                        path -> known.findFile(path).stream()
+                                .mapToObj(known::input)
+                                .findFirst()
+                                .or(() -> Optional.ofNullable(sources.get(path))))
+                .withResults(results)
+                .withTargets(targets);
     }
 
     /** A known task that the later reading lacks, or gives another command or other files. */
