@@ -1,6 +1,12 @@
 /**
- * Lists a Snakefile's jobs through snakemake. The work is in the Python resources: {@code list.py} turns snakemake's
- * DAG into jobs, and {@code farflow_node.py} runs a {@code run:} or {@code script:} job on a node.
+ * Lists a Snakefile's jobs through snakemake. The work is in the Python resources:
+ *
+ * <ul>
+ *   <li>{@code list.py} has snakemake build its DAG, and {@code farflow_listing.py} turns that into jobs;
+ *   <li>{@code farflow_checkpoints.py} cuts the DAG where it depends on a checkpoint that has not run;
+ *   <li>{@code farflow_commands.py} chooses how a node runs each job, and {@code farflow_node.py} runs those that are not plain Bash;
+ *   <li>{@code farflow_version.py} holds all that differs between snakemake's versions.
+ * </ul>
  */
 @NullMarked
 package dev.farflow.internal.snakemake;

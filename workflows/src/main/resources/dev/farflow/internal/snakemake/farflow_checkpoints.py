@@ -31,6 +31,11 @@ def key_of(rule: Any, wildcards: dict[str, Any] | None) -> tuple[Any, ...]:
     return rule.name, *sorted((name, str(value)) for name, value in (wildcards or {}).items())
 
 
+def may_be_source(job: Any) -> bool:
+    """Whether the job is left out if the folder has its outputs."""
+    return bool(job.protected_output) or all(file.is_ancient for file in job.input)
+
+
 class Checkpoints:
     """Answers checkpoints.NAME.get() while snakemake builds its DAG. Create it before the Snakefile is loaded."""
 
@@ -154,6 +159,9 @@ class KnownDag:
                    " declare it or its directory() as an output", job.rule)
         self.parents[job] = self.parents_of(job)
         awaited = {path for path in asked.unfinished if self.producers.get(path) in self.parents[job]}
+        for path in asked.unfinished.intersection(map(relative, job.input)) - self.producers.keys():
+            refuse(f"waits for the checkpoint that makes {path}, which cannot run since an input is missing; restore"
+                   " that input, as the folder's old copy is not used", job.rule)
         if awaited:
             self.waiting[job] = awaited
         return self.parents[job]
@@ -166,7 +174,7 @@ class KnownDag:
         ancestors = self.reach(self.makers(asked.finished), self.parents_of)
         return {
             path for job in ancestors for path in map(relative, job.output)
-            if path not in FINISHED and (job.input or not os.path.exists(path))
+            if path not in FINISHED and not (may_be_source(job) and os.path.exists(path))
             and (path in named or "" in asked.listed or enclosing(path, asked.listed))
         }
 

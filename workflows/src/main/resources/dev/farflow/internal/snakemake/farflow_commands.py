@@ -4,13 +4,14 @@ from __future__ import annotations
 import inspect
 import os
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import farflow_bash as bash
 import farflow_version as api
 from farflow_access import narrow
 from farflow_code import SOURCE_CACHE, VARIABLE, Usage, expression
-from farflow_config import reach_of
+from farflow_config import passes_job_on, reach_of
 from farflow_loading import Loading
 from farflow_portable import NotPortable, Portable
 from farflow_reply import SCRATCH, Refused
@@ -42,7 +43,10 @@ def without_repeats(attempts: list[T]) -> list[T]:
 
 
 def source_of(attempt: Attempt) -> str | None:
-    resources = {name: value for name, value in attempt.resources.items() if (name, value) != ("tmpdir", SCRATCH)}
+    resources = {
+        name: value for name, value in attempt.resources.items()
+        if (name, value) != ("tmpdir", SCRATCH) and not isinstance(value, api.TBDString)
+    }
     return expression(((list(attempt.params), dict(attempt.params._get_names())), resources))
 
 
@@ -75,14 +79,23 @@ class Commands:
         self.usages: dict[tuple[str, bool], Usage] = {}
 
     def settings(self, job: Any, has_parents: bool) -> Settings:
+        return self.evaluator.settings(job, partial(self.reads_resources, job), has_parents)
+
+    def reads_resources(self, job: Any, unknown: set[str]) -> bool:
+        """Whether the job may read one of the resources that depend on files that are not made yet."""
         functions = (getattr(param, "callable", None) or param for param in job.rule.params)
         taken = (inspect.signature(function).parameters for function in functions if inspect.isfunction(function))
-        # A script may be in any language, and its name may hold params, so assume that it reads the resources.
-        reads_resources = (
-            not job.is_shell and not job.is_norun or "resources" in (job.rule.shellcmd or "")
-            or any("resources" in names for names in taken)
-        )
-        return self.evaluator.settings(job, reads_resources, has_parents)
+        if any("resources" in names for names in taken):
+            return True
+        if job.is_shell or job.is_norun:
+            return "resources" in (job.rule.shellcmd or "")
+        script = self.script_of(job, [])
+        if not script and not job.is_run:
+            return True
+        text = script.text if script else self.usage(job.rule, False).text
+        # A script may pass the job to a library, and that of the wrappers reads the memory.
+        may_read = "resources" in text or script is not None and passes_job_on(script)
+        return may_read and ("disk" in text or not all(name.startswith("disk") for name in unknown))
 
     def of(self, job: Any, attempts: list[Attempt], software: dict[str, Any]) -> Command:
         if job.is_norun:

@@ -18,8 +18,16 @@ LOADS_MORE = re.compile(r"\b(?:source|include|child|render|knit|mod|eval|str|sav
 def reach_of(script: Script, is_wrapper: bool) -> list[Chain]:
     if not script.path.endswith(".py"):
         return reach_by_pattern(script.text)
-    beside = {name for name in script.files if name != script.path}
-    return ALL if beside else reach_in_python(script.text, None if script.files else script.path, is_wrapper)
+    if len(script.files) > 1:
+        return ALL
+    return reach_in_python(script.text, None if script.files else script.path, is_wrapper)
+
+
+def passes_job_on(script: Script) -> bool:
+    """Whether code outside the script may get hold of the job."""
+    if not script.path.endswith(".py"):
+        return bool(LOADS_MORE.search(script.text))
+    return len(script.files) > 1 or reach_in_python(script.text, None if script.files else script.path, False) is ALL
 
 
 @lru_cache(maxsize=None)

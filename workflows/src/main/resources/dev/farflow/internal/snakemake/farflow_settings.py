@@ -4,15 +4,18 @@ from __future__ import annotations
 import errno
 import os
 from dataclasses import dataclass, field
-from typing import Any, Iterable
+from typing import Any, Callable, Iterable, Set
 
 import farflow_files as files
 import farflow_node as node
 import farflow_version as api
+from farflow_reply import Refused
 from farflow_storage import stored_inputs
 
 # The names under which Snakefiles ask for GPUs.
 GPUS = ("gpu", "gpus", "nvidia_gpu")
+# Tells whether a job reads any of the named resources.
+Reads = Callable[[Set[str]], bool]
 
 
 @dataclass
@@ -82,11 +85,13 @@ class Evaluator:
             beside = os.path.dirname(path) in self.folders if "/" in path else path.partition(".")[0] in self.stems
             self.looked |= beside or not os.access(path, os.F_OK)
 
-    def settings(self, job: Any, reads_resources: bool, has_parents: bool) -> Settings:
+    def settings(self, job: Any, reads_resources: Reads, has_parents: bool) -> Settings:
         settings = Settings()
         self.watching, self.looked = has_parents or bool(stored_inputs(job)), False
         try:
             settings.attempts = self.attempts(job, reads_resources, settings)
+        except Refused:
+            raise
         except Exception:
             if not self.looked:
                 raise
@@ -94,7 +99,7 @@ class Evaluator:
             self.watching = False
         return settings
 
-    def attempts(self, job: Any, reads_resources: bool, reserved: Settings) -> list[Attempt]:
+    def attempts(self, job: Any, reads_resources: Reads, reserved: Settings) -> list[Attempt]:
         each = []
         for number in range(1, (job.restart_times or 0) + 2):
             job.attempt = number
@@ -106,8 +111,12 @@ class Evaluator:
             reserved.minutes = each[0].runtime
         reserved.gpus = max(count_of(resources.get(name)) for resources in each for name in GPUS)
         threads = api.declared_resources(job.rule)["_cores"][1]
-        if self.looked and (reads_resources or callable(threads) or isinstance(each[0].tmpdir, api.TBDString)):
-            return []
+        if self.looked:
+            self.watching = False
+            unknown = {name for name, value in each[0].items() if isinstance(value, api.TBDString)}
+            if callable(threads) or "tmpdir" in unknown or reads_resources(unknown or set(each[0].keys())):
+                return []
+            self.watching = True
         self.looked = False
         attempts: list[Attempt] = []
         for resources in each:

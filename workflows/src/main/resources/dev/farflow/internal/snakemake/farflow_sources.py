@@ -59,9 +59,9 @@ def cache_entry(key: str, name: str) -> Path:
 @lru_cache(maxsize=None)
 def download(url: str) -> str | None:
     """The text at the URL, or None if the server has none. A pinned URL is fetched only once."""
-    copy = cache_entry(url, "content")
-    if copy.exists():
-        return read(str(copy))
+    copy, absent = cache_entry(url, "content"), cache_entry(url, "absent")
+    if copy.exists() or absent.exists():
+        return read(str(copy)) if copy.exists() else None
     server = url.split("/")[2].rpartition("@")[2]
     try:
         if server not in unreachable:
@@ -71,6 +71,9 @@ def download(url: str) -> str | None:
                     raise Refused(f"needs a file from {server} that is cut short, or larger than 1 MB")
     except urllib.error.HTTPError as error:
         if error.code == 404:
+            # A wrapper may well have no environment. A missing script is a mistake, and is asked for again.
+            if PINNED.search(url) and url.endswith("/environment.yaml"):
+                keep(absent, b"")
             return None
         unreachable[server] = f"HTTP {error.code}"
     except (OSError, HTTPException, ValueError) as error:

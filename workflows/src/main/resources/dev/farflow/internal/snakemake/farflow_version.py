@@ -1,4 +1,4 @@
-"""All that differs between snakemake 7, 8 and 9, and every patch to snakemake. It travels with farflow_node."""
+"""All that differs between snakemake 7, 8 and 9. It travels with farflow_node."""
 from __future__ import annotations
 
 import asyncio
@@ -109,12 +109,16 @@ def start(options: list[str], *more: str) -> None:
 
 def build_dag(options: list[str], targets: list[str], action: Callable[[Any], NoReturn]) -> None:
     """Has snakemake build the DAG of all jobs that the targets need, done or not, and hands it to the action."""
+    # Farflow itself judges which files are current or protected, and fetches the wrappers.
+    dag = import_module("snakemake.dag")
+    if hasattr(dag, "WrapperProcessor"):
+        dag.WrapperProcessor.process_job = lambda *_: None
     if VERSION < (8,):
-        find("DAG", ".dag").__str__ = action
+        dag.DAG.__str__ = action
         io.IOCache.mtime_inventory = lambda *_, **__: None
     else:
         setattr(workflow, "JobScheduler", lambda loaded, *_: action(loaded.dag))
-        io.IOCache.mtime_inventory = lambda *_, **__: asyncio.sleep(0)
+        io.IOCache.mtime_inventory = find("Job", ".jobs").check_protected_output = lambda *_, **__: asyncio.sleep(0)
     start(options, "--forceall", *(["--dag"] if VERSION < (8,) else []), "--", *targets)
 
 
