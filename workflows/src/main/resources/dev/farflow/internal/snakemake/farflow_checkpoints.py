@@ -48,6 +48,8 @@ class Checkpoints:
         files.watchers.append(self.note)
         rule, dag = api.find("Rule", ".rules"), api.find("DAG", ".dag")
         rule.expand_input = self.recording(rule.expand_input)
+        if FINISHED:
+            dag.check_directory_outputs = lambda _: None  # check_nesting names the remedy
         dag.__init__ = self.keeping_finished(dag.__init__)
 
     def of(self, job: Any) -> Questions:
@@ -123,6 +125,14 @@ class KnownDag:
                 children[parent].append(job)
         self.pending = set(self.reach(self.waiting, children.__getitem__))
         self.ready = self.parents.keys() - self.pending
+        self.check_nesting()
+
+    def check_nesting(self) -> None:
+        for path, job in self.producers.items():
+            directory = enclosing(os.path.dirname(path), self.producers)
+            if directory and job in self.parents and self.producers[directory] is not job:
+                refuse(f"writes into {directory}/, which is the output of rule {self.producers[directory].rule.name};"
+                       " write into another directory", job.rule)
 
     def was_asked_for(self, job: Any) -> bool:
         made = map(relative, [*job.output, *job.log, job.benchmark or ""])
