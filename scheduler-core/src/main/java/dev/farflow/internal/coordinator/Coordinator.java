@@ -46,6 +46,15 @@ final class Coordinator {
             Replanner replanner,
             AwaitedFiles awaited) {}
 
+    /** What writes a run's journal. */
+    private record Recorders(ExecutionRecorder executions, RunRecorder details, AttemptRecorder attempts) {
+        void grown(Workflow workflow) throws IOException {
+            executions.grown(workflow);
+            details.follow(workflow);
+            attempts.addNewTasks();
+        }
+    }
+
     private final Submission submission;
     private volatile Problem problem;
     private final RunSettings settings;
@@ -145,28 +154,9 @@ final class Coordinator {
         RemoteSites remoteSites = open.agents().remoteSites();
         Map<Integer, Integer> claims = Takeover.claim(scan, remoteSites, open.starts());
         Scheduler scheduler = newScheduler(plan);
-        ExecutionRecorder executions = new ExecutionRecorder(open.journal(), problem.workflow(), plan.strategy());
-        RunRecorder details = new RunRecorder(open.journal(), problem);
-        if (resumption == null) {
-            executions.stores(settings.state(), problem.platform());
-            details.begin(planned.prediction(), elapsedSeconds());
-        }
-        AttemptRecorder attempts = new AttemptRecorder(scan, open.journal(), settings);
+        Recorders recorders = beginRecording(planned, scan, open.journal());
         Optional<OutcomeAnnouncer> outcomes =
                 submission.intake().map(intake -> new OutcomeAnnouncer(scan, scheduler, intake, listener));
-        ActionExecutor effects = new ActionExecutor(
-                scan,
-                open.journal(),
-                new EntryRecorder(scan, executions, attempts, events, listener, outcomes),
-                new OrderSender(
-                        scan,
-                        open.agents(),
-                        nodes,
-                        details,
-                        new Restarts(scan.graph, scan.history, executions, open.starts(), claims, scan.remarks)),
-                open.replanner(),
-                events,
-                listener);
         EarlierWork earlier = resumption == null ? null : new EarlierWork(resumption, scan, scheduler);
         Function<Outcome, RunReport> reportOf = outcome -> new RunReport(
                 plan.strategy(),
@@ -174,7 +164,7 @@ final class Coordinator {
                 secondsOfRun(),
                 problem.platform().network().emulate(),
                 planned.prediction().crossSiteBytes(),
-                executions.run(),
+                recorders.executions().run(),
                 scan.remarks.all(),
                 List.of());
         GraphGrower grower = new GraphGrower(
@@ -185,14 +175,13 @@ final class Coordinator {
                 (grown, added) -> {
                     listener.grown(added);
                     follow(scan);
-                    executions.grown(grown);
-                    details.follow(grown);
-                    attempts.addNewTasks();
+                    recorders.grown(grown);
                     if (earlier != null) {
                         earlier.findTasksThatRan();
                     }
                 });
-        EventLoop loop = new EventLoop(scheduler, effects, events, details, scan, grower, this::elapsedSeconds);
+        ActionExecutor effects = newEffects(scan, open, recorders, claims, outcomes);
+        EventLoop loop = new EventLoop(scheduler, effects, events, recorders.details(), scan, grower, this::elapsedSeconds);
         open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
         try (grower;
                 ExecutionMirror mirror = ExecutionMirror.ifAtSite(problem, settings, open.journal(), remoteSites)) {
@@ -220,11 +209,33 @@ final class Coordinator {
                 scheduler,
                 scan,
                 open);
-        outcome = attempts.end(outcome, scheduler::hasSucceeded, remoteSites);
+        outcome = recorders.attempts().end(outcome, scheduler::hasSucceeded, remoteSites);
         RunReport report = reportOf.apply(outcome).ended(seconds, scan.publications.published(scheduler::version));
-        details.end(report, scheduler::hasSucceeded);
-        executions.end(outcome, scheduler.measurements());
+        recorders.details().end(report, scheduler::hasSucceeded);
+        recorders.executions().end(outcome, scheduler.measurements());
         return report;
+    }
+
+    private Recorders beginRecording(InitialPlan planned, StartupScan scan, Journal journal) throws IOException {
+        ExecutionRecorder executions = new ExecutionRecorder(journal, problem.workflow(), planned.plan().strategy());
+        RunRecorder details = new RunRecorder(journal, problem);
+        if (resumption == null) {
+            executions.stores(settings.state(), problem.platform());
+            details.begin(planned.prediction(), elapsedSeconds());
+        }
+        return new Recorders(executions, details, new AttemptRecorder(scan, journal, settings));
+    }
+
+    private ActionExecutor newEffects(StartupScan scan, Resources open, Recorders recorders, Map<Integer, Integer> claims, Optional<OutcomeAnnouncer> outcomes) {
+        Restarts restarts = new Restarts(scan.graph, scan.history, recorders.executions(), open.starts(), claims, scan.remarks);
+        return new ActionExecutor(
+                scan,
+                open.journal(),
+                new EntryRecorder(scan, recorders.executions(), recorders.attempts(), events, listener, outcomes),
+                new OrderSender(scan, open.agents(), nodes, recorders.details(), restarts),
+                open.replanner(),
+                events,
+                listener);
     }
 
     private Scheduler newScheduler(Plan plan) {

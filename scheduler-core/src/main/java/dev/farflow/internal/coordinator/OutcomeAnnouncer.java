@@ -1,4 +1,5 @@
 package dev.farflow.internal.coordinator;
+import com.google.common.collect.Lists;
 
 import com.google.common.collect.Iterables;
 import dev.farflow.internal.core.Scheduler;
@@ -72,7 +73,11 @@ final class OutcomeAnnouncer {
         }
         if (!failures.isEmpty() && !unannounced.isEmpty() && scheduler.awaitsTasks()) {
             // Nothing more will happen to these, as after a failed transfer, which names no task.
-            String cause = Iterables.getLast(failures).message();
+            String cause = Lists.reverse(failures).stream()
+                    .filter(failure -> failure.task() == null)
+                    .findFirst()
+                    .orElse(Iterables.getLast(failures))
+                    .message();
             for (int task : unannounced.stream().toArray()) {
                 announce(task, new TaskOutcome(graph.task(task).id(), TaskOutcome.Status.FAILED, cause));
                 culprits.put(task, graph.task(task).id());
