@@ -96,7 +96,8 @@ class GrowthTest extends WorkspaceTest {
 
         assertThat(here.read("out/b1") + here.read("out/b2") + here.read("ids"))
                 .isEqualTo("001 s1 002 s2\n001 s1\ns1 s2 s1\n");
-        assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
+        here.farflow("clean", "--all").succeeded();
+assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
                 .isZero();
     }
 

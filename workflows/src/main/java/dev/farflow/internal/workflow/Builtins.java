@@ -14,7 +14,8 @@ import java.util.SortedMap;
  * cover them, but the agent carries them out itself.
  */
 public final class Builtins {
-    private static final String AWAITED = ".farflow/awaited/";
+    /** The folder of the files that go to the coordinator. */
+ public static final String AWAITED = ".farflow/awaited/";
     private static final String PREFIX = "farflow:";
     private static final OptionalDouble BRIEF = OptionalDouble.of(0.01);
     private static final long USUAL_BYTES = 1000;

@@ -1,4 +1,6 @@
 package dev.farflow.internal.history.inventory;
+import java.nio.file.DirectoryStream;
+import dev.farflow.internal.workflow.Builtins;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
@@ -85,7 +87,14 @@ public final class Cleanup {
             spared.addAll(Maps.filterKeys(kept, remote::holds).values());
         }
         if (scope != Scope.STALE && Files.exists(state.layers())) {
-            add(layers, state.layers());
+            try (DirectoryStream<Path> parts = Files.newDirectoryStream(state.layers())) {
+                for (Path part : parts) {
+                    // These are small, and without them a workflow that grows could not be known to be up to date.
+                    if (scope == Scope.EVERYTHING || !part.equals(state.layer(Builtins.AWAITED))) {
+                        add(layers, part);
+                    }
+                }
+            }
         }
         if (scope != Scope.STALE) {
             for (Path log : Logs.all(state).values()) {
