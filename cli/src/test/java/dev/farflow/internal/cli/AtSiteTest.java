@@ -30,7 +30,7 @@ class AtSiteTest extends TestbedTest {
     }
 
     @Test
-    void aRunOverSshAndSlurmOutlastsHomeAndItsOwnCoordinatorAndComesHomeWhole() throws Exception {
+    void aRunThatGrowsOverSshAndSlurmOutlastsHomeAndItsOwnCoordinatorAndComesHomeWhole() throws Exception {
         build("--sites", "a,b", "--slurm", "b");
         sites("""
                 a: {ssh: a, slots: 1, setup: QUICK}
@@ -38,25 +38,30 @@ class AtSiteTest extends TestbedTest {
                 """);
         here.write("in/word", "hello\n");
         here.workflow("""
+                sheet: {site: a, outputs: [s.csv], run: 'until [[ -e $here/edited ]]; do sleep 0.05; done; printf "name\\nword\\n" >s.csv'}
                 one:
+                  rows: s.csv
                   site: a
-                  inputs: [in/]
-                  outputs: [x]
-                  run: echo at work; echo >>"$here/one"; until [[ -e $here/go ]]; do sleep 0.05; done; cp in/word x
-                two: {site: b, inputs: [x], outputs: [y], run: 'echo on $HOSTNAME; cat x x >y'}
-                three: {site: a, inputs: [y], outputs: [out], run: cp y out}
+                  inputs: [in/$name]
+                  outputs: [x/$name/]
+                  run: echo at work; echo >>"$here/one"; until [[ -e $here/go ]]; do sleep 0.05; done; mkdir -p $output; cp $input $output/p
+                two: {foreach: x/word/$p, site: b, inputs: [x/word/$p], outputs: [y/$p], run: 'echo on $HOSTNAME; cat $input $input >$output'}
+                three: {site: a, inputs: [y/*], outputs: [out], run: cp y/* out}
                 """);
         Workspace.Result started = farflow(here.runArguments(
                         "--at", "a", "--on-end", "echo $FARFLOW_STATUS on $HOSTNAME >" + here.path("told")))
                 .succeeded();
         assertThat(started.out()).contains("cannot restart Farflow on the login host of b");
+        String rules = here.read("flow.yaml");
+        here.write("flow.yaml", "half an edit: [");
+        here.write("in/word", "edited meanwhile\n");
+        here.write("edited", "");
         here.awaitLine("one");
-        assertThat(farflow("status").out()).contains("at site a", "one: running on a-1");
-        assertThat(farflow("logs", "one").out()).isEqualTo("at work\n");
+        assertThat(farflow("status").out()).contains("at site a", "one[word]: running on a-1");
+        assertThat(farflow("logs", "one[word]").out()).isEqualTo("at work\n");
         assertThat(here.farflow("clean").err()).contains("whose coordinator is at a remote site");
 
         area.control("cut", "home");
-        here.write("in/word", "edited meanwhile\n");
         coordinatorAt("a").destroyForcibly();
         here.write("go", "");
         assertThat(here.awaitLine("told")).isEqualTo("succeeded on a");
@@ -65,7 +70,7 @@ class AtSiteTest extends TestbedTest {
         JsonNode report = farflow("attach", "--json").succeeded().json();
         assertThat(here.read("out")).isEqualTo("hello\nhello\n");
         assertThat(here.read("one")).isEqualTo("\n");
-        assertThat(report.at("/tasks/ran").asInt()).isEqualTo(3);
+        assertThat(report.at("/tasks/ran").asInt()).isEqualTo(7);
         assertThat(report.get("links"))
                 .extracting(
                         link -> link.get("from").asText() + ">" + link.get("to").asText() + " " + link.get("bytes"))
@@ -74,14 +79,15 @@ class AtSiteTest extends TestbedTest {
                         "a>b 6",
                         "b>a 12",
                         report.get("links").get(3).get("from").asText() + ">home 12");
-        assertThat(report.at("/remarks/0/message").asText()).startsWith("in/ has changed since the run began");
-        assertThat(here.farflow("logs", "two").out()).startsWith("on b");
-        assertThat(here.farflow("lineage", "out").out()).contains("comes from 3 tasks");
-        assertThat(ReportedRun.of(here).run().get("attempts")).hasSize(3);
+        assertThat(report.at("/remarks/0/message").asText()).startsWith("in/word has changed since the run began");
+        assertThat(here.farflow("logs", "two[p]").out()).startsWith("on b");
+        assertThat(here.farflow("lineage", "out").out()).contains("one[word]", "two[p]", "in/word");
+        assertThat(ReportedRun.of(here).run().get("attempts")).hasSize(7);
         assertThat(area.folder().resolve("sites/a/home/.cache/farflow/coordinators"))
                 .isEmptyDirectory();
         here.write("in/word", "hello\n");
-        assertThat(run().at("/tasks/reused").asInt()).isEqualTo(3);
+        here.write("flow.yaml", rules);
+        assertThat(run().at("/tasks/reused").asInt()).isEqualTo(7);
         awaitNoProcessAt("a");
         awaitNoProcessAt("b");
     }
@@ -132,7 +138,7 @@ class AtSiteTest extends TestbedTest {
     }
 
     @Test
-    void aMakefileThatFailsThereBringsWhatItMadeAndOneThatIsCancelledStops() throws Exception {
+    void aRunThatFailsThereBringsWhatItMadeOrSaysWhatItLackedAndOneThatIsCancelledStops() throws Exception {
         build("--sites", "a");
         here.write("source", "text\n");
         here.write(
@@ -148,7 +154,14 @@ class AtSiteTest extends TestbedTest {
         assertThat(attached.out()).contains("1 task ran, 1 failed");
         assertThat(here.read("good") + here.read("good.log")).isEqualTo("text\naside\n");
 
-        here.workflow("long: {outputs: [x], run: 'echo >\"$here/on\"; sleep 600'}");
+        here.workflow("""
+                sheet: {outputs: [s.csv], run: 'printf "path\\nsource\\n" >s.csv'}
+                long: {rows: s.csv, inputs: [$path], outputs: [x/$path], run: 'echo >"$here/on"; sleep 600'}
+                """);
+        farflow(here.runArguments("--at", "a")).succeeded();
+        assertThat(farflow("attach").err()).contains("source was not sent from your machine", "the same command again");
+        assertThat(here.path("on")).doesNotExist();
+
         farflow(here.runArguments("--at", "a")).succeeded();
         here.awaitLine("on");
         // An earlier run's logs may be confined, so they stay at home.

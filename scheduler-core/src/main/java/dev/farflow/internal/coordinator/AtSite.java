@@ -1,7 +1,10 @@
 package dev.farflow.internal.coordinator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.reuse.FoundResult;
 import dev.farflow.internal.document.Spelling;
@@ -18,23 +21,33 @@ import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * How a run differs whose coordinator is on a remote site's login host. The local sites go there with it, and have no
  * slots. Home's files are those that it was sent, and the results stay where they are made.
  *
  * @param site its number
- * @param folder where the login host has the files that were sent, each named by its number
- * @param sent by file, the version
+ * @param folder where the login host has the files that were sent, each named by a hash of its path
+ * @param sent by path, the version
+ * @param leftAtHome the paths of the files that only the user's machine has. Empty unless the workflow can grow
  * @param kept the results that are not at home already
  * @param access by remote site
  */
 public record AtSite(
-        int site, Path folder, Map<Integer, Version> sent, List<String> kept, Map<Integer, KeylessAccess> access) {
+        int site,
+        Path folder,
+        Map<String, Version> sent,
+        Set<String> leftAtHome,
+        List<String> kept,
+        Map<Integer, KeylessAccess> access) {
 
     /** The site of this name, if a coordinator there can carry out the problem. */
     static Site check(Problem problem, String name) {
@@ -60,17 +73,28 @@ public record AtSite(
                                 + ", since your Kubernetes credentials stay on this machine; use --detach alone, or leave that site out");
             }
         }
-        long remoteSites = remoteSites(platform);
-        for (int task = 0; task < problem.workflow().taskCount(); task++) {
-            if ((problem.allowedSites(task) & remoteSites) == 0) {
-                Task local = problem.workflow().task(task);
-                throw new BadInputException(
-                        local.location(),
-                        "task " + local.id()
-                                + " can run only on this machine, which takes no part in a run with --at; name targets that come before it, or use --detach alone");
-            }
-        }
+        checkTasks(problem);
         return site;
+    }
+
+    /** Refuses a task, or a pending rule, that can run only on the user's machine. */
+    static void checkTasks(Problem problem) {
+        Workflow workflow = problem.workflow();
+        long remoteSites = remoteSites(problem.platform());
+        List<String> remote = problem.platform().siteNames(remoteSites);
+        Stream<Task> known = IntStream.range(0, workflow.taskCount())
+                .filter(task -> (problem.allowedSites(task) & remoteSites) == 0)
+                .mapToObj(workflow::task);
+        Stream<Task> pinned = workflow.pending().stream()
+                .flatMap(part -> part.examples().stream())
+                .filter(task -> !task.policy().sites().isEmpty()
+                        && Collections.disjoint(task.policy().sites(), remote));
+        Stream.concat(known, pinned).findFirst().ifPresent(local -> {
+            throw new BadInputException(
+                    local.location(),
+                    "task " + local.id()
+                            + " can run only on this machine, which takes no part in a run with --at; name targets that come before it, or use --detach alone");
+        });
     }
 
     static long remoteSites(Platform platform) {
@@ -79,12 +103,18 @@ public record AtSite(
                 site -> platform.site(site).remote());
     }
 
-    public Path copyOf(int file) {
-        return folder.resolve(String.valueOf(file));
+    public Path copyOf(String path) {
+        return folder.resolve(
+                Hashing.sha256().hashString(path, UTF_8).toString().substring(0, 32));
     }
 
     /** The problem as the coordinator there has it. Tasks, files, sites and nodes keep their numbers. */
     public Problem problem(Workflow.Definition workflow, Platform platform, Measurements measurements) {
+        return problem(workflow, kept, platform, measurements);
+    }
+
+    /** The same, with these files to keep. */
+    Problem problem(Workflow.Definition workflow, List<String> results, Platform platform, Measurements measurements) {
         Set<String> remote = Set.copyOf(platform.siteNames(remoteSites(platform)));
         Map<String, InputFile> inputs = Maps.transformValues(workflow.inputs(), input -> {
             Set<String> sites = Set.copyOf(Sets.intersection(input.sites(), remote));
@@ -97,7 +127,7 @@ public record AtSite(
                                 workflow.tasks(),
                                 workflow.files(),
                                 inputs,
-                                kept,
+                                results,
                                 Set.of(),
                                 workflow.toolRules(),
                                 workflow.view(),
@@ -130,15 +160,20 @@ public record AtSite(
                 home.file());
     }
 
-    /** The outputs of earlier runs that were sent. They count as lying in the workflow's folder. */
-    Map<Integer, FoundResult> foundResults(Workflow workflow) {
-        return Maps.transformValues(
-                Maps.filterKeys(sent, file -> workflow.producer(file) != Workflow.NO_TASK),
-                version -> new FoundResult(version.digest(), version.digest()));
+    /** From this number on, the outputs of earlier runs that were sent. They count as lying in the workflow's folder. */
+    Map<Integer, FoundResult> foundResults(Workflow workflow, int firstFile) {
+        Map<Integer, FoundResult> found = new HashMap<>();
+        for (int file = firstFile; file < workflow.fileCount(); file++) {
+            Version version = sent.get(workflow.path(file));
+            if (version != null && workflow.producer(file) != Workflow.NO_TASK) {
+                found.put(file, new FoundResult(version.digest(), version.digest()));
+            }
+        }
+        return found;
     }
 
     /** Whether this local site has the input. One that was not needed, or that a site's store holds, was not sent. */
-    boolean has(Platform platform, int localSite, int file) {
-        return localSite == platform.home() && sent.containsKey(file);
+    boolean has(Platform platform, int localSite, String path) {
+        return localSite == platform.home() && sent.containsKey(path);
     }
 }

@@ -27,6 +27,7 @@ import java.util.stream.IntStream;
  *
  * @param lastExecution the newest success of earlier runs
  * @param inputs by file
+ * @param foreseenInputs by path, the user's files that tasks which are still to come may read at a site
  * @param changesOnNodes by task, why it must run; and likewise the changes in the folder
  * @param nodeCopies by task, as in {@link LastSuccess}
  */
@@ -35,6 +36,7 @@ public record Baseline(
         long lastExecution,
         Instant started,
         Map<Integer, Version> inputs,
+        Map<String, Version> foreseenInputs,
         Set<Integer> forced,
         Map<Integer, String> changesOnNodes,
         Map<Integer, String> changesInFolder,
@@ -42,7 +44,7 @@ public record Baseline(
         Plan plan,
         Prediction prediction) {
 
-    static Baseline of(StartupScan scan, InitialPlan planned, Journal journal) {
+    static Baseline of(StartupScan scan, InitialPlan planned, Map<String, Version> foreseenInputs, Journal journal) {
         Set<Integer> forced = new HashSet<>();
         Map<Integer, String> onNodes = new HashMap<>();
         Map<Integer, String> inFolder = new HashMap<>();
@@ -65,6 +67,7 @@ public record Baseline(
                 journal.lastExecution(),
                 Instant.now(),
                 scan.past.inputs(),
+                foreseenInputs,
                 forced,
                 onNodes,
                 inFolder,
@@ -109,6 +112,7 @@ public record Baseline(
                 lastExecution,
                 started,
                 inputs,
+                foreseenInputs,
                 Sets.filter(forced, task -> !ran.get(task)),
                 Maps.filterKeys(changesOnNodes, task -> !ran.get(task)),
                 Maps.filterKeys(changesInFolder, task -> !ran.get(task)),

@@ -184,7 +184,7 @@ final class Coordinator {
         EventLoop loop = new EventLoop(scheduler, effects, events, recorders.details(), scan, grower, this::elapsedSeconds);
         open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
         try (grower;
-                ExecutionMirror mirror = ExecutionMirror.ifAtSite(problem, settings, open.journal(), remoteSites)) {
+                ExecutionMirror mirror = ExecutionMirror.ifAtSite(scan, settings, open.journal(), remoteSites)) {
             outcomes.ifPresent(announcer -> loop.afterEvents(announcer::announce));
             loop.setPause(() -> awaitContact(open));
             loop.afterEachTick(() -> {
@@ -305,7 +305,7 @@ final class Coordinator {
 
     /** The tasks that a run which has failed at a site did not get done. Bringing its results must not run them. */
     private List<Integer> leftUndone(StartupScan scan) {
-        if (resumption == null || !resumption.collects() || resumption.earlier().succeeded()) {
+        if (resumption == null || !resumption.collectsFailedRun()) {
             return List.of();
         }
         ReuseForecast forecast = scan.forecast();

@@ -48,7 +48,7 @@ public final class ExecutionMirror implements AutoCloseable {
     /** One line of a site's file, compressed and in Base64. */
     private record Batch(long run, List<ExecutionRows> executions) {}
 
-    private final Problem problem;
+    private final StartupScan scan;
     private final int ownSite;
     private final Journal journal;
     private final RemoteSites remoteSites;
@@ -58,9 +58,10 @@ public final class ExecutionMirror implements AutoCloseable {
     private long mirrored;
     private long lastTime = System.nanoTime() - INTERVAL.toNanos();
 
-    private ExecutionMirror(Problem problem, AtSite atSite, StateFolder state, Journal journal, RemoteSites remoteSites)
+    private ExecutionMirror(
+            StartupScan scan, AtSite atSite, StateFolder state, Journal journal, RemoteSites remoteSites)
             throws IOException {
-        this.problem = problem;
+        this.scan = scan;
         this.ownSite = atSite.site();
         this.journal = journal;
         this.remoteSites = remoteSites;
@@ -70,9 +71,9 @@ public final class ExecutionMirror implements AutoCloseable {
 
     /** Null for a coordinator at home. */
     static @Nullable ExecutionMirror ifAtSite(
-            Problem problem, RunSettings settings, Journal journal, RemoteSites remoteSites) throws IOException {
+            StartupScan scan, RunSettings settings, Journal journal, RemoteSites remoteSites) throws IOException {
         AtSite atSite = settings.atSite();
-        return atSite == null ? null : new ExecutionMirror(problem, atSite, settings.state(), journal, remoteSites);
+        return atSite == null ? null : new ExecutionMirror(scan, atSite, settings.state(), journal, remoteSites);
     }
 
     /** A word of Bash. */
@@ -101,6 +102,7 @@ public final class ExecutionMirror implements AutoCloseable {
 
     /** The site where it ran, unless that is the coordinator's own. */
     private Optional<Site> siteFor(ExecutionRows execution) {
+        Problem problem = scan.problem;
         long allowed = problem.allowedSites(
                         problem.workflow().findTask(execution.task()).orElseThrow())
                 & ~SiteSets.only(ownSite);

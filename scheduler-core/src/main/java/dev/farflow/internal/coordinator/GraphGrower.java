@@ -77,6 +77,7 @@ final class GraphGrower implements AutoCloseable {
         this.scheduler = scheduler;
         this.events = events;
         this.listener = listener;
+        failed = submission.collectsFailedRun();
         intake = submission.intake().orElse(null);
         if (intake != null) {
             intake.connect(scan.remoteSites, events::wake);
@@ -202,7 +203,10 @@ final class GraphGrower implements AutoCloseable {
     private List<Event> closeGraph() {
         closed = true;
         List<Pending> pending = scan.problem.workflow().pending();
-        checkState(pending.isEmpty() || scheduler.progress().failures() > 0, "nothing is awaited for %s", pending);
+        checkState(
+                pending.isEmpty() || failed || scheduler.progress().failures() > 0,
+                "nothing is awaited for %s",
+                pending);
         // An output that was held back for readers to come is a result after all, if none came.
         Results results = scan.problem.results();
         List<Integer> late = results.files().stream()

@@ -51,8 +51,9 @@ record GrowthPlan(
         finished.or(reused);
         RevisedPlan revised = new RemainingProblem(
                         problem, new RunSnapshot(before.measurements(), sites, finished, committed, files))
-                .plan((rest, current) ->
-                        replanning == null ? submission.plan(rest) : Planner.replan(rest, replanning, current));
+                .plan((rest, current) -> replanning == null
+                        ? submission.plan(rest)
+                        : submission.planOrMakeDo(rest, () -> Planner.replan(rest, replanning, current)));
         return WorkflowModel.advice(revised.problem(), InitialPlan.withSpread(revised.plan(), problem, reused));
     }
 

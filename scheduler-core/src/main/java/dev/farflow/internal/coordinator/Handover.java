@@ -3,8 +3,10 @@ package dev.farflow.internal.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Traffic;
+import dev.farflow.internal.format.HomeSnapshot;
 import dev.farflow.internal.journal.ExecutionRecorder;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.LogTails;
@@ -19,12 +21,14 @@ import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.EnquiryServer;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -43,13 +47,17 @@ public final class Handover {
     }
 
     /** A file that has been sent to the successor's site. Times are milliseconds since 1970. */
-    public record Sent(int file, long wireBytes, long started, long ended) {}
+    public record Sent(String path, long wireBytes, long started, long ended) {}
+
+    /** A file to send, and where it lies on this machine. */
+    public record Copy(Version version, Path place) {}
 
     private final StartupScan scan;
     private final Journal journal;
+    private final Arrivals arrivals;
     private final RemoteSites remoteSites;
     private final @Nullable AtSite atSite;
-    private final Map<Integer, Path> filesToSend;
+    private final Map<String, Copy> filesToSend;
     private final Baseline baseline;
     private final @Nullable SavedReading reading;
     private final RunRecorder details;
@@ -61,34 +69,45 @@ public final class Handover {
             StateFolder state,
             @Nullable Site site,
             StartupScan scan,
+            Arrivals arrivals,
             Journal journal,
-            RemoteSites remoteSites,
             long began)
             throws IOException, InterruptedException {
-        startupSeconds = (System.nanoTime() - began) / 1e9;
+
         this.scan = scan;
         this.journal = journal;
-        this.remoteSites = remoteSites;
+        this.arrivals = arrivals;
+        remoteSites = scan.remoteSites;
         Problem problem = submission.problem();
-        reading = submission.savedReading().orElse(null);
+        Rereader rereader = submission.rereader().orElse(null);
+        HomeSnapshot.Taken future = rereader == null || site == null
+                ? null
+                : rereader.snapshot(submission.source(), problem.platform(), site, arrivals, remoteSites);
+        reading =
+                rereader == null ? null : rereader.save(submission.source(), future == null ? null : future.snapshot());
+        Map<String, Version> foreseenInputs = Map.of();
         if (site == null) {
             filesToSend = Map.of();
             atSite = null;
         } else {
-            HomeFiles files = new HomeFiles(scan, state, site);
+            AtSite.checkTasks(problem);
+            HomeFiles files = new HomeFiles(scan, state, site, future);
+            scan.digests.save(journal);
             filesToSend = files.needed();
+            foreseenInputs = files.foreseenInputs();
             atSite = new AtSite(
                     site.index(),
                     folderAt(site, state),
-                    Maps.toMap(
-                            filesToSend.keySet(),
-                            file -> scan.forecast().version(file).orElseThrow()),
+                    Maps.transformValues(filesToSend, Copy::version),
+                    files.left(),
                     files.resultsToKeep(),
                     remoteSites.keylessAccessFrom(site));
             problem = atSite.problem(problem.workflow().definition(), problem.platform(), problem.measurements());
         }
+        startupSeconds = (System.nanoTime() - began) / 1e9;
         InitialPlan planned = InitialPlan.of(scan, problem, submission::plan);
-        baseline = Baseline.of(scan, atSite == null ? planned : withHomesPart(planned, atSite), journal);
+        baseline =
+                Baseline.of(scan, atSite == null ? planned : withHomesPart(planned, atSite), foreseenInputs, journal);
         // As in any run, the time that planning takes does not count.
         plannedAt = System.nanoTime();
         new ExecutionRecorder(journal, problem.workflow(), baseline.plan().strategy())
@@ -143,9 +162,15 @@ public final class Handover {
             AtomicBoolean cancelled,
             Successor successor)
             throws IOException, InterruptedException {
-        if (siteName != null && !submission.problem().workflow().pending().isEmpty()) {
-            throw new BadInputException("a coordinator at a site cannot expand "
-                    + submission.problem().workflow().pending().get(0).name() + "; use --detach alone");
+        if (siteName != null
+                && submission
+                        .rereader()
+                        .filter(rereader -> !rereader.canGoToASite(submission.source()))
+                        .isPresent()) {
+            throw new BadInputException("--at cannot be used, since the tasks of "
+                    + submission.problem().workflow().pending().get(0).name()
+                    + " are known only once others have run, and only this machine can then read "
+                    + submission.source().file().getFileName() + " again; use --detach alone");
         }
         Site site = siteName == null ? null : AtSite.check(submission.problem(), siteName);
         try (LoggingListener log = new LoggingListener(state, RunListener.ofNotices(notices))) {
@@ -189,14 +214,14 @@ public final class Handover {
                                 () -> 0,
                                 () -> cancelled.set(true)))) {
             StartupScan scan = run.begin(new PlatformModel(problem.platform()), notices, cancelled::get);
-            new AwaitedFiles(scan).expandByEarlierRuns(submission);
+            AwaitedFiles awaited = new AwaitedFiles(scan);
+            awaited.expandByEarlierRuns(submission);
             submission.grownTo(scan.problem);
             if (cancelled.get()) {
                 throw new CancellationException();
             }
 
-            successor.receive(
-                    new Handover(submission, state, site, scan, run.journal, run.agents.remoteSites(), began));
+            successor.receive(new Handover(submission, state, site, scan, awaited.arrivals(), run.journal, began));
         }
     }
 
@@ -214,9 +239,14 @@ public final class Handover {
         return atSite;
     }
 
-    /** By file, where it lies on this machine. */
-    public Map<Integer, Path> filesToSend() {
+    /** By path. */
+    public Map<String, Copy> filesToSend() {
         return filesToSend;
+    }
+
+    /** The files in the state folder by which earlier runs' work has expanded the workflow. */
+    public Collection<Path> awaitedFiles() {
+        return arrivals.files().values();
     }
 
     public RemoteSites remoteSites() {
@@ -231,9 +261,10 @@ public final class Handover {
             Site home = platform.site(platform.home());
             Site there = platform.site(atSite.site());
             long bytes = 0;
+            long id = 0;
             for (Sent one : sent) {
-                long size = requireNonNull(atSite.sent().get(one.file())).bytes();
-                details.sentAhead(one, size, home.nodes().get(0), there.nodeAtLogin());
+                long size = requireNonNull(atSite.sent().get(one.path())).bytes();
+                details.sentAhead(++id, one, size, home.nodes().get(0), there.nodeAtLogin());
                 bytes += size;
             }
             long wireBytes = sent.stream().mapToLong(Sent::wireBytes).sum();

@@ -4,6 +4,7 @@ import com.google.common.primitives.Ints;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.reuse.FoundResult;
 import dev.farflow.internal.core.reuse.ReuseForecast;
+import dev.farflow.internal.format.HomeSnapshot;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.site.Platform;
@@ -11,51 +12,166 @@ import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.store.StoreLayout;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.SiteOnlyFiles;
+import dev.farflow.internal.workflow.Uris;
 import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds which of the files that only this machine has a coordinator at a site will need, and which results it need not keep. */
-record HomeFiles(StartupScan scan, StateFolder state, Site destination) {
-    /** By file, where it lies here. Those are the files that a task which may run reads, and that no remote site has. */
-    Map<Integer, Path> needed() {
+final class HomeFiles {
+
+    private final StartupScan scan;
+    private final StateFolder state;
+    private final Site destination;
+    private final long remoteSites;
+    private final Map<String, Handover.Copy> needed = new LinkedHashMap<>();
+    private final Map<String, Version> foreseenInputs = new HashMap<>();
+    private final Set<String> left = new HashSet<>();
+
+    /** @param future null unless the workflow can grow */
+    HomeFiles(StartupScan scan, StateFolder state, Site destination, HomeSnapshot.@Nullable Taken future)
+            throws IOException {
+        this.scan = scan;
+        this.state = state;
+        this.destination = destination;
+        remoteSites = AtSite.remoteSites(scan.problem.platform());
         Workflow workflow = scan.problem.workflow();
-        ReuseForecast forecast = scan.forecast();
-        Set<Integer> doubts = forecast.doubts().keySet();
-        Set<Integer> read = new TreeSet<>();
-        for (int task = 0; task < workflow.taskCount(); task++) {
-            if (!forecast.isReused(task) || doubts.contains(task)) {
-                read.addAll(Ints.asList(workflow.reads(task)));
-            }
-        }
-        Map<Integer, Path> needed = new TreeMap<>();
-        long remote = AtSite.remoteSites(scan.problem.platform());
-        for (int file = 0; file < workflow.fileCount(); file++) {
-            Version version = forecast.version(file).orElse(null);
-            // The coordinator itself reads the source layers.
-            if (version != null
-                    && (workflow.isSourceLayer(file)
-                            || (read.contains(file)
-                                    && scan.graph.file(file).needsStaging(version)
-                                    && (scan.sitesWith(file, version) & remote) == 0))) {
-                checkMayGo(file);
-                Path copy = copyHere(file, version).orElse(null);
-                if (copy != null) {
-                    needed.put(file, copy);
+        Set<Integer> read = readByKnownTasks();
+        if (future != null) {
+            Stream.concat(future.inputs().keySet().stream(), future.outputs().stream())
+                    .flatMapToInt(path -> workflow.findFile(path).stream())
+                    .filter(this::mayGo)
+                    .forEach(read::add);
+            addSourcesOfLostFiles(read);
+            for (Map.Entry<String, InputFile> input : future.inputs().entrySet()) {
+                if (workflow.findFile(input.getKey()).isEmpty()) {
+                    foresee(input.getKey(), input.getValue());
                 }
             }
         }
+        for (int file = 0; file < workflow.fileCount(); file++) {
+            // The coordinator itself reads the source layers.
+            if (workflow.isSourceLayer(file) || (read.contains(file) && isAtNoSite(file))) {
+                send(file);
+            } else if (future != null && isAtNoSite(file)) {
+                left.add(workflow.path(file));
+            }
+        }
+    }
+
+    /** By path, the files that a task which may run reads, and that no remote site has. */
+    Map<String, Handover.Copy> needed() {
         return needed;
+    }
+
+    /** See {@link Baseline#foreseenInputs}. */
+    Map<String, Version> foreseenInputs() {
+        return foreseenInputs;
+    }
+
+    /** See {@link AtSite#leftAtHome}. */
+    Set<String> left() {
+        return left;
+    }
+
+    private Set<Integer> readByKnownTasks() {
+        ReuseForecast forecast = scan.forecast();
+        Set<Integer> doubts = forecast.doubts().keySet();
+        Set<Integer> read = new HashSet<>();
+        for (int task = 0; task < scan.graph.taskCount(); task++) {
+            if (!forecast.isReused(task) || doubts.contains(task)) {
+                read.addAll(Ints.asList(scan.graph.reads(task)));
+            }
+        }
+        return read;
+    }
+
+    /** An output of which no copy is left is made again if a later task reads it. */
+    private void addSourcesOfLostFiles(Set<Integer> read) {
+        Deque<Integer> unvisited = new ArrayDeque<>(read);
+        for (Integer file = unvisited.poll(); file != null; file = unvisited.poll()) {
+            if (!scan.graph.isInput(file) && isAtNoSite(file) && !isHere(file)) {
+                Arrays.stream(scan.graph.reads(scan.graph.producer(file)))
+                        .filter(read::add)
+                        .forEach(unvisited::add);
+            }
+        }
+    }
+
+    private boolean isAtNoSite(int file) {
+        return scan.forecast()
+                .version(file)
+                .filter(version -> scan.graph.file(file).needsStaging(version)
+                        && (scan.sitesWith(file, version) & remoteSites) == 0)
+                .isPresent();
+    }
+
+    private void send(int file) {
+        checkMayGo(file);
+        Version version = scan.forecast().version(file).orElseThrow();
+        copyHere(file, version)
+                .ifPresent(place -> needed.put(scan.graph.path(file), new Handover.Copy(version, place)));
+    }
+
+    /** For an input that no task reads as yet. One that this machine lacks is identified at its site. */
+    private void foresee(String path, InputFile input) throws IOException {
+        Platform platform = scan.problem.platform();
+        boolean atASite = !Collections.disjoint(input.sites(), platform.siteNames(remoteSites));
+        Path place;
+        Version version;
+        if (Uris.isUri(path)) {
+            if (!input.sites().isEmpty()) {
+                return;
+            }
+            Downloads downloads = new Downloads(state, true);
+            version = downloads.identify(path, scan.digests);
+            place = downloads.copyOf(path);
+        } else {
+            place = input.atHome()
+                    ? scan.problem.workflow().folder().resolve(path)
+                    : atASite ? null : inLocalData(path, input);
+            if (place == null || !Files.isReadable(place)) {
+                return;
+            }
+            version = scan.digests.identify(place);
+        }
+        foreseenInputs.put(path, version);
+        if (!atASite && !path.startsWith("/") && (scan.stores.sitesWith(path, version) & remoteSites) == 0) {
+            needed.put(path, new Handover.Copy(version, place));
+        }
+    }
+
+    /** Null if that data is on a server. */
+    private @Nullable Path inLocalData(String path, InputFile input) {
+        String address = scan.remoteSites.inData(
+                scan.problem.platform().findSite(SiteOnlyFiles.siteOf(input)).orElseThrow(), path);
+        return Uris.isUri(address) ? null : Path.of(address);
+    }
+
+    private boolean mayGo(int file) {
+        long closed = scan.problem.confinement().closedSites(file);
+        return closed == 0 || SiteSets.contains(closed, destination.index());
     }
 
     private void checkMayGo(int file) {
         long closed = scan.problem.confinement().closedSites(file);
-        if (closed != 0 && !SiteSets.contains(closed, destination.index())) {
+        if (!mayGo(file)) {
             throw new BadInputException(scan.graph.path(file) + " is confined to site "
                     + String.join(" or ", scan.problem.platform().siteNames(closed))
                     + ", and lies only on this machine, from where --at would take it to site " + destination.name()
@@ -66,7 +182,7 @@ record HomeFiles(StartupScan scan, StateFolder state, Site destination) {
     /** Empty for an output that has to be made again. */
     private Optional<Path> copyHere(int file, Version version) {
         Platform platform = scan.problem.platform();
-        long local = scan.problem.ownHolders(file) & ~AtSite.remoteSites(platform);
+        long local = scan.problem.ownHolders(file) & ~remoteSites;
         FoundResult found = scan.past.results().get(file);
         if (local != 0 || (found != null && found.holds(version))) {
             return Optional.of(Path.of(scan.userFiles.at(

@@ -59,10 +59,11 @@ record InitialPlan(Plan plan, Prediction prediction) {
     /** The baseline's plan, unless the workflow has grown since. */
     static InitialPlan resumed(StartupScan scan, Baseline baseline, Function<Problem, Plan> planner) {
         Plan first = baseline.plan();
+        Plan now = baseline.covers(scan.graph.taskCount() - 1)
+                ? first
+                : of(scan, scan.problem, planner).plan();
         return new InitialPlan(
-                baseline.covers(scan.graph.taskCount() - 1)
-                        ? first
-                        : of(scan, scan.problem, planner).plan(),
+                new Plan(first.strategy(), first.following(), now.sites(), now.nodes(), now.repeats()),
                 baseline.prediction());
     }
 

@@ -1,11 +1,15 @@
 package dev.farflow.internal.coordinator;
 
 import com.google.common.collect.Maps;
+import dev.farflow.internal.format.HomeSnapshot;
+import dev.farflow.internal.format.ReadOptions;
+import dev.farflow.internal.format.WorkflowFile;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.provider.SiteProbe;
 import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.session.SiteFiles;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.Growth;
 import dev.farflow.internal.workflow.Software;
@@ -14,28 +18,35 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Expands a workflow by reading it again. What the journal had to say of it stays as at the first reading.
  *
  * @param delivered the earlier results that its patterns must not match
+ * @param snapshot null unless the run's coordinator is, or has been, at a site
  */
-record Rereader(WorkflowLoader loader, SiteRules rules, Set<String> delivered, WorkflowLoader.Check check)
+record Rereader(
+        WorkflowLoader loader,
+        SiteRules rules,
+        Set<String> delivered,
+        @Nullable HomeSnapshot snapshot,
+        WorkflowLoader.Check check)
         implements Expander {
     @Override
     public Reading read(Problem known, Arrivals arrivals, RemoteSites sites) throws IOException, InterruptedException {
         Workflow listed;
         Platform ruled;
         try (SiteFiles files = SiteFiles.through(sites, known.platform(), loader.state())) {
-            listed = loader.reader()
-                    .apply(loader.atSites(files, rules, known.platform())
-                            .withDelivered(delivered)
-                            .withArrivals(arrivals));
+            listed = loader.reader().apply(options(files, known.platform(), arrivals));
             ruled = rules.forWorkflow(listed, files);
         }
-        Platform asked =
-                hasNewSoftware(listed, known.workflow()) ? SiteProbe.fitTo(listed, known.platform()) : known.platform();
+        // A coordinator at a site cannot log in to the others.
+        Platform asked = !sites.isAtSite() && hasNewSoftware(listed, known.workflow())
+                ? SiteProbe.fitTo(listed, known.platform())
+                : known.platform();
         // The nodes stay as they are, since their jobs have been asked for.
         Platform platform = known.platform()
                 .withSites(known.platform().sites().stream()
@@ -58,12 +69,50 @@ record Rereader(WorkflowLoader loader, SiteRules rules, Set<String> delivered, W
         return new Reading(grown, Growth.firstChanged(known.workflow(), later));
     }
 
-    SavedReading save(WorkflowSource source) {
+    private ReadOptions options(SiteFiles files, Platform platform, Arrivals arrivals) {
+        List<Site> asked = rules.beforeListing().sites().stream()
+                .filter(site -> site.remote() || snapshot == null)
+                .toList();
+        ReadOptions options = loader.withData(files.data(asked), files, platform)
+                .withDelivered(delivered)
+                .withArrivals(arrivals);
+        return snapshot == null ? options : snapshot.applyTo(options);
+    }
+
+    /** Whether the file can be read again with this machine out of reach. */
+    boolean canGoToASite(WorkflowSource source) {
+        return WorkflowFile.isMemorised(source.file(), loader.options());
+    }
+
+    /** Records what later readings will need of this machine. Of the files that tasks may read, it leaves out those that are confined elsewhere. */
+    HomeSnapshot.Taken snapshot(
+            WorkflowSource source, Platform platform, Site destination, Arrivals arrivals, RemoteSites sites)
+            throws IOException, InterruptedException {
+        try (SiteFiles files = SiteFiles.through(sites, platform, loader.state())) {
+            HomeSnapshot.Taken taken = WorkflowFile.snapshot(
+                    source.file(),
+                    options(files, platform, arrivals),
+                    platform.sites().stream()
+                            .filter(site -> !site.remote())
+                            .map(Site::name)
+                            .collect(Collectors.toSet()));
+            Platform ruled = rules.forInputs(taken.inputs(), files);
+            Predicate<String> mayGo =
+                    path -> ruled.site(destination.index()).confinement().confines(path)
+                            || ruled.sites().stream()
+                                    .noneMatch(site -> site.confinement().confines(path));
+            return new HomeSnapshot.Taken(
+                    taken.snapshot(), Maps.filterKeys(taken.inputs(), mayGo::test), taken.outputs());
+        }
+    }
+
+    SavedReading save(WorkflowSource source, @Nullable HomeSnapshot taken) {
         return new SavedReading(
                 source.absolute(),
                 rules,
                 delivered,
-                Map.copyOf(Maps.transformValues(loader.options().memo().lastingValues(), SavedReading.Value::of)));
+                Map.copyOf(Maps.transformValues(loader.options().memo().lastingValues(), SavedReading.Value::of)),
+                taken);
     }
 
     private static boolean hasNewSoftware(Workflow later, Workflow known) {

@@ -16,6 +16,11 @@ public record Resumption(
         Saver saver,
         @Nullable AtSite atSite,
         boolean collects) {
+    /** Whether what has not been done is to stay undone. */
+    boolean collectsFailedRun() {
+        return collects && !earlier.succeeded();
+    }
+
     /** Keeps the run's totals for the next coordinator, in case this one is killed. */
     public interface Saver {
         Saver NONE = new Saver() {};

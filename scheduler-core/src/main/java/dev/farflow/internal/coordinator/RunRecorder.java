@@ -117,11 +117,11 @@ final class RunRecorder {
     }
 
     /** Notes a file that went to the site of the run's next coordinator. */
-    void sentAhead(Handover.Sent sent, long bytes, Node source, Node target) {
+    void sentAhead(long id, Handover.Sent sent, long bytes, Node source, Node target) {
         details.add(new RunDetails.Transfer(
-                sent.file() + 1L,
+                id,
                 "fetch",
-                workflow.path(sent.file()),
+                sent.path(),
                 bytes,
                 source.index(),
                 target.index(),

@@ -1,5 +1,6 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.format.HomeSnapshot;
 import dev.farflow.internal.format.Memo;
 import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.state.StateFolder;
@@ -7,13 +8,20 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link Rereader} has from a workflow's first reading, as plain data for a detached run's coordinators.
  *
  * @param memo by key, the lasting values of the {@link Memo}
+ * @param snapshot null unless the run goes to a site
  */
-public record SavedReading(WorkflowSource source, SiteRules rules, Set<String> delivered, Map<String, Value> memo) {
+public record SavedReading(
+        WorkflowSource source,
+        SiteRules rules,
+        Set<String> delivered,
+        Map<String, Value> memo,
+        @Nullable HomeSnapshot snapshot) {
 
     /** A value of any class. */
     record Value(String type, String json) {
@@ -39,6 +47,7 @@ public record SavedReading(WorkflowSource source, SiteRules rules, Set<String> d
                 source.loader(state, warnings).with(options -> options.withMemo(restored)),
                 rules,
                 delivered,
+                snapshot,
                 source::check);
     }
 }

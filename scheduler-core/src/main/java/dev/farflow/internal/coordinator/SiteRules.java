@@ -14,6 +14,8 @@ import dev.farflow.internal.session.SiteFiles;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.InputFile;
+import dev.farflow.internal.workflow.Uris;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -83,7 +85,8 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
         for (Site site : sources.isEmpty() || !based.confinesFiles()
                 ? List.<Site>of()
                 : beforeListing().sites()) {
-            Map<String, String> links = linkedOrigins(site, workflow, files);
+            Map<String, String> links =
+                    linkedOrigins(site, workflow.definition().inputs(), files);
             for (String path : sources) {
                 site.confinement()
                         .originOf(path)
@@ -97,8 +100,23 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
     Platform forWorkflow(Workflow workflow, SiteFiles files) throws IOException, InterruptedException {
         Predicate<String> isSource =
                 path -> workflow.findFile(path).stream().allMatch(file -> workflow.producer(file) == Workflow.NO_TASK);
+        return complete(
+                isSource,
+                workflow.isTrace() || !based.confinesFiles()
+                        ? Map.of()
+                        : workflow.definition().inputs(),
+                files);
+    }
+
+    /** For files that no task reads as yet. */
+    Platform forInputs(Map<String, InputFile> inputs, SiteFiles files) throws IOException, InterruptedException {
+        return complete(path -> true, inputs, files);
+    }
+
+    private Platform complete(Predicate<String> isSource, Map<String, InputFile> inputs, SiteFiles files)
+            throws IOException, InterruptedException {
         return based.withSites(
-                ParallelCalls.forAll(based.sites(), site -> withLinks(withRecorded(site, isSource), workflow, files)));
+                ParallelCalls.forAll(based.sites(), site -> withLinks(withRecorded(site, isSource), inputs, files)));
     }
 
     private Site withRecorded(Site site, Predicate<String> which) {
@@ -106,23 +124,23 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
                 .withDerived(Maps.filterKeys(requireNonNull(recorded.get(site.name())), which::test)));
     }
 
-    private Site withLinks(Site site, Workflow workflow, SiteFiles files) throws IOException, InterruptedException {
-        return site.withConfinement(site.confinement().withDerived(linkedOrigins(site, workflow, files)));
+    private Site withLinks(Site site, Map<String, InputFile> inputs, SiteFiles files)
+            throws IOException, InterruptedException {
+        return site.withConfinement(site.confinement().withDerived(linkedOrigins(site, inputs, files)));
     }
 
-    private Map<String, String> linkedOrigins(Site site, Workflow workflow, SiteFiles files)
+    private Map<String, String> linkedOrigins(Site site, Map<String, InputFile> inputs, SiteFiles files)
             throws IOException, InterruptedException {
         ConfinementRule rule = site.confinement();
-        if (rule.isEmpty() || workflow.isTrace()) {
+        if (rule.isEmpty() || inputs.isEmpty()) {
             return Map.of();
         }
         Map<String, String> pathsByPlace = new HashMap<>();
-        for (int file = 0; file < workflow.fileCount(); file++) {
-            String path = workflow.path(file);
-            if (workflow.producer(file) == Workflow.NO_TASK && !workflow.isUri(file) && !rule.confines(path)) {
-                placesOf(workflow, file, site, files).forEach(place -> pathsByPlace.put(place, path));
+        inputs.forEach((path, input) -> {
+            if (!Uris.isUri(path) && !rule.confines(path)) {
+                placesOf(path, input, site, files).forEach(place -> pathsByPlace.put(place, path));
             }
-        }
+        });
         Map<String, String> origins = new HashMap<>();
         files.realPaths(site, pathsByPlace.keySet())
                 .forEach((place, real) -> rule.originOf(real)
@@ -130,16 +148,15 @@ record SiteRules(Path folder, Platform based, Map<String, Map<String, String>> r
         return origins;
     }
 
-    private List<String> placesOf(Workflow workflow, int file, Site site, SiteFiles files) {
-        String path = workflow.path(file);
+    private List<String> placesOf(String path, InputFile input, Site site, SiteFiles files) {
         List<String> places = new ArrayList<>();
         if (path.startsWith("/")) {
             places.add(path);
-        } else if (!site.remote() && workflow.input(file).atHome()) {
+        } else if (!site.remote() && input.atHome()) {
             // Local sites share this machine, so a path from the folder can lead into their data.
             places.add(folder + "/" + path);
         }
-        if (workflow.input(file).sites().contains(site.name())) {
+        if (input.sites().contains(site.name())) {
             files.dataOf(site).ifPresent(data -> places.add(data + "/" + path));
         }
         return places;

@@ -168,14 +168,15 @@ final class StartupScan {
                 graph,
                 (site, file) -> atSite == null
                         || problem.platform().site(site).remote()
-                        || atSite.has(problem.platform(), site, file)));
+                        || atSite.has(
+                                problem.platform(), site, problem.workflow().path(file))));
         Map<Integer, LastSuccess> candidates = ReuseRule.candidates(graph, evidence, firstTask);
+        Map<Integer, FoundResult> results = findResults(candidates.keySet());
+        if (atSite != null) {
+            results.putAll(atSite.foundResults(problem.workflow(), firstFile));
+        }
         RecoveredState found = new RecoveredState(
-                inputs,
-                candidates,
-                atSite == null ? findResults(candidates.keySet()) : atSite.foundResults(problem.workflow()),
-                publications.identify(firstFile, cancelled, warnings::add),
-                Map.of());
+                inputs, candidates, results, publications.identify(firstFile, cancelled, warnings::add), Map.of());
         past = past.plus(found);
         forecast = null;
         return found;

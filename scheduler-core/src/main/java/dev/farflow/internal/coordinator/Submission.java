@@ -10,6 +10,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a client asks the {@link CoordinatorService} to run, and how. Its setters return this same object. */
@@ -28,6 +30,8 @@ public final class Submission {
 
     /** Between two coordinators of a run, a command such as {@code report} may have the folder for long. */
     private static final Duration READERS_TIME = Duration.ofMinutes(5);
+
+    private static final String FALLBACK_STRATEGY = "locality";
 
     private volatile Problem problem;
     private final PlanOptions planning;
@@ -95,11 +99,13 @@ public final class Submission {
         return this;
     }
 
-    /** What another process needs to expand the workflow. Empty if that was whole when it was first read. */
-    Optional<SavedReading> savedReading() {
-        return expander instanceof Rereader rereader
-                ? Optional.of(rereader.save(requireNonNull(source)))
-                : Optional.empty();
+    WorkflowSource source() {
+        return requireNonNull(source, "a detached run needs its workflow's source");
+    }
+
+    /** Empty if the workflow was whole when it was first read. */
+    Optional<Rereader> rereader() {
+        return expander instanceof Rereader rereader ? Optional.of(rereader) : Optional.empty();
     }
 
     /** Has the workflow's pending parts expanded as the run goes. */
@@ -144,6 +150,10 @@ public final class Submission {
         return resumption == null && takenOver == null
                 ? FolderLock.takeForRun(state, name)
                 : FolderLock.takeDespiteDetachedRun(state, "a run of " + name, READERS_TIME);
+    }
+
+    boolean collectsFailedRun() {
+        return resumption != null && resumption.collectsFailedRun();
     }
 
     public boolean isAtSite() {
@@ -194,6 +204,19 @@ public final class Submission {
 
     /** Plans the tasks that earlier runs have left to do. */
     Plan plan(Problem remaining) {
-        return plan == null ? Planner.plan(remaining, planning) : plan;
+        return plan == null ? planOrMakeDo(remaining, () -> Planner.plan(remaining, planning)) : plan;
+    }
+
+    /** A site may lack METIS, or the user's own strategy. That is no reason to lose the run. */
+    Plan planOrMakeDo(Problem remaining, Supplier<Plan> planner) {
+        try {
+            return planner.get();
+        } catch (BadInputException e) {
+            if (!isAtSite()) {
+                throw e;
+            }
+            return Planner.plan(
+                    remaining, new PlanOptions(FALLBACK_STRATEGY, planning.seed(), planning.slack(), false));
+        }
     }
 }

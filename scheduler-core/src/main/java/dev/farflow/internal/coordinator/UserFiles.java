@@ -101,8 +101,8 @@ final class UserFiles {
     /** The path or URI of the copy that the site is to use. */
     String at(int site, int file) {
         String path = workflow.path(file);
-        if (atSite != null && !platform.site(site).remote()) {
-            return atSite.copyOf(file).toString();
+        if (atSite != null && !platform.site(site).remote() && !workflow.isAwaited(file)) {
+            return atSite.copyOf(path).toString();
         } else if (workflow.isSourceLayer(file) || workflow.isSideLayer(file) || workflow.isAwaited(file)) {
             return places.state().layer(path).toString();
         } else if (workflow.producer(file) != Workflow.NO_TASK) {
@@ -196,13 +196,16 @@ final class UserFiles {
     /** Learns the version of every input from this number on, each where it lies; once the run is cancelled, no more of them. */
     Map<Integer, Version> identifyInputs(int firstFile, Digests digests, BooleanSupplier cancelled)
             throws IOException, InterruptedException {
+        Map<Integer, Version> versions = new ConcurrentHashMap<>(foreseen(firstFile));
         Map<Boolean, List<Integer>> near = IntStream.range(firstFile, workflow.fileCount())
-                .filter(file -> workflow.producer(file) == Workflow.NO_TASK && !workflow.isSourceLayer(file))
+                .filter(file -> workflow.producer(file) == Workflow.NO_TASK
+                        && !workflow.isSourceLayer(file)
+                        && !versions.containsKey(file))
                 .boxed()
                 .collect(Collectors.partitioningBy(file -> workflow.isUri(file)
                         ? isDownloaded(file)
                         : workflow.input(file).atHome()));
-        Map<Integer, Version> versions = new ConcurrentHashMap<>(requireNonNull(near.get(true)).parallelStream()
+        versions.putAll(requireNonNull(near.get(true)).parallelStream()
                 .filter(file -> !cancelled.getAsBoolean())
                 .collect(Collectors.toMap(file -> file, file -> identify(digests, file))));
         List<Integer> far = new ArrayList<>(requireNonNull(near.get(false)));
@@ -228,6 +231,20 @@ final class UserFiles {
                 }
             }));
             far.removeIf(versions::containsKey);
+        }
+        return versions;
+    }
+
+    /** Of the inputs from this number on, those that were identified before the run went to a site. */
+    private Map<Integer, Version> foreseen(int firstFile) {
+        Map<Integer, Version> versions = new HashMap<>();
+        if (settings.resumption() != null) {
+            settings.resumption()
+                    .baseline()
+                    .foreseenInputs()
+                    .forEach((path, version) -> workflow.findFile(path).stream()
+                            .filter(file -> file >= firstFile && workflow.producer(file) == Workflow.NO_TASK)
+                            .forEach(file -> versions.put(file, version)));
         }
         return versions;
     }

@@ -3,6 +3,7 @@ package dev.farflow.internal.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.folder.ViewedWorkflow;
+import dev.farflow.internal.format.FileTree;
 import dev.farflow.internal.format.Memo;
 import dev.farflow.internal.format.ReadOptions;
 import dev.farflow.internal.history.EarlierResults;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -68,7 +70,7 @@ public record WorkflowLoader(
         Submission submission = new Submission(problem, planning);
         return problem.workflow().pending().isEmpty()
                 ? submission
-                : submission.growingBy(new Rereader(steady, listed.rules(), listed.delivered(), check));
+                : submission.growingBy(new Rereader(steady, listed.rules(), listed.delivered(), null, check));
     }
 
     WorkflowLoader with(UnaryOperator<ReadOptions> change) {
@@ -178,9 +180,11 @@ public record WorkflowLoader(
     }
 
     ReadOptions atSites(SiteFiles files, SiteRules rules, Platform platform) {
-        return options.withSites(
-                        files.data(rules.beforeListing()),
-                        platform.sites().stream().anyMatch(Site::remote))
+        return withData(files.data(rules.beforeListing().sites()), files, platform);
+    }
+
+    ReadOptions withData(Map<String, FileTree> data, SiteFiles files, Platform platform) {
+        return options.withSites(data, platform.sites().stream().anyMatch(Site::remote))
                 .withLargestNode(platform.largestNode())
                 .withConfinement(platform.confinesFiles())
                 .withUris(files.uris());

@@ -2,6 +2,7 @@ package dev.farflow.internal.detach;
 
 import dev.farflow.internal.coordinator.AtSite;
 import dev.farflow.internal.coordinator.Baseline;
+import dev.farflow.internal.coordinator.Expander;
 import dev.farflow.internal.coordinator.Forcing;
 import dev.farflow.internal.coordinator.Handover;
 import dev.farflow.internal.coordinator.Resumption;
@@ -9,6 +10,7 @@ import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.RunSettings;
 import dev.farflow.internal.coordinator.SavedReading;
+import dev.farflow.internal.coordinator.SiteExpander;
 import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.journal.Journal;
 import dev.farflow.internal.journal.MeasurementTable;
@@ -88,12 +90,14 @@ record DetachedRun(
     Submission toRun(StateFolder state, RunReport earlier, Resumption.Saver saver, Consumer<String> notices)
             throws IOException {
         Measurements measurements = measurements(state);
-        return submission(
-                        atSite == null
-                                ? Problem.of(workflow.build(), platform, measurements)
-                                : atSite.problem(workflow, platform, measurements),
-                        state,
-                        notices)
+        Submission submission =
+                submission(atSite == null ? atHome(measurements) : atSite.problem(workflow, platform, measurements));
+        if (reading != null) {
+            Expander expander = reading.expander(state, notices);
+            submission.growingBy(
+                    atSite == null ? expander : new SiteExpander(atSite, atHome(measurements), expander, baseline));
+        }
+        return submission
                 .replanning(replan)
                 .keepingGoing(keepGoing)
                 .resuming(new Resumption(baseline, earlier, saver, atSite, false));
@@ -101,16 +105,24 @@ record DetachedRun(
 
     /** For the coordinator at home that brings the results of a run which has ended at a site. */
     Submission toCollect(StateFolder state, RunReport atEnd) throws IOException {
-        return submission(Problem.of(workflow.build(), platform, measurements(state)), state, warning -> {})
+        Submission submission = submission(atHome(measurements(state)));
+        if (reading != null) {
+            // The coordinator at the site has given the warnings.
+            submission.growingBy(reading.expander(state, warning -> {}));
+        }
+        return submission
                 .titled(workflow.name() + ", bringing the results")
                 .replanning(false)
                 .keepingGoing(true)
                 .resuming(new Resumption(baseline, atEnd, Resumption.Saver.NONE, null, true));
     }
 
-    private Submission submission(Problem problem, StateFolder state, Consumer<String> notices) throws IOException {
-        Submission submission = new Submission(problem, planning).forcing(forcing);
-        return reading == null ? submission : submission.growingBy(reading.expander(state, notices));
+    private Problem atHome(Measurements measurements) {
+        return Problem.of(workflow.build(), platform, measurements);
+    }
+
+    private Submission submission(Problem problem) {
+        return new Submission(problem, planning).forcing(forcing);
     }
 
     /** Of the workflow as far as the submission's run has come to know it. A coordinator at a site has other results than home. */

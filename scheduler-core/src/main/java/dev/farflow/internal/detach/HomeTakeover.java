@@ -83,11 +83,13 @@ public final class HomeTakeover {
             notices.accept(
                     "run " + report.run() + " " + (report.succeeded() ? "succeeded" : "failed")
                             + " at a site, and its results were not fetched."
-                            + (others.isEmpty()
-                                    ? " This run brings them"
-                                    : " This run does not bring " + others.get(0)
-                                            + (others.size() > 1 ? " and " + (others.size() - 1) + " more" : "")
-                                            + ", so what the folder has under those names is older; that run's command, without --at, brings them"));
+                            + (last.reading() != null
+                                    ? " This run brings those that it is for"
+                                    : others.isEmpty()
+                                            ? " This run brings them"
+                                            : " This run does not bring " + others.get(0)
+                                                    + (others.size() > 1 ? " and " + (others.size() - 1) + " more" : "")
+                                                    + ", so what the folder has under those names is older; that run's command, without --at, brings them"));
         }
         return next;
     }

@@ -25,7 +25,6 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.transfer.Originals;
 import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -58,7 +57,11 @@ record SiteHandover(
         Placement placement;
         try {
             String folder = CoordinatorInstaller.install(
-                    handover.remoteSites().launcher(site()), run.platform(), RelayMain.class, run.heapMegabytes());
+                    handover.remoteSites().launcher(site()),
+                    run.platform(),
+                    RelayMain.class,
+                    run.heapMegabytes(),
+                    run.reading() != null);
             placement = new Placement(
                     Placement.FORMAT,
                     site().name(),
@@ -107,18 +110,21 @@ record SiteHandover(
     }
 
     private List<Handover.Sent> sendFiles(RemoteRun remote) throws IOException {
-        Workflow workflow = run.workflow().build();
+
         long bytes = atSite.sent().values().stream().mapToLong(Version::bytes).sum();
         if (bytes > 0) {
             notices.accept("sending " + Units.formatBytes(bytes) + " to site " + site().name()
                     + ", of files that no site is known to have");
         }
         List<Handover.Sent> sent = new ArrayList<>();
-        for (Map.Entry<Integer, Path> file : handover.filesToSend().entrySet()) {
+        for (Map.Entry<String, Handover.Copy> file : handover.filesToSend().entrySet()) {
             long began = System.currentTimeMillis();
-            Wire.File described = Messages.file(
-                    workflow.path(file.getKey()), requireNonNull(atSite.sent().get(file.getKey())));
-            long wireBytes = put(remote, atSite.copyOf(file.getKey()).toString(), file.getValue(), described);
+            Wire.File described = Messages.file(file.getKey(), file.getValue().version());
+            long wireBytes = put(
+                    remote,
+                    atSite.copyOf(file.getKey()).toString(),
+                    file.getValue().place(),
+                    described);
             sent.add(new Handover.Sent(file.getKey(), wireBytes, began, System.currentTimeMillis()));
         }
         return sent;
@@ -147,9 +153,14 @@ record SiteHandover(
                 List.of(state.keys(), state.detachedRun(), files.checkpoint()), StartLog.filesIn(state))) {
             Files.copy(file, copy.path().resolve(state.path().relativize(file)));
         }
+        for (Path awaited : handover.awaitedFiles()) {
+            Path target = copy.path().resolve(state.path().relativize(awaited));
+            Files.createDirectories(requireNonNull(target.getParent()));
+            Trees.copy(awaited, target);
+        }
         put(remote, RelayMain.STATE, copy.path());
         Trees.delete(copy.path());
-        Optional<Path> metis = run.replan() ? metis() : Optional.empty();
+        Optional<Path> metis = run.replan() || run.reading() != null ? metis() : Optional.empty();
         if (metis.isPresent()) {
             put(remote, RelayMain.METIS, metis.get());
         }
@@ -157,7 +168,7 @@ record SiteHandover(
         remote.logs("");
     }
 
-    /** Few clusters have it, and planning again needs it. */
+    /** Few clusters have it, and planning again or for new tasks needs it. */
     private static Optional<Path> metis() throws IOException {
         try (Login here = Logins.local()) {
             return Optional.of(Path.of(new String(here.run(FIND_METIS, InputStream.nullInputStream()), UTF_8).strip()))

@@ -16,6 +16,7 @@ import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StartLog;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.Builtins;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -77,6 +78,7 @@ final class StateDownload {
         try (Stream<Path> logs = Files.walk(arrived.logs())) {
             moveAll(logs.toList(), arrived, state);
         }
+        moveAwaitedFiles(arrived, state);
         DetachedFiles theirs = new DetachedFiles(arrived);
         moveAll(
                 Iterables.concat(StartLog.filesIn(arrived), List.of(theirs.notices(), theirs.output())),
@@ -97,6 +99,22 @@ final class StateDownload {
             ours.end(ending);
         } else {
             RecordJson.write(ours.reportFromSite(), ending.report());
+        }
+    }
+
+    /** With these, home expands the workflow as the site did. */
+    private static void moveAwaitedFiles(StateFolder from, StateFolder to) throws IOException {
+        Path awaited = from.layer(Builtins.AWAITED);
+        if (!Files.isDirectory(from.layers(), NOFOLLOW_LINKS) || !Files.isDirectory(awaited, NOFOLLOW_LINKS)) {
+            return;
+        }
+        try (Stream<Path> entries = Files.list(awaited)) {
+            for (Path entry : entries.toList()) {
+                Trees.delete(to.layer(Builtins.AWAITED).resolve(entry.getFileName()));
+            }
+        }
+        try (Stream<Path> files = Files.walk(awaited)) {
+            moveAll(files.toList(), from, to);
         }
     }
 

@@ -24,18 +24,29 @@ public final class CoordinatorInstaller {
             "org.sqlite.JDBC",
             "org.slf4j.Logger");
 
+    /** Likewise for reading a workflow and its sheets. */
+    private static final List<String> READERS_LIBRARIES = List.of(
+            "com.fasterxml.jackson.core.JsonFactory",
+            "org.snakeyaml.engine.v2.api.LoadSettings",
+            "org.apache.commons.csv.CSVFormat",
+            "org.apache.commons.io.IOUtils",
+            "org.apache.commons.codec.binary.Base64");
+
     private CoordinatorInstaller() {}
 
     /**
      * Sends the jars, and makes a private folder with the launcher. Whatever earlier coordinators of the state folder
      * have left there is removed.
      *
+     * @param grows the coordinator will read the workflow again
      * @return the folder, relative to the home directory
      */
-    public static String install(AgentLauncher launcher, Platform platform, Class<?> main, long heapMegabytes)
+    public static String install(
+            AgentLauncher launcher, Platform platform, Class<?> main, long heapMegabytes, boolean grows)
             throws IOException {
         launcher.login.run(outlastLogout(), InputStream.nullInputStream());
         Set<String> libraries = new LinkedHashSet<>(LIBRARIES);
+        libraries.addAll(grows ? READERS_LIBRARIES : List.of());
         for (Site site : platform.sites()) {
             libraries.addAll(site.remote() ? SiteStorage.libraries(site) : Set.of());
         }

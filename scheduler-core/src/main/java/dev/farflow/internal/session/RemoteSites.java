@@ -77,6 +77,11 @@ public final class RemoteSites implements AutoCloseable {
         keyless = access;
     }
 
+    /** Whether the coordinator is on a site's login host, and not on the user's machine. */
+    public boolean isAtSite() {
+        return !keyless.isEmpty();
+    }
+
     /** Starts every remote site for a run, or takes over what a killed run left. The caller holds the folder's lock. */
     void start(StateFolder state, long epoch, Map<String, String> inherited, IntFunction<@Nullable Agent> localAgents)
             throws IOException, InterruptedException {

@@ -59,10 +59,10 @@ public final class SiteFiles implements AutoCloseable {
         return failures.values();
     }
 
-    /** The {@code data} folder of each site that was reached, by the site's name. It keeps to the given rules. */
-    public Map<String, FileTree> data(Platform ruled) {
+    /** The {@code data} folder of each site that was reached, by the site's name. It keeps to their rules. */
+    public Map<String, FileTree> data(List<Site> sites) {
         Map<String, FileTree> trees = new LinkedHashMap<>();
-        for (Site site : ruled.sites()) {
+        for (Site site : sites) {
             if (site.data() != null && !unreached.contains(site.index())) {
                 trees.put(site.name(), DataTree.check(new SiteStores(platform, state, remoteSites), site));
             }

@@ -197,6 +197,9 @@ final class UriResolver implements UriFiles, AutoCloseable {
     }
 
     private List<Rpc.FileStatus> query(@Nullable Site site, Rpc.FileQuery.Kind kind, Collection<String> uris) {
+        if ((site == null || !site.remote()) && ofRun != null && ofRun.isAtSite()) {
+            throw new BadInputException("no site can read " + uris.iterator().next());
+        }
         try {
             return site != null && site.remote()
                     ? visit(site).queryFiles(site, kind, uris)

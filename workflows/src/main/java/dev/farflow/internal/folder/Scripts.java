@@ -55,9 +55,9 @@ public final class Scripts {
         return new Scripts(folder, path -> false);
     }
 
-    /** Adds to the command the user's environment variables that these files refer to. */
-    public Command inheriting(Command command, List<String> files) {
-        return inheriting(command, files.stream().map(this::read));
+    /** The user's environment variables that the file refers to, written as {@code $A $B}. */
+    public String variablesOf(String file) {
+        return read(file).variables();
     }
 
     static Command inheriting(Command command, Stream<Script> scripts) {

@@ -44,8 +44,8 @@ final class CapturePattern implements Foreach {
     }
 
     /** Reads and checks the value of {@code foreach}. */
-    static CapturePattern read(Value source, Map<String, String> params) {
-        PathTemplate template = PathTemplate.parse(source).asInput(params);
+    static CapturePattern read(Value source, Map<String, String> params, Home home) {
+        PathTemplate template = PathTemplate.parse(source).asInput(params, home);
         CapturePattern foreach = new CapturePattern(template, params);
         if (Uris.isWeb(foreach.pattern)) {
             throw source.error(

@@ -1,13 +1,17 @@
 package dev.farflow.internal.format;
 
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
 import dev.farflow.internal.cwl.document.CwlDocument;
 import dev.farflow.internal.cwl.document.UnsupportedFeatureException;
 import dev.farflow.internal.cwl.graph.CwlWorkflow;
+import dev.farflow.internal.document.Document;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Uris;
 import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
@@ -40,14 +44,42 @@ public final class CwlFormat implements Format {
                     new Location(file.toString(), 0),
                     "a CWL process takes all its inputs from one job file; give no targets, --param, --include or --exclude");
         }
-        Path job =
-                options.targets().isEmpty() ? null : Path.of(options.targets().get(0));
+
         try {
-            CwlDocument document = options.memo()
-                    .get(NAME, CwlDocument.class, () -> CwlDocument.read(file, job, true, options.warnings()));
+            CwlDocument document = options.memo().get(NAME, CwlDocument.class, () -> parse(file, options));
             return expand(document, options).workflow();
         } catch (UnsupportedFeatureException e) {
             throw new BadInputException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** A detached run's coordinator parses the documents anew, in another working directory. They must be the same as at first. */
+    private static CwlDocument parse(Path file, ReadOptions options) {
+        Memo memo = options.memo();
+        Path job = null;
+        if (!options.targets().isEmpty()) {
+            Path typed = Path.of(options.targets().get(0));
+            Path first = Path.of(memo.getLasting("cwl job", String.class, typed.toAbsolutePath()::toString));
+            job = first.equals(typed.toAbsolutePath()) ? typed : first;
+        }
+        CwlDocument document = CwlDocument.read(file, job, true, options.warnings());
+        for (Path part : document.files()) {
+            String digest = digestOf(part);
+            if (!memo.getLasting("cwl digest " + part.toAbsolutePath().normalize(), String.class, () -> digest)
+                    .equals(digest)) {
+                throw new BadInputException(
+                        new Location(part.toString(), 0),
+                        "the file was changed during the run, before all tasks were known; run again to go on with the new version");
+            }
+        }
+        return document;
+    }
+
+    private static String digestOf(Path file) {
+        try {
+            return MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString();
+        } catch (IOException e) {
+            throw Document.unreadable(file, e);
         }
     }
 

@@ -29,8 +29,7 @@ import java.util.stream.Collectors;
 
 /** The files that exist before a run, in the workflow's folder, under each site's {@code data}, and at URIs. */
 final class ExistingFiles {
-    private final Path folder;
-    private final FileTree home;
+    private final Home home;
     private final Map<String, FileTree> sites;
     private final UriInputs uris;
     private final Exclusions exclusions;
@@ -43,12 +42,15 @@ final class ExistingFiles {
     private Optional<StaleOutputs> stale = Optional.empty();
 
     ExistingFiles(Path folder, ReadOptions options, UriInputs uris, Exclusions exclusions) {
-        this.folder = folder;
+        this(new Home(folder, options), options, uris, exclusions);
+    }
+
+    ExistingFiles(Home home, ReadOptions options, UriInputs uris, Exclusions exclusions) {
+        this.home = home;
         this.uris = uris;
         this.exclusions = exclusions;
         earlier = options.earlier().map(run -> run.outputs).orElseGet(EarlierOutputs::new);
         oldResults = options.earlier().isPresent() ? options.delivered() : Set.of();
-        home = FileTree.local(folder);
         sites = new TreeMap<>(options.siteData());
     }
 
@@ -116,9 +118,9 @@ final class ExistingFiles {
             return List.of();
         } else if (earlier.covers(directory)) {
             earlier.requireDelivered(directory);
-            return home.list(directory);
+            return home.files().list(directory);
         }
-        Set<String> names = new LinkedHashSet<>(home.list(directory));
+        Set<String> names = new LinkedHashSet<>(home.files().list(directory));
         names.addAll(earlier.namesIn(directory));
         if (!PathText.leavesFolder(directory)) {
             sites.values().forEach(site -> names.addAll(site.list(directory)));
@@ -132,9 +134,9 @@ final class ExistingFiles {
     Optional<InputFile> find(String path) {
         exclusions.checkReadable(path);
         if (earlier.covers(path)) {
-            return earlier.find(path, home);
+            return earlier.find(path, home.files());
         }
-        OptionalLong atHome = home.size(path);
+        OptionalLong atHome = home.files().size(path);
         OptionalLong bytes = atHome;
         List<String> holders = new ArrayList<>();
         if (!PathText.leavesFolder(path)) {
@@ -159,6 +161,22 @@ final class ExistingFiles {
                 : Optional.of(new InputFile(bytes.getAsLong(), atHome.isPresent(), Set.copyOf(holders), hosts));
     }
 
+    /** By path, the files that the path or pattern could give. A fault is left for the task that meets it to report. */
+    Map<String, InputFile> candidates(String pattern) {
+        Map<String, InputFile> found = new HashMap<>();
+        try {
+            Consumer<String> add = path -> find(path).ifPresent(file -> found.put(path, file));
+            if (!PathText.isPattern(pattern)) {
+                add.accept(pattern);
+            } else {
+                match(new PatternSet(List.of(pattern)), Map.of(), (same, path) -> add.accept(path));
+            }
+            return found;
+        } catch (BadInputException e) {
+            return Map.of();
+        }
+    }
+
     /** Has a small file parsed. One that lies only under a site's data is copied here for that. */
     <T> T read(String path, PathTemplate written, Function<Path, T> parser) {
         earlier.requireDelivered(path);
@@ -166,7 +184,7 @@ final class ExistingFiles {
                 .orElseThrow(() -> written.error("rows names " + path + ", but " + SourceFiles.MISSING
                         + Spelling.suggestNearest(path, siblings(path))));
         if (file.atHome()) {
-            return parser.apply(folder.resolve(path));
+            return parser.apply(home.locate(path));
         }
         try {
             Path scratch = Files.createTempDirectory("farflow-sheet");

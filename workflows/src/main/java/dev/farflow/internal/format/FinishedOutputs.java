@@ -56,11 +56,11 @@ final class FinishedOutputs {
     private final Map<String, Set<String>> members = new HashMap<>();
 
     /** By output, its entries' whole paths with their sizes. A file is its own only entry. */
-    private final Map<String, Map<String, Long>> shown = new TreeMap<>();
+    private final transient Map<String, Map<String, Long>> shown = new TreeMap<>();
 
-    private Arrivals arrivals = Arrivals.NONE;
+    private transient Arrivals arrivals = Arrivals.NONE;
 
-    /** Begins a reading. */
+    /** Begins a reading. What it sets is left out of the {@linkplain Memo#getLasting lasting} form. */
     void update(Arrivals arrived) {
         arrivals = arrived;
         shown.clear();

@@ -1,8 +1,10 @@
 package dev.farflow.internal.format;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 import dev.farflow.internal.document.Value;
-import dev.farflow.internal.folder.Scripts;
-import dev.farflow.internal.workflow.BaseFolder;
+import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Pending;
@@ -14,11 +16,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Makes a workflow from the rules of a file in Farflow's own format, as far as it can be known by now. */
 final class OwnWorkflow {
     private final Path file;
     private final Path folder;
+    private final Home home;
     private final ReadOptions options;
     private final List<Rule> rules;
     private final Exclusions exclusions;
@@ -33,14 +37,15 @@ final class OwnWorkflow {
     private final SourceFiles sources;
 
     /** Expands the rules. */
-    OwnWorkflow(Path file, List<Rule> rules, RuleReader reader, ReadOptions options) {
+    OwnWorkflow(Path file, List<Rule> rules, RuleReader reader, Home home, ReadOptions options) {
+        this.home = home;
         this.file = file;
         this.rules = rules;
         this.options = options;
-        folder = BaseFolder.of(file);
+        folder = home.folder();
         exclusions = new Exclusions(folder, options.excluded());
         uris = new UriInputs(options.uris());
-        existing = new ExistingFiles(folder, options, uris, exclusions);
+        existing = new ExistingFiles(home, options, uris, exclusions);
         directories = new MadeDirectories(options.arrivals(), rules);
         expansion = Expansion.of(
                 rules,
@@ -76,9 +81,8 @@ final class OwnWorkflow {
             existing.reportLeftOut(outputs, options.warnings());
             warnOfEmptyRules();
         }
-        Scripts scripts = Scripts.declaredIn(folder);
-        List<Task> tasks =
-                part.tasks().stream().map(task -> withScripts(task, scripts)).toList();
+
+        List<Task> tasks = part.tasks().stream().map(this::withScripts).toList();
         Map<String, InputFile> atUris = uris.findWanted();
         Workflow known = new Workflow(
                 name,
@@ -117,17 +121,43 @@ final class OwnWorkflow {
                 : options.arrivals().content(awaited.path()).isPresent();
     }
 
-    private Task withScripts(Task task, Scripts scripts) {
+    private Task withScripts(Task task) {
         return task.helpers().isEmpty()
                 ? task
-                : task.running(scripts.inheriting(
-                        task.command(),
+                : task.running(home.withVariablesOf(
                         task.helpers().stream()
-                                .filter(path -> outputs.producer(path) == null
-                                        && outputs.directoryAround(path).isEmpty()
-                                        && !existing.earlier().covers(path)
-                                        && !Uris.isUri(path))
-                                .toList()));
+                                .filter(path ->
+                                        !isMade(path) && !existing.earlier().covers(path) && !Uris.isUri(path))
+                                .toList(),
+                        task.command()));
+    }
+
+    private boolean isMade(String path) {
+        return outputs.producer(path) != null || outputs.directoryAround(path).isPresent();
+    }
+
+    /** Looks up what the tasks that are still to come may need, and so completes the snapshot that is being recorded. */
+    HomeSnapshot.Taken foresee(Workflow known, HomeSnapshot snapshot) {
+        FutureReads future = new FutureReads(
+                known,
+                unlinkedTasks,
+                rules.stream()
+                        .filter(rule -> !unknowns.behindTasks(rule.key()).isEmpty())
+                        .toList());
+        Map<String, InputFile> inputs = new HashMap<>();
+        for (String pattern : future.patterns()) {
+            if (!Uris.isUri(pattern)) {
+                inputs.putAll(Maps.filterKeys(existing.candidates(pattern), path -> !isMade(path)));
+            } else if (!PathText.isPattern(pattern)) {
+                inputs.putAll(uris.findIfPossible(pattern));
+            }
+        }
+        Command ofScripts = home.withVariablesOf(
+                future.helpersAmong(Sets.filter(inputs.keySet(), path -> !Uris.isUri(path))), Command.of(""));
+        Streams.concat(known.tasksAndExamples().map(Task::command), future.commands(), Stream.of(ofScripts))
+                .forEach(command -> snapshot.environment().putAll(command.inherited()));
+        snapshot.environment().put("HOME", home.userDirectory());
+        return new HomeSnapshot.Taken(snapshot, inputs, future.outputsOf(known));
     }
 
     private void warnOfEmptyRules() {

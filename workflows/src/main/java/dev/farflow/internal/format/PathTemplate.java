@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A path as written in a workflow file, parsed into literal text and gaps. A gap is {@code $name}, <code>${name}</code>
@@ -25,12 +26,12 @@ final class PathTemplate {
     private final Value source;
     private final List<String> literals;
     private final List<String> gaps;
-    /** Whether a leading {@code ~/} is to be expanded to the home folder. */
-    private final boolean fromHome;
+    /** The home folder, if a leading {@code ~/} is to be expanded to that. */
+    private final @Nullable String tilde;
 
     /** The text is {@code literals[0] gaps[0] literals[1] ...}, and ends in a literal. */
-    private PathTemplate(Value source, List<String> literals, List<String> gaps, boolean fromHome) {
-        this.fromHome = fromHome;
+    private PathTemplate(Value source, List<String> literals, List<String> gaps, @Nullable String tilde) {
+        this.tilde = tilde;
         this.source = source;
         this.literals = literals;
         this.gaps = gaps;
@@ -46,7 +47,7 @@ final class PathTemplate {
             throw source.mismatch("a path of 1 to " + MAX_PATH_LENGTH + " characters");
         }
         if (text.indexOf('$') < 0 && text.indexOf('*') < 0) {
-            return new PathTemplate(source, List.of(text), List.of(), false);
+            return new PathTemplate(source, List.of(text), List.of(), null);
         }
         if (text.contains("**") && !Uris.isWeb(text)) {
             throw source.error(text + " has **, but * is the only wildcard; write */ for each level of directories");
@@ -67,7 +68,7 @@ final class PathTemplate {
             }
         }
         literals.add(literal.toString());
-        return new PathTemplate(source, List.copyOf(literals), List.copyOf(gaps), false);
+        return new PathTemplate(source, List.copyOf(literals), List.copyOf(gaps), null);
     }
 
     /** Parses a path that may use only the given variables. */
@@ -111,10 +112,10 @@ final class PathTemplate {
     /**
      * The template for an input, in which a leading {@code ~/} is the home folder, even if it comes from a parameter.
      */
-    PathTemplate asInput(Map<String, String> params) {
+    PathTemplate asInput(Map<String, String> params, Home home) {
         boolean mayBe = literals.get(0).isEmpty() || literals.get(0).charAt(0) == '~';
         return mayBe && fill(params, UnaryOperator.identity()).startsWith("~/")
-                ? new PathTemplate(source, literals, gaps, true)
+                ? new PathTemplate(source, literals, gaps, home.userDirectory())
                 : this;
     }
 
@@ -126,7 +127,7 @@ final class PathTemplate {
                 longer.set(i, literals.get(i) + prefix);
             }
         }
-        return new PathTemplate(source, longer, gaps, fromHome);
+        return new PathTemplate(source, longer, gaps, tilde);
     }
 
     /** Whether the variable is used in the directory part of the path. */
@@ -172,9 +173,7 @@ final class PathTemplate {
 
     private String filled(Map<String, String> variables) {
         String text = gaps.isEmpty() ? literals.get(0) : fill(variables, UnaryOperator.identity());
-        return fromHome
-                ? System.getenv().getOrDefault("HOME", System.getProperty("user.home")) + text.substring(1)
-                : text;
+        return tilde == null ? text : tilde + text.substring(1);
     }
 
     /** The text with each value passed through {@code escape}. */

@@ -31,6 +31,7 @@ public final class ReadOptions {
     private boolean confinesFiles;
     private @Nullable Memo memo;
     private @Nullable EarlierTasks earlier;
+    private @Nullable HomeSnapshot snapshot;
     private Consumer<String> openCheck = path -> {};
 
     /** Options that exclude nothing and refuse URIs. */
@@ -70,6 +71,7 @@ public final class ReadOptions {
         copy.confinesFiles = confinesFiles;
         copy.memo = memo;
         copy.earlier = earlier;
+        copy.snapshot = snapshot;
         copy.openCheck = openCheck;
         change.accept(copy);
         return copy;
@@ -161,6 +163,15 @@ public final class ReadOptions {
 
     public ReadOptions addingTo(EarlierTasks run) {
         return copy(copy -> copy.earlier = run);
+    }
+
+    /** What stands for the user's machine, where that is out of reach. */
+    Optional<HomeSnapshot> snapshot() {
+        return Optional.ofNullable(snapshot);
+    }
+
+    ReadOptions withSnapshot(HomeSnapshot home) {
+        return copy(copy -> copy.snapshot = home);
     }
 
     public ReadOptions withMemo(Memo shared) {

@@ -1,9 +1,6 @@
 package dev.farflow.internal.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.Lists;
-import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import dev.farflow.internal.listing.JobList;
@@ -38,7 +35,7 @@ final class Relisting {
     private final FinishedOutputs finished = new FinishedOutputs();
 
     /** The digests of the files that define the workflow, as they were when first loaded. */
-    private final Map<String, HashCode> loaded = new TreeMap<>();
+    private final Map<String, String> loaded = new TreeMap<>();
 
     private final Set<String> made = new HashSet<>();
 
@@ -64,12 +61,12 @@ final class Relisting {
         });
     }
 
-    private static HashCode digestOf(Path file) {
+    private static String digestOf(Path file) {
         try {
-            return MoreFiles.asByteSource(file).hash(Hashing.sha256());
+            return MoreFiles.asByteSource(file).hash(Hashing.sha256()).toString();
         } catch (IOException e) {
             // Only a site has it, or it has been removed.
-            return Hashing.sha256().hashString("absent", UTF_8);
+            return "absent";
         }
     }
 

@@ -31,8 +31,8 @@ import java.util.stream.Stream;
 record Rows(CapturePattern sheets, List<String> names, Mapping entry) implements Foreach {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$|\\$\\{?([A-Za-z_]\\w*)");
 
-    static Rows read(Value source, Mapping entry, Map<String, String> params) {
-        CapturePattern sheets = new CapturePattern(PathTemplate.parse(source).asInput(params), params);
+    static Rows read(Value source, Mapping entry, Map<String, String> params, Home home) {
+        CapturePattern sheets = new CapturePattern(PathTemplate.parse(source).asInput(params, home), params);
         if (Uris.isUri(sheets.pattern()) || sheets.pattern().endsWith("/")) {
             throw source.error("rows takes the path of a CSV or TSV file; to use one at a URI, have a task copy it");
         } else if (sheets.template().hasStar()) {

@@ -10,7 +10,6 @@ import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Estimate;
 import dev.farflow.internal.workflow.Uris;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -48,11 +47,13 @@ final class RuleReader {
 
     private final Map<String, String> params;
 
+    private final Home home;
     private final SoftwareReader software;
 
-    RuleReader(Map<String, String> params, Path folder) {
+    RuleReader(Map<String, String> params, Home home) {
         this.params = params;
-        software = new SoftwareReader(folder);
+        this.home = home;
+        software = new SoftwareReader(home);
     }
 
     Rule read(Value entry) {
@@ -68,7 +69,7 @@ final class RuleReader {
         return read(
                 task,
                 task.find("rows")
-                        .<Foreach>map(rows -> Rows.read(rows, task, params))
+                        .<Foreach>map(rows -> Rows.read(rows, task, params, home))
                         .or(() -> task.find("foreach").map(this::foreach))
                         .orElse(Combinations.SINGLE));
     }
@@ -89,7 +90,8 @@ final class RuleReader {
                 task.key(),
                 task.find("kind").map(Value::text).orElse(task.key()),
                 foreach,
-                new Command(script(task), params, environment(task, names)).inheriting(script(task), System.getenv()),
+                new Command(script(task), params, environment(task, names))
+                        .inheriting(script(task), home.environment()),
                 inputs,
                 paths(task, "files", names),
                 outputs,
@@ -116,7 +118,9 @@ final class RuleReader {
         if (value instanceof Sequence) {
             throw value.error("foreach needs a name for its values, as in foreach: {row: [0, 1]}, or a pattern");
         }
-        return value instanceof Mapping lists ? Combinations.read(lists, params) : CapturePattern.read(value, params);
+        return value instanceof Mapping lists
+                ? Combinations.read(lists, params)
+                : CapturePattern.read(value, params, home);
     }
 
     private Set<String> namesWith(Foreach foreach) {
@@ -146,7 +150,7 @@ final class RuleReader {
         PathTemplate[] paths = new PathTemplate[items.size()];
         for (int i = 0; i < paths.length; i++) {
             PathTemplate path = PathTemplate.parse(items.get(i), names);
-            paths[i] = key.equals("outputs") ? path : path.asInput(params);
+            paths[i] = key.equals("outputs") ? path : path.asInput(params, home);
         }
         return List.of(paths);
     }

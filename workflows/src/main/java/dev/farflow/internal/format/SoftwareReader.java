@@ -17,7 +17,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,11 +40,10 @@ final class SoftwareReader {
     private static final Pattern NAME = Pattern.compile("[\\w/][\\w./@+:=~-]*");
     private static final int MAX_FILE_BYTES = 1_000_000;
 
-    private final Path folder;
-    private final Map<String, Software.Conda> condaFiles = new HashMap<>();
+    private final Home home;
 
-    SoftwareReader(Path folder) {
-        this.folder = folder;
+    SoftwareReader(Home home) {
+        this.home = home;
     }
 
     Container container(Scalar value) {
@@ -53,8 +51,7 @@ final class SoftwareReader {
         if (!text.isEmpty() && !Uris.isUri(text)) {
             boolean isFolder = text.endsWith("/")
                     || (!text.contains("*")
-                            && Files.isDirectory(
-                                    folder.resolve(template(value, text).path(Map.of()))));
+                            && home.isDirectory(template(value, text).path(Map.of())));
             if (isFolder || IMAGE_FILE.matcher(text).matches()) {
                 PathTemplate path = template(value, isFolder && !text.endsWith("/") ? text + "/" : text);
                 if (path.hasStar()) {
@@ -79,15 +76,15 @@ final class SoftwareReader {
                 Optional.empty());
     }
 
-    private static PathTemplate template(Scalar place, String path) {
-        return PathTemplate.parse(place.withText(path.replace("$", "$$"))).asInput(Map.of());
+    private PathTemplate template(Scalar place, String path) {
+        return PathTemplate.parse(place.withText(path.replace("$", "$$"))).asInput(Map.of(), home);
     }
 
     Software.Conda conda(Value whole, List<Scalar> items) {
         if (items.size() == 1 && CONDA_FILE.matcher(items.get(0).text().strip()).matches()) {
             Scalar file = items.get(0);
-            return condaFiles.computeIfAbsent(
-                    template(file, file.text().strip()).path(Map.of()), path -> condaFile(path, file));
+            String path = template(file, file.text().strip()).path(Map.of());
+            return home.condaFile(path, found -> condaFile(found, path, file));
         } else if (items.isEmpty()) {
             throw whole.error("conda lists no package; leave it out to run without an environment");
         }
@@ -106,8 +103,8 @@ final class SoftwareReader {
     }
 
     /** How the file was saved makes no other environment. */
-    private Software.Conda condaFile(String path, Value place) {
-        try (InputStream in = Files.newInputStream(folder.resolve(path))) {
+    private static Software.Conda condaFile(Path file, String path, Value place) {
+        try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
             if (bytes.length > MAX_FILE_BYTES) {
                 throw place.error("the conda environment file " + path + " is larger than the limit of 1 MB");

@@ -71,6 +71,15 @@ final class UriInputs {
         return found;
     }
 
+    /** For a URI that no task reads as yet, and which is therefore not at fault if it cannot be found. */
+    Map<String, InputFile> findIfPossible(String uri) {
+        try {
+            return files.find(List.of(uri));
+        } catch (BadInputException e) {
+            return Map.of();
+        }
+    }
+
     private String explainMissing(String uri) {
         List<String> siblings = siblings(uri);
         return siblings.contains(PathText.otherKind(uri))

@@ -12,11 +12,14 @@ import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Reads a workflow file of any format. */
@@ -90,7 +93,35 @@ public final class WorkflowFile {
         return TraceReader.read(root, withoutExtension(file.getFileName().toString()), BaseFolder.of(file));
     }
 
+    /** Whether the options' memo has all of the file, as it does for one in our own format that can grow. */
+    public static boolean isMemorised(Path file, ReadOptions options) {
+        return parsedEarlier(file, options).isPresent();
+    }
+
+    /**
+     * Reads a file that {@link #isMemorised} again, to record what it needs of this machine.
+     *
+     * @param localSites the names of the sites on this machine
+     */
+    public static HomeSnapshot.Taken snapshot(Path file, ReadOptions options, Set<String> localSites) {
+        HomeSnapshot snapshot = new HomeSnapshot(
+                new TreeSnapshot(), new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+        Path folder = BaseFolder.of(file);
+        Home home = new Home(folder, snapshot.folder().recording(FileTree.local(folder)), options);
+        return readOwn(
+                file,
+                parse(file, options),
+                home,
+                snapshot.recording(options, localSites),
+                (rules, known) -> rules.foresee(known, snapshot));
+    }
+
     private static Workflow readOwn(Path file, Mapping root, ReadOptions options) {
+        return readOwn(file, root, new Home(BaseFolder.of(file), options), options, (rules, known) -> known);
+    }
+
+    private static <T> T readOwn(
+            Path file, Mapping root, Home home, ReadOptions options, BiFunction<OwnWorkflow, Workflow, T> result) {
         root.allowOnly(KEYS);
         Location whole = new Location(file.toString(), 0);
         if (!options.included().isEmpty()) {
@@ -106,15 +137,19 @@ public final class WorkflowFile {
                 && root.find("results").isPresent()
                 && options.targets().isEmpty();
         // This is the last use of the tree, so that its memory can be freed before the rules are expanded.
-        RuleReader reader = new RuleReader(params, BaseFolder.of(file));
+        RuleReader reader = new RuleReader(params, home);
         List<Rule> rules = rules(root, reader, options.earlier().isPresent());
         if (rules.stream().anyMatch(Rule::mayGrow)) {
             options.memo().getLasting(memoKey(file), Mapping.class, () -> root);
         }
-        Workflow workflow = new OwnWorkflow(file, rules, reader, options).build(name, results, params);
-        return options.earlier()
-                .map(run -> run.complete(wantsNone ? workflow.withResults(List.of()) : workflow, options.maxTasks()))
-                .orElse(workflow);
+        OwnWorkflow expanded = new OwnWorkflow(file, rules, reader, home, options);
+        Workflow workflow = expanded.build(name, results, params);
+        return result.apply(
+                expanded,
+                options.earlier()
+                        .map(run -> run.complete(
+                                wantsNone ? workflow.withResults(List.of()) : workflow, options.maxTasks()))
+                        .orElse(workflow));
     }
 
     private static Mapping parse(Path file, ReadOptions options) {

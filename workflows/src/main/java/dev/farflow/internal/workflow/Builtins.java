@@ -14,8 +14,9 @@ import java.util.SortedMap;
  * cover them, but the agent carries them out itself.
  */
 public final class Builtins {
-    /** The folder of the files that go to the coordinator. */
- public static final String AWAITED = ".farflow/awaited/";
+    /** The directory of the files that come to the coordinator. */
+    public static final String AWAITED = ".farflow/awaited/";
+
     private static final String PREFIX = "farflow:";
     private static final OptionalDouble BRIEF = OptionalDouble.of(0.01);
     private static final long USUAL_BYTES = 1000;

@@ -1,0 +1,91 @@
+package dev.farflow.internal.format;
+
+import dev.farflow.internal.folder.Scripts;
+import dev.farflow.internal.workflow.Command;
+import dev.farflow.internal.workflow.Software;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** All that our own format reads of the user's machine, besides the workflow file. A {@link HomeSnapshot} may stand for it. */
+final class Home {
+    private final Path folder;
+    private final FileTree files;
+    private final Map<String, String> environment;
+    private final boolean isHere;
+    private final Memo memo;
+    private final Scripts scripts;
+
+    Home(Path folder, ReadOptions options) {
+        this(folder, options.snapshot().<FileTree>map(HomeSnapshot::folder).orElse(FileTree.local(folder)), options);
+    }
+
+    Home(Path folder, FileTree files, ReadOptions options) {
+        this.folder = folder;
+        this.files = files;
+        environment = options.snapshot().map(HomeSnapshot::environment).orElse(System.getenv());
+        isHere = options.snapshot().isEmpty();
+        memo = options.memo();
+        scripts = Scripts.declaredIn(folder);
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    FileTree files() {
+        return files;
+    }
+
+    Map<String, String> environment() {
+        return environment;
+    }
+
+    /** What a leading {@code ~} stands for. */
+    String userDirectory() {
+        return environment.getOrDefault("HOME", System.getProperty("user.home"));
+    }
+
+    /** Where the file can be opened. */
+    Path locate(String path) {
+        if (!isHere) {
+            throw HomeSnapshot.notSent(path);
+        }
+        return folder.resolve(path);
+    }
+
+    boolean isDirectory(String path) {
+        return memo.getLasting(
+                "directory " + path,
+                Boolean.class,
+                () -> isHere
+                        ? Files.isDirectory(folder.resolve(path))
+                        : files.list(PathText.parent(path))
+                                .contains(path.substring(PathText.parent(path).length()) + "/"));
+    }
+
+    /** The file as it was when the run first read it. */
+    Software.Conda condaFile(String path, Function<Path, Software.Conda> parser) {
+        return memo.getLasting("conda " + path, Software.Conda.class, () -> parser.apply(locate(path)));
+    }
+
+    /** Adds to the command the user's environment variables that these files refer to. */
+    Command withVariablesOf(List<String> helpers, Command command) {
+        String variables = helpers.stream().map(this::variablesOf).collect(Collectors.joining());
+        return variables.isEmpty() ? command : command.inheriting(variables, environment);
+    }
+
+    private String variablesOf(String helper) {
+        return memo.getLasting("script " + helper, String.class, () -> {
+            if (isHere) {
+                return scripts.variablesOf(helper);
+            } else if (files.size(helper).isPresent()) {
+                throw HomeSnapshot.notSent(helper);
+            }
+            return "";
+        });
+    }
+}
