@@ -56,7 +56,7 @@ record ListedFormat(Lister lister) implements Format {
         if (!Files.isRegularFile(file)) {
             throw new BadInputException(request.location(), "there is no such file");
         }
-        Relisting relisting = options.memo().getLasting(file.toString(), Relisting.class, Relisting::new);
+        Relisting relisting = options.memo().getLasting("listing", Relisting.class, Relisting::new);
         UnionListing.Result union = UnionListing.list(
                 lister,
                 request,
