@@ -1,7 +1,6 @@
 package dev.farflow.internal.coordinator;
 
 import com.google.common.collect.HashBasedTable;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Table;
 import dev.farflow.internal.plan.Problem;
@@ -22,7 +21,7 @@ record CheckedAddition(
     static Problem appendTo(Problem known, List<CheckedAddition> additions) {
         Table<Integer, String, String> origins = HashBasedTable.create();
         additions.forEach(one -> origins.putAll(one.origins()));
-        Platform latest = Iterables.getLast(additions).platform();
+        Platform latest = additions.get(additions.size() - 1).platform();
         return Problem.of(
                 Growth.append(known.workflow(), Lists.transform(additions, CheckedAddition::addition)),
                 withOrigins(withSoftwareOf(latest, known.platform()), origins),

@@ -217,7 +217,9 @@ final class GraphGrower implements AutoCloseable {
         return List.of(new Event.FilesWanted(late), new Event.GraphClosed());
     }
 
+    /** A reading that does not stop in time is left to its daemon thread. */
     @Override
+    @SuppressWarnings("CheckReturnValue")
     public void close() {
         thread.shutdownNow();
         Uninterruptibles.awaitTerminationUninterruptibly(thread, STOP_TIME);

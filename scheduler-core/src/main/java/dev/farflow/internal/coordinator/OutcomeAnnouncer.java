@@ -1,7 +1,6 @@
 package dev.farflow.internal.coordinator;
 import com.google.common.collect.Lists;
 
-import com.google.common.collect.Iterables;
 import dev.farflow.internal.core.Scheduler;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.graph.FileSpec;
@@ -76,7 +75,7 @@ final class OutcomeAnnouncer {
             String cause = Lists.reverse(failures).stream()
                     .filter(failure -> failure.task() == null)
                     .findFirst()
-                    .orElse(Iterables.getLast(failures))
+                    .orElse(failures.get(failures.size() - 1))
                     .message();
             for (int task : unannounced.stream().toArray()) {
                 announce(task, new TaskOutcome(graph.task(task).id(), TaskOutcome.Status.FAILED, cause));
