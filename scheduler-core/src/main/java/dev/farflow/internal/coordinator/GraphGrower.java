@@ -147,10 +147,9 @@ final class GraphGrower implements AutoCloseable {
     private void beginReading(Reader reader) {
         Problem known = scan.problem;
         readingBegan = System.nanoTime();
-        FutureTask<Step> task = new FutureTask<>(() -> {
-            Problem grown = reader.grow(known);
-            return new Step(grown, scan.identifyNewInputs(known, grown));
-        });
+        FutureTask<Step> task = new FutureTask<>(() -> scan.remoteSites.despiteRestarts(() -> {
+Problem grown = reader.grow(known);
+return new Step(grown, scan.identifyNewInputs(known, grown)); }));
         reading = task;
         thread.execute(() -> {
             task.run();
