@@ -148,8 +148,9 @@ final class GraphGrower implements AutoCloseable {
         Problem known = scan.problem;
         readingBegan = System.nanoTime();
         FutureTask<Step> task = new FutureTask<>(() -> scan.remoteSites.despiteRestarts(() -> {
-Problem grown = reader.grow(known);
-return new Step(grown, scan.identifyNewInputs(known, grown)); }));
+            Problem grown = reader.grow(known);
+            return new Step(grown, scan.identifyNewInputs(known, grown));
+        }));
         reading = task;
         thread.execute(() -> {
             task.run();

@@ -283,22 +283,27 @@ final class RemoteSite {
     }
 
     /** Empty while it has ended, or is being started again. */
-Optional<AgentSession> liveGateway() {
-    return Optional.of(sessions().gateway()).filter(gateway -> gateway.isOpen() && gateway.helloSoFar().isPresent());
-}
+    Optional<AgentSession> liveGateway() {
+        return Optional.of(sessions().gateway())
+                .filter(gateway -> gateway.isOpen() && gateway.helloSoFar().isPresent());
+    }
 
-/** Waits until the site has a gateway again. Returns false if the run ends first. */
-boolean awaitGateway() throws InterruptedException {
-    while (!stopping && liveGateway().isEmpty()) { Thread.sleep(STEP.toMillis()); }
-    return !stopping;
-}
+    /** Waits until the site has a gateway again. Returns false if the run ends first. */
+    boolean awaitGateway() throws InterruptedException {
+        while (!stopping && liveGateway().isEmpty()) {
+            Thread.sleep(STEP.toMillis());
+        }
+        return !stopping;
+    }
 
-/** The same for no longer than the lease, and not at all if this coordinator cannot start one. */
-boolean awaitRestart() throws InterruptedException {
-    long deadline = System.nanoTime() + config.lease().toNanos();
-    while (!stopping && connection.direct == null && liveGateway().isEmpty() && System.nanoTime() - deadline < 0) { Thread.sleep(STEP.toMillis()); }
-    return liveGateway().isPresent();
-}
+    /** The same for no longer than the lease, and not at all if this coordinator cannot start one. */
+    boolean awaitRestart() throws InterruptedException {
+        long deadline = System.nanoTime() + config.lease().toNanos();
+        while (!stopping && connection.direct == null && liveGateway().isEmpty() && System.nanoTime() - deadline < 0) {
+            Thread.sleep(STEP.toMillis());
+        }
+        return liveGateway().isPresent();
+    }
 
     /** How to reach the node or, if it has not joined or is the gateway itself, the gateway. */
     Routes.Endpoint endpoint(Node node) {

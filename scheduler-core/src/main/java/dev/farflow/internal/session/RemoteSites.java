@@ -1,7 +1,4 @@
 package dev.farflow.internal.session;
-import java.io.UncheckedIOException;
-import java.util.concurrent.Callable;
-import dev.farflow.internal.workflow.BadInputException;
 
 import static java.util.Objects.requireNonNull;
 
@@ -30,7 +27,9 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.transfer.PieceStream;
 import dev.farflow.internal.transfer.SourceException;
+import dev.farflow.internal.workflow.BadInputException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ import org.slf4j.LoggerFactory;
 public final class RemoteSites implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteSites.class);
     private static final Duration CUT_OFF_SILENCE = Duration.ofSeconds(5);
-private static final int MOST_RESTARTS = 3;
+    private static final int MOST_RESTARTS = 3;
 
     /** What exists once there is a site to talk to. */
     private record Connection(Fencing fencing, CallRouter router, LeaseRenewer leases) {}
@@ -279,24 +279,30 @@ private static final int MOST_RESTARTS = 3;
     }
 
     /**
- * Makes a call that asks the sites questions. If it fails while a site has no gateway, it is made again once that has been
- * restarted. Not for the coordinator's thread, which orders the restart.
- */
-public <T> T despiteRestarts(Callable<T> call) throws Exception {
-    for (int restarts = 0; ; restarts++) {
-        Map<RemoteSite, Optional<AgentSession>> before = Maps.toMap(sites.values(), RemoteSite::liveGateway);
-        try {
-            return call.call();
-        } catch (IOException | UncheckedIOException | BadInputException e) {
-            List<RemoteSite> lost = List.copyOf(Maps.filterValues(before, gateway -> gateway.filter(AgentSession::isOpen).isEmpty()).keySet());
-            if (lost.isEmpty() || restarts == MOST_RESTARTS || ParallelCalls.forAll(lost, RemoteSite::awaitRestart).stream().noneMatch(back -> back)) {
-                throw e;
+     * Makes a call that asks the sites questions. If it fails while a site has no gateway, it is made again once that has been
+     * restarted. Not for the coordinator's thread, which orders the restart.
+     */
+    public <T> T despiteRestarts(Callable<T> call) throws Exception {
+        for (int restarts = 0; ; restarts++) {
+            Map<RemoteSite, Optional<AgentSession>> before = Maps.toMap(sites.values(), RemoteSite::liveGateway);
+            try {
+                return call.call();
+            } catch (IOException | UncheckedIOException | BadInputException e) {
+                List<RemoteSite> lost = List.copyOf(Maps.filterValues(
+                                before,
+                                gateway -> gateway.filter(AgentSession::isOpen).isEmpty())
+                        .keySet());
+                if (lost.isEmpty()
+                        || restarts == MOST_RESTARTS
+                        || ParallelCalls.forAll(lost, RemoteSite::awaitRestart).stream()
+                                .noneMatch(back -> back)) {
+                    throw e;
+                }
             }
         }
     }
-}
 
-/** By node, the stores of the site that its login host sees and that hold anything. */
+    /** By node, the stores of the site that its login host sees and that hold anything. */
     public Map<Integer, Rpc.ReplicaList> listStores(Site site) throws IOException, InterruptedException {
         return ask(site.index(), callTo(site, null).setListStores(true))
                 .getStores()
