@@ -50,6 +50,7 @@ class Checkpoints:
         rule.expand_input = self.recording(rule.expand_input)
         if FINISHED:
             dag.check_directory_outputs = lambda _: None  # check_nesting names the remedy
+            dag.file2jobs = self.keeping_members(dag.file2jobs)
         dag.__init__ = self.keeping_finished(dag.__init__)
 
     def of(self, job: Any) -> Questions:
@@ -90,6 +91,16 @@ class Checkpoints:
                 self.expanding = False
 
         return expand
+
+    @staticmethod
+    def keeping_members(file2jobs: Callable[..., Any]) -> Callable[..., Any]:
+        """A file in a finished checkpoint's directory needs no job, even if it fits some rule's output."""
+        def find(dag: Any, file: str, *arguments: Any, **options: Any) -> Any:
+            if enclosing(os.path.dirname(relative(file)), FINISHED) and os.path.exists(file):
+                raise api.find("MissingRuleException", ".exceptions")(file)
+            return file2jobs(dag, file, *arguments, **options)
+
+        return find
 
     def keeping_finished(self, initialise: Callable[..., None]) -> Callable[..., None]:
         """Snakemake drops a finished checkpoint's job unless something names its output, so these become targets."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 import errno
 import os
 from dataclasses import dataclass, field
+from functools import lru_cache
+from types import FunctionType
 from typing import Any, Callable, Iterable, Set
 
 import farflow_files as files
@@ -11,6 +13,7 @@ import farflow_node as node
 import farflow_version as api
 from farflow_reply import Refused
 from farflow_storage import stored_inputs
+from snakemake import utils
 
 # The names under which Snakefiles ask for GPUs.
 GPUS = ("gpu", "gpus", "nvidia_gpu")
@@ -40,6 +43,29 @@ def count_of(gpus: Any) -> int:
     """Reads a number, or the last part of a text such as a100:2."""
     last = str(gpus).rpartition(":")[2]
     return int(last) if last.isdecimal() else 0
+
+
+@lru_cache(maxsize=None)
+def without_running(function: FunctionType) -> tuple[FunctionType, list[str]]:
+    """A copy of a shell: rule's function that only adds its command to the list."""
+    commands: list[str] = []
+
+    def shell(command: str, *arguments: Any, **keywords: Any) -> None:
+        commands.append(utils.format(command, *arguments, stepout=2, **keywords))
+
+    scope = {**function.__globals__, "shell": shell}
+    return FunctionType(function.__code__, scope, None, function.__defaults__, function.__closure__), commands
+
+
+def command_of(job: Any) -> str:
+    """The command that snakemake would run. That which it prints, job.shellcmd, is filled from other variables."""
+    function, commands = without_running(job.rule.run_func)
+    paths = {name: getattr(job, name)._plainstrings() for name in ("input", "output", "log")}
+    api.call(
+        function, **paths, params=job.params, wildcards=job.wildcards, threads=job.threads, resources=job.resources,
+        rule=job.rule.name, jobid=job.jobid, basedir=job.rule.basedir, version=getattr(job.rule, "version", None),
+    )
+    return commands.pop()
 
 
 class Evaluator:
@@ -124,5 +150,5 @@ class Evaluator:
                 job._resources, job._params = resources, None
             params = job.params
             job._resources = resources
-            attempts.append(Attempt(params, dict(resources.items()), job.shellcmd))
+            attempts.append(Attempt(params, dict(resources.items()), command_of(job) if job.is_shell else None))
         return [] if self.looked else attempts

@@ -77,6 +77,24 @@ class SnakemakeJobsTest extends ScriptedListerTest {
     }
 
     @Test
+    void aCommandIsFilledFromTheVariablesOfItsOwnModule() throws IOException {
+        write("module.smk", """
+                name = "mine"
+                rule say:
+                    shell: "echo {name} {config[word]}"
+                """);
+
+        JobList list = list("""
+                module inner:
+                    snakefile: "module.smk"
+                    config: {"word": "inner"}
+                use rule say from inner
+                """, Map.of("word", "outer"));
+
+        assertThat(job(list, "say").traits().text()).isEqualTo("echo mine inner");
+    }
+
+    @Test
     void aRunBlockGetsTheStateThatLoadingLeavesInALibrary() throws Exception {
         JobList list = list("""
                 import random
