@@ -117,6 +117,8 @@ def build_dag(options: list[str], targets: list[str], action: Callable[[Any], No
         dag.DAG.__str__ = action
         io.IOCache.mtime_inventory = lambda *_, **__: None
     else:
+        # A dry run would form groups, which a local run does not.
+        find("Rule", ".rules").group = property(lambda _: None, lambda *_: None)
         setattr(workflow, "JobScheduler", lambda loaded, *_: action(loaded.dag))
         io.IOCache.mtime_inventory = find("Job", ".jobs").check_protected_output = lambda *_, **__: asyncio.sleep(0)
     start(options, "--forceall", *(["--dag"] if VERSION < (8,) else []), "--", *targets)
