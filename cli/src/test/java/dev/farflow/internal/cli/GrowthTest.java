@@ -97,7 +97,7 @@ class GrowthTest extends WorkspaceTest {
         assertThat(here.read("out/b1") + here.read("out/b2") + here.read("ids"))
                 .isEqualTo("001 s1 002 s2\n001 s1\ns1 s2 s1\n");
         here.farflow("clean", "--all").succeeded();
-assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
+        assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
                 .isZero();
     }
 
@@ -129,6 +129,9 @@ assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
         here.run().succeeded();
 
         assertThat(here.read("index")).isEqualTo("i\n");
+        here.write("index", "edited");
+        here.run().succeeded();
+        assertThat(here.read("index")).isEqualTo("edited");
     }
 
     @Test

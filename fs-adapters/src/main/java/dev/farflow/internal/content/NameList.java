@@ -5,29 +5,38 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** A file that lists a directory. Each entry is a size, a space, a path and a NUL, since a name may hold anything else. */
 public final class NameList {
     private NameList() {}
 
-    /** A plain file in place of the directory is listed under the empty path. A link is listed as what it leads to, but not entered. One that leads nowhere is left out. */
+    /**
+     * A plain file in place of the directory is listed under the empty path. A link is listed as what it leads to, unless that is
+     * nothing, or a directory around it.
+     */
     public static void write(Path directory, Path file) throws IOException {
-        Listing listing = Listing.of(directory);
         try (Writer out = Files.newBufferedWriter(file)) {
-            for (int i = listing.stamps().get(0).isDirectory() ? 1 : 0;
-                    i < listing.entries().size();
-                    i++) {
-                String path = listing.entries().get(i).path();
-                Stamp stamp = listing.stamps().get(i);
-                if (stamp.isLink() && Files.exists(directory.resolve(path))) {
-                    stamp = Stamp.of(directory.resolve(path));
-                }
-                if (!stamp.isLink()) {
-                    out.write(stamp.isDirectory() ? "0 " + path + "/\0" : stamp.bytes() + " " + path + "\0");
+            write(directory, "", new HashSet<>(), out);
+        }
+    }
+
+    private static void write(Path entry, String path, Set<Path> around, Writer out) throws IOException {
+        if (Files.isRegularFile(entry)) {
+            out.write(Files.size(entry) + " " + path + "\0");
+        } else if (Files.isDirectory(entry) && around.add(entry.toRealPath())) {
+            String prefix = path.isEmpty() ? "" : path + "/";
+            out.write(path.isEmpty() ? "" : "0 " + prefix + "\0");
+            try (Stream<Path> children = Files.list(entry)) {
+                for (Path child : children.sorted().toList()) {
+                    write(child, prefix + child.getFileName(), around, out);
                 }
             }
+            around.remove(entry.toRealPath());
         }
     }
 

@@ -108,6 +108,7 @@ final class AwaitedFiles {
                 .read(scan.problem, arrivals(), scan.remoteSites)
                 .grown();
         scan.add(grown, scan.identifyNewInputs(scan.problem, grown));
+        scan.addLateResults();
         findNew();
     }
 

@@ -168,11 +168,7 @@ final class Coordinator {
                 scan.remarks.all(),
                 List.of());
         GraphGrower grower = new GraphGrower(
-                new GrowthPlan(scan, submission, settings.replanning()),
-                open.awaited(),
-                scheduler,
-                events,
-                (grown, added) -> {
+                scan, submission, open.awaited(), settings.replanning(), scheduler, events, (grown, added) -> {
                     listener.grown(added);
                     follow(scan);
                     recorders.grown(grown);
@@ -181,7 +177,8 @@ final class Coordinator {
                     }
                 });
         ActionExecutor effects = newEffects(scan, open, recorders, claims, outcomes);
-        EventLoop loop = new EventLoop(scheduler, effects, events, recorders.details(), scan, grower, this::elapsedSeconds);
+        EventLoop loop =
+                new EventLoop(scheduler, effects, events, recorders.details(), scan, grower, this::elapsedSeconds);
         open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
         try (grower;
                 ExecutionMirror mirror = ExecutionMirror.ifAtSite(scan, settings, open.journal(), remoteSites)) {
@@ -217,7 +214,8 @@ final class Coordinator {
     }
 
     private Recorders beginRecording(InitialPlan planned, StartupScan scan, Journal journal) throws IOException {
-        ExecutionRecorder executions = new ExecutionRecorder(journal, problem.workflow(), planned.plan().strategy());
+        ExecutionRecorder executions = new ExecutionRecorder(
+                journal, problem.workflow(), planned.plan().strategy());
         RunRecorder details = new RunRecorder(journal, problem);
         if (resumption == null) {
             executions.stores(settings.state(), problem.platform());
@@ -226,8 +224,14 @@ final class Coordinator {
         return new Recorders(executions, details, new AttemptRecorder(scan, journal, settings));
     }
 
-    private ActionExecutor newEffects(StartupScan scan, Resources open, Recorders recorders, Map<Integer, Integer> claims, Optional<OutcomeAnnouncer> outcomes) {
-        Restarts restarts = new Restarts(scan.graph, scan.history, recorders.executions(), open.starts(), claims, scan.remarks);
+    private ActionExecutor newEffects(
+            StartupScan scan,
+            Resources open,
+            Recorders recorders,
+            Map<Integer, Integer> claims,
+            Optional<OutcomeAnnouncer> outcomes) {
+        Restarts restarts =
+                new Restarts(scan.graph, scan.history, recorders.executions(), open.starts(), claims, scan.remarks);
         return new ActionExecutor(
                 scan,
                 open.journal(),

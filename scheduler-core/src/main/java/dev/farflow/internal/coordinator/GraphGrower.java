@@ -11,9 +11,9 @@ import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.graph.TaskAdvice;
 import dev.farflow.internal.core.reuse.RecoveredState;
+import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Results;
-import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Pending;
 import dev.farflow.internal.workflow.Task;
@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,9 +32,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds tasks to a run, and closes its graph. The tasks come from reading the workflow again as the files arrive on which they
- * depend or, in an open run, from its {@link Intake}. The larger workflow is made on a thread of its own. The new tasks are then
- * checked for reuse and planned between two events, so that the plan is never out of date.
+ * Adds the tasks of a {@link TaskSource} to a run, and closes its graph. The larger workflow is made on a thread of its own. The
+ * new tasks are then checked for reuse and planned between two events, so that the plan is never out of date.
  */
 final class GraphGrower implements AutoCloseable {
     /** Each reading covers the whole workflow. After one, a busy run gets this many times as long to itself. */
@@ -46,16 +46,10 @@ final class GraphGrower implements AutoCloseable {
         void grown(Workflow workflow, List<Task> added) throws IOException;
     }
 
-    private interface Reader {
-        Problem grow(Problem known) throws IOException, InterruptedException;
-    }
-
     private record Step(Problem grown, Map<Integer, Version> inputs) {}
 
     private final StartupScan scan;
-    private final Submission submission;
-    private final AwaitedFiles awaited;
-    private final @Nullable Intake intake;
+    private final TaskSource source;
     private final GrowthPlan planner;
     private final Scheduler scheduler;
     private final EventQueue events;
@@ -69,19 +63,24 @@ final class GraphGrower implements AutoCloseable {
     private boolean failed;
     private boolean closed;
 
-    GraphGrower(GrowthPlan planner, AwaitedFiles awaited, Scheduler scheduler, EventQueue events, Listener listener) {
-        this.scan = planner.scan();
-        this.submission = planner.submission();
-        this.planner = planner;
-        this.awaited = awaited;
+    GraphGrower(
+            StartupScan scan,
+            Submission submission,
+            AwaitedFiles awaited,
+            @Nullable PlanOptions replanning,
+            Scheduler scheduler,
+            EventQueue events,
+            Listener listener) {
+        this.scan = scan;
         this.scheduler = scheduler;
         this.events = events;
         this.listener = listener;
+        planner = new GrowthPlan(scan, submission, replanning);
+        source = submission
+                .intake()
+                .<TaskSource>map(intake -> new IntakeSource(intake, scan.remoteSites, events))
+                .orElse(new ExpansionSource(submission, awaited, scheduler, scan.remoteSites));
         failed = submission.collectsFailedRun();
-        intake = submission.intake().orElse(null);
-        if (intake != null) {
-            intake.connect(scan.remoteSites, events::wake);
-        }
     }
 
     /** Whether {@link #step} has something to do that should not wait for the next tick. */
@@ -89,7 +88,7 @@ final class GraphGrower implements AutoCloseable {
         if (closed || reading != null) {
             return !closed && reading != null && reading.isDone();
         }
-        return intake == null ? scheduler.awaitsTasks() : intake.isDrained() || (intake.hasAdditions() && hasRested());
+        return source.isUrgent(hasRested());
     }
 
     private boolean hasRested() {
@@ -104,47 +103,12 @@ final class GraphGrower implements AutoCloseable {
         } else if (reading != null) {
             return reading.isDone() ? finishReading(reading) : List.of();
         }
-        return intake == null ? expand() : takeAdditions(intake);
+        Optional<TaskSource.Reader> next = failed || !hasRested() ? Optional.empty() : source.poll();
+        next.ifPresent(this::beginReading);
+        return next.isEmpty() && source.isExhausted() ? closeGraph() : List.of();
     }
 
-    private List<Event> takeAdditions(Intake from) {
-        if (failed || from.isDrained()) {
-            return closeGraph();
-        }
-        List<CheckedAddition> additions = hasRested() ? from.take() : List.of();
-        if (!additions.isEmpty()) {
-            additions.forEach(addition -> addition.warnings().forEach(events::noticed));
-            beginReading(known -> CheckedAddition.appendTo(known, additions));
-        }
-        return List.of();
-    }
-
-    private List<Event> expand() {
-        if (!awaited.isEmpty() && !hasRested()) {
-            return List.of();
-        }
-        AwaitedFiles.News news = failed ? AwaitedFiles.News.NONE : awaited.update(scheduler::deliveredVersion);
-        if (news != AwaitedFiles.News.NONE) {
-            Arrivals arrivals = awaited.arrivals();
-            beginReading(known -> readAgain(known, arrivals, news == AwaitedFiles.News.CHANGED));
-            return List.of();
-        }
-        // The graph stays open to the end, since an awaited file may yet be made again.
-        return awaited.isEmpty() || scheduler.awaitsTasks() ? closeGraph() : List.of();
-    }
-
-    private Problem readAgain(Problem known, Arrivals arrivals, boolean anyChanged)
-            throws IOException, InterruptedException {
-        Expander.Reading read = submission.expander().read(known, arrivals, scan.remoteSites);
-        if (anyChanged && read.changed().isPresent()) {
-            throw new BadInputException(
-                    "a file from which tasks were expanded had to be made again, and came out different, so task "
-                            + read.changed().get().id() + " no longer stands; run again to go on from the new one");
-        }
-        return read.grown();
-    }
-
-    private void beginReading(Reader reader) {
+    private void beginReading(TaskSource.Reader reader) {
         Problem known = scan.problem;
         readingBegan = System.nanoTime();
         FutureTask<Step> task = new FutureTask<>(() -> scan.remoteSites.despiteRestarts(() -> {
@@ -171,9 +135,7 @@ final class GraphGrower implements AutoCloseable {
                 throw new IllegalStateException("expanding the workflow failed", cause);
             }
             failed = true;
-            if (intake != null) {
-                intake.stop("tasks that it had accepted could not be set going: " + error.message());
-            }
+            source.failed(error.message());
             return List.of(new Event.GrowthFailed("the workflow cannot be expanded: " + error.message()));
         }
     }
@@ -184,7 +146,7 @@ final class GraphGrower implements AutoCloseable {
         int warned = scan.warnings.size();
         RecoveredState past = scan.add(step.grown(), step.inputs());
         scan.warnings.subList(warned, scan.warnings.size()).forEach(events::noticed);
-        awaited.findNew();
+        source.added();
         listener.grown(
                 scan.problem.workflow(),
                 IntStream.range(firstTask, scan.graph.taskCount())

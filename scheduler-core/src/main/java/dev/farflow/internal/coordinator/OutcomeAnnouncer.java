@@ -1,6 +1,6 @@
 package dev.farflow.internal.coordinator;
-import com.google.common.collect.Lists;
 
+import com.google.common.collect.Lists;
 import dev.farflow.internal.core.Scheduler;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.graph.FileSpec;

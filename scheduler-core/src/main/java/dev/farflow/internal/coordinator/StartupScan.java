@@ -1,5 +1,6 @@
 package dev.farflow.internal.coordinator;
 
+import com.google.common.collect.Sets;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.reuse.FoundResult;
@@ -21,6 +22,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -156,6 +158,26 @@ final class StartupScan {
         publications.follow(grown);
         evidence = new PastRuns(history, forced, outside, sync, baseline());
         return scanNewPart(newInputs);
+    }
+
+    /** Marks the outputs that have become results since they were scanned. It must come before the core has the graph. */
+    void addLateResults() throws IOException {
+        Set<Integer> producers = new HashSet<>();
+        for (int file : problem.results().files()) {
+            if (!graph.isResult(file)) {
+                graph.respecify(file, WorkflowModel.file(problem, model, file, (site, unused) -> true));
+                producers.add(graph.producer(file));
+            }
+        }
+        if (!producers.isEmpty()) {
+            past = past.plus(new RecoveredState(
+                    Map.of(),
+                    Map.of(),
+                    findResults(Sets.intersection(producers, past.candidates().keySet())),
+                    Map.of(),
+                    Map.of()));
+            forecast = null;
+        }
     }
 
     private RecoveredState scanNewPart(Map<Integer, Version> inputs) throws IOException, InterruptedException {

@@ -55,8 +55,7 @@ public final class WorkflowModel {
         return new TaskSpec(task, workflow.reads(number), workflow.writes(number), after, problem.allowedSites(number));
     }
 
-    private static FileSpec file(
-            Problem problem, PlatformModel platform, int file, BiPredicate<Integer, Integer> hasCopy) {
+    static FileSpec file(Problem problem, PlatformModel platform, int file, BiPredicate<Integer, Integer> hasCopy) {
         List<Integer> userStores = new ArrayList<>();
         for (long left = SiteSets.filter(problem.ownHolders(file), site -> hasCopy.test(site, file));
                 left != 0;

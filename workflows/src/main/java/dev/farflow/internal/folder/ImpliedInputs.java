@@ -136,7 +136,8 @@ final class ImpliedInputs {
                 continue;
             }
             int producer = workflow.producer(file);
-            if (!declared.contains(workflow.path(file)) && !isDeletedBefore(file, ancestors)
+            if (!declared.contains(workflow.path(file))
+                    && !isDeletedBefore(file, ancestors)
                     && (producer == Workflow.NO_TASK
                             || (rules.serial()
                                     ? producer < task
@@ -176,11 +177,12 @@ final class ImpliedInputs {
     }
 
     /** Whether the file is a temporary one whose readers all come before the job, so that its tool would have deleted it. */
-private boolean isDeletedBefore(int file, Supplier<BitSet> ancestors) {
-return rules.temporary().contains(workflow.path(file)) && Arrays.stream(workflow.readers(file)).allMatch(ancestors.get()::get);
-}
+    private boolean isDeletedBefore(int file, Supplier<BitSet> ancestors) {
+        return rules.temporary().contains(workflow.path(file))
+                && Arrays.stream(workflow.readers(file)).allMatch(ancestors.get()::get);
+    }
 
-private boolean isUndeclared(int file) {
+    private boolean isUndeclared(int file) {
         return file >= workflow.fileCount();
     }
 

@@ -1,6 +1,5 @@
 package dev.farflow.internal.format;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.farflow.internal.workflow.Addition;
@@ -154,7 +153,7 @@ public final class EarlierTasks {
         sourcesOf(part).forEach(file -> sources.add(part.path(file), part.input(file), firstReader(part, file)));
         ownTasks(part).forEach(task -> {
             ids.add(task.id());
-            idsByKey.put(Splitter.on('[').split(task.id()).iterator().next(), task.id());
+            idsByKey.put(Task.keyOf(task.id()), task.id());
             links += linksOf(task);
             outputs.add(task);
         });

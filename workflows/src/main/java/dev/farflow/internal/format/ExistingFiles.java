@@ -29,6 +29,12 @@ import java.util.stream.Collectors;
 
 /** The files that exist before a run, in the workflow's folder, under each site's {@code data}, and at URIs. */
 final class ExistingFiles {
+    /** Later readings of a run share this, so that files which come or go meanwhile do not change the tasks that are known. */
+    static final class Seen {
+        private final Map<String, Collection<String>> listings = new HashMap<>();
+        private final Map<String, InputFile> files = new HashMap<>();
+    }
+
     private final Home home;
     private final Map<String, FileTree> sites;
     private final UriInputs uris;
@@ -38,7 +44,6 @@ final class ExistingFiles {
     /** An open run cannot tell from its rules which files are stale outputs, since further rules are to come. */
     private final Set<String> oldResults;
 
-    private final Map<String, Collection<String>> listings = new HashMap<>();
     private Optional<StaleOutputs> stale = Optional.empty();
 
     ExistingFiles(Path folder, ReadOptions options, UriInputs uris, Exclusions exclusions) {
@@ -110,7 +115,7 @@ final class ExistingFiles {
     }
 
     private Collection<String> list(String directory) {
-        return listings.computeIfAbsent(directory, this::listEverywhere);
+        return home.seen().listings.computeIfAbsent(directory, this::listEverywhere);
     }
 
     private Collection<String> listEverywhere(String directory) {
@@ -133,6 +138,12 @@ final class ExistingFiles {
     /** Finds the file's size and locations. A site's copy counts only if its size equals that of the one at home. */
     Optional<InputFile> find(String path) {
         exclusions.checkReadable(path);
+        return Optional.ofNullable(home.seen()
+                .files
+                .computeIfAbsent(path, unused -> findEverywhere(path).orElse(null)));
+    }
+
+    private Optional<InputFile> findEverywhere(String path) {
         if (earlier.covers(path)) {
             return earlier.find(path, home.files());
         }

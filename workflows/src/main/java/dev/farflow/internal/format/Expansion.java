@@ -22,7 +22,6 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +74,7 @@ final class Expansion {
 
     private final List<Rule> rules;
     private final Sources sources;
-    private final BiPredicate<Rule, Rule> mayLookInside;
+    private final @Nullable Supplier<RuleGraph> graph;
     private final Set<String> existingMatches = new HashSet<>();
     private final SizeLimit sizeLimit;
     private final Map<String, PatternRule> patternRulesByKey = new LinkedHashMap<>();
@@ -91,11 +90,11 @@ final class Expansion {
     private final List<PossibleTasks.Seed> arrived = new ArrayList<>();
     private boolean passedOverADirectory;
 
-    /** The predicate tells whether the first rule's pattern may look inside the second's directories. */
-    private Expansion(List<Rule> rules, Sources sources, BiPredicate<Rule, Rule> mayLookInside) {
+    /** Without the graph of an earlier expansion, patterns look inside no directory output. */
+    private Expansion(List<Rule> rules, Sources sources, @Nullable Supplier<RuleGraph> graph) {
         this.rules = rules;
         this.sources = sources;
-        this.mayLookInside = mayLookInside;
+        this.graph = graph;
         sizeLimit = new SizeLimit(sources.maxTasks());
         for (Rule rule : rules) {
             if (rule.foreach() instanceof Combinations combinations) {
@@ -122,14 +121,13 @@ final class Expansion {
 
     static Expansion of(List<Rule> rules, Sources sources) {
         // Only after an expansion is it known which files are stale outputs, and which rules come after which.
-        Expansion first = new Expansion(rules, sources, (reader, maker) -> false);
+        Expansion first = new Expansion(rules, sources, null);
         List<UnlinkedTask> tasks = first.unlinkedTasks();
         StaleOutputs stale = sources.existing().hideOutputsOf(rules, tasks);
         if (!first.passedOverADirectory && first.existingMatches.stream().noneMatch(stale::hides)) {
             return first;
         }
-        Supplier<RuleGraph> graph = Suppliers.memoize(() -> new RuleGraph(rules, tasks));
-        return new Expansion(rules, sources, (reader, maker) -> !graph.get().descendsFrom(maker, reader));
+        return new Expansion(rules, sources, Suppliers.memoize(() -> new RuleGraph(rules, tasks)));
     }
 
     private void matchPatterns() {
@@ -166,7 +164,7 @@ final class Expansion {
         if (!unknown.isEmpty() && !next.isEmpty()) {
             PossibleTasks possible = possibleTasks();
             next = next.stream()
-                    .filter(sheet -> possible.behind(sheet.path()).isEmpty())
+                    .filter(sheet -> possible.awaitedFor(sheet.path()).isEmpty())
                     .toList();
         }
         Outlines<String> outputsOfUnread = new Outlines<>();
@@ -207,7 +205,9 @@ final class Expansion {
     }
 
     private void lookInside(PatternRule patternRule, Awaited directory, @Nullable Match cause) {
-        if (!mayLookInside.test(patternRule.rule, directory.producer().rule())) {
+        if (graph == null
+                || directory.producer().rule().key().equals(patternRule.rule.key())
+                || !graph.get().enters(patternRule.rule, patternRule.pattern.pattern(), directory)) {
             passedOverADirectory = true;
             return;
         }

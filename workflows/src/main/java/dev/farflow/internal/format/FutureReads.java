@@ -88,9 +88,7 @@ final class FutureReads {
         rule.foreach()
                 .range()
                 .ifPresent(range -> byOutput.overlapping(range.pattern()).forEach(this::reach));
-        rule.after()
-                .forEach(wait ->
-                        byKey.get(wait.text().replaceFirst("(?s)\\[.*", "")).forEach(this::reach));
+        rule.after().forEach(wait -> byKey.get(Task.keyOf(wait.text())).forEach(this::reach));
     }
 
     /** Paths and patterns. One such as {@code $path} says nothing of the files that it will name, and is left out. */

@@ -18,9 +18,14 @@ final class Home {
     private final boolean isHere;
     private final Memo memo;
     private final Scripts scripts;
+    private ExistingFiles.Seen seen = new ExistingFiles.Seen();
 
     Home(Path folder, ReadOptions options) {
         this(folder, options.snapshot().<FileTree>map(HomeSnapshot::folder).orElse(FileTree.local(folder)), options);
+        // An open run takes the folder as it is at each addition.
+        if (isHere && options.earlier().isEmpty()) {
+            seen = memo.get("existing files", ExistingFiles.Seen.class, ExistingFiles.Seen::new);
+        }
     }
 
     Home(Path folder, FileTree files, ReadOptions options) {
@@ -34,6 +39,11 @@ final class Home {
 
     Path folder() {
         return folder;
+    }
+
+    /** What the run's earlier readings have found. */
+    ExistingFiles.Seen seen() {
+        return seen;
     }
 
     FileTree files() {

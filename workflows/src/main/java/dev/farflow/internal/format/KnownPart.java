@@ -12,12 +12,14 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Builtins;
+import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Pending;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -95,10 +97,12 @@ final class KnownPart {
             Map<String, Long> members = directories.members(directory);
             Location location =
                     requireNonNull(outputs.producer(directory)).rule().location();
-            for (String path : Sets.difference(read.get(directory), members.keySet())) {
+            Set<String> missing = Sets.difference(read.get(directory), members.keySet());
+            if (!missing.isEmpty()) {
                 throw new BadInputException(
                         location,
-                        path + " cannot be read by itself, since no path under inputs spells out its folders; read "
+                        missing.iterator().next()
+                                + " cannot be read by itself, since no path under inputs spells out its folders; read "
                                 + directory + " instead");
             }
             tasks.add(Builtins.unpack(directory, members, location));
@@ -119,7 +123,7 @@ final class KnownPart {
         ListMultimap<String, Task> examples = ArrayListMultimap.create();
         for (Rule rule : rules) {
             if (awaited.putAll(
-                    rule.key(), Sets.intersection(unknowns.behindTasks(rule.key()), selection.consulted()))) {
+                    rule.key(), Sets.intersection(unknowns.awaitedForTasks(rule.key()), selection.consulted()))) {
                 examples.put(rule.key(), rule.example());
             }
         }
@@ -150,6 +154,18 @@ final class KnownPart {
                 + (awaited.size() > 1 ? " and " + (awaited.size() - 1) + " more" : "");
     }
 
+    /** The outputs of the tasks that would be among the last, if no pattern had looked into their directories in vain. */
+    private Stream<String> onlyListed(Workflow known) {
+        return selection.consulted().stream()
+                .map(Awaited::producer)
+                .distinct()
+                .filter(producer -> !selection.isSource(producer)
+                        && Arrays.stream(known.children(
+                                        known.findTask(producer.id()).orElseThrow()))
+                                .allMatch(child -> known.task(child).command().interpreter() == Interpreter.LIST))
+                .flatMap(producer -> producer.outputs().stream());
+    }
+
     /** The results that are made by now. By default, those are the outputs of the tasks that nothing follows or is going to. */
     List<String> results(Workflow known, List<Pending> pending, List<Rule> rules) {
         if (selection.isSelective()) {
@@ -157,14 +173,15 @@ final class KnownPart {
                     .filter(path -> known.findFile(path).isPresent())
                     .toList();
         } else if (pending.isEmpty()) {
-            return known.resultPaths();
+            return Stream.concat(known.resultPaths().stream(), onlyListed(known))
+                    .toList();
         }
         Set<String> followed = deferredTasks.stream().flatMap(this::parents).collect(Collectors.toSet());
         Set<String> keys = pending.stream().map(Pending::name).collect(Collectors.toSet());
         Outlines<String> reads = new Outlines<>();
         for (Rule rule : Iterables.filter(rules, one -> keys.contains(one.key()))) {
             rule.reads().forEach(read -> reads.add(read.outline(rule.command().variables()), rule.key()));
-            rule.after().forEach(wait -> followed.add(wait.text().replaceFirst("(?s)\\[.*", "")));
+            rule.after().forEach(wait -> followed.add(Task.keyOf(wait.text())));
         }
         return known.resultPaths().stream()
                 .filter(path -> {

@@ -1,6 +1,8 @@
 package dev.farflow.internal.format;
 
 import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.collect.Table;
 import dev.farflow.internal.document.Spelling;
@@ -13,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -43,6 +46,9 @@ final class Linker {
 
     /** Patterns whose matches have been checked. Checking each only once lets a huge workflow hit its size limit quickly. */
     private final Set<String> checkedPatterns = new HashSet<>();
+
+    /** By pattern as written, the tasks for which it matches nothing in what other tasks have made. */
+    private final ListMultimap<PathTemplate, String> emptyPatterns = LinkedListMultimap.create();
 
     private final Map<String, List<String>> idsByName = new HashMap<>();
 
@@ -82,6 +88,17 @@ final class Linker {
                 union(inputs.consulted(), helpers.consulted()));
     }
 
+    /** Such a pattern may well be misspelt. */
+    void warnOfEmptyPatterns(Consumer<String> warnings) {
+        emptyPatterns
+                .asMap()
+                .forEach((pattern, readers) ->
+                        warnings.accept("the pattern " + pattern + " matches nothing that was made, so "
+                                + readers.iterator().next()
+                                + (readers.size() > 1 ? " and " + (readers.size() - 1) + " more get" : " gets")
+                                + " no file from it"));
+    }
+
     /** Joins the lists for several entries. The list for a single entry is not copied, so that tasks can share it. */
     private static <T> Found concat(List<T> entries, Function<T, Found> resolve) {
         if (entries.size() <= 1) {
@@ -114,10 +131,13 @@ final class Linker {
         Found inside = matches.directoriesUnder(path).isEmpty()
                 ? new Found(List.of())
                 : inner.row(path).computeIfAbsent(reader.rule().key(), key -> matchInside(path, reader));
-        Set<Awaited> awaited = union(inside.awaited(), unknowns.behind(path, reader));
+        Set<Awaited> awaited = union(inside.awaited(), unknowns.awaitedFor(path, reader));
         if (paths.isEmpty() && inside.consulted().isEmpty() && awaited.isEmpty() && !unknowns.mayBeEmpty(path)) {
             throw template.error("the pattern " + PathText.show(path) + " of " + reader.id()
                     + " matches no existing file and no other task's output" + matches.explainEmpty(path, template));
+        }
+        if (paths.isEmpty() && inside.items().isEmpty() && awaited.isEmpty()) {
+            emptyPatterns.put(template, reader.id());
         }
         sizeLimit.addLinks(Math.max(0, paths.size() + inside.items().size() - 1L), reader.rule());
         if (checkedPatterns.add(path)) {
@@ -138,7 +158,8 @@ final class Linker {
     private Found matchInside(String pattern, UnlinkedTask reader) {
         PatternSet patterns = new PatternSet(List.of(pattern));
         Found found = new Found(new ArrayList<>(), new LinkedHashSet<>(), new LinkedHashSet<>());
-        for (Awaited directory : Sets.filter(matches.directoriesUnder(pattern), one -> unknowns.mayRead(reader, one))) {
+        for (Awaited directory :
+                Sets.filter(matches.directoriesUnder(pattern), one -> unknowns.enters(reader, pattern, one))) {
             found.consulted().add(directory);
             directories
                     .entries(directory.path())
@@ -156,7 +177,7 @@ final class Linker {
                 .filter(around -> !around.producer().equals(reader))
                 .orElse(null);
         if (directory == null) {
-            Set<Awaited> awaited = unknowns.behind(path, reader);
+            Set<Awaited> awaited = unknowns.awaitedFor(path, reader);
             if (awaited.isEmpty()) {
                 sources.require(path, reader, template);
             }
@@ -182,7 +203,7 @@ final class Linker {
             name = PathText.show(PathTemplate.parse(wait, variables.keySet()).fill(variables, UnlinkedTask::escape));
         }
         List<String> ids = idsByName.computeIfAbsent(name, names::ids);
-        Set<Awaited> awaited = ids.contains(name) ? Set.of() : unknowns.behindTasks(name);
+        Set<Awaited> awaited = ids.contains(name) ? Set.of() : unknowns.awaitedForTasks(name);
         if (ids.isEmpty() && awaited.isEmpty() && !unknowns.mayHaveNoTasks(name)) {
             throw wait.error(
                     "task " + task.id() + " is to run after " + Spelling.quote(name) + ", but there is no such task"

@@ -1,5 +1,7 @@
 package dev.farflow.internal.format;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -7,11 +9,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Paths that are known only in part, each with a value. An outline has a {@link PathText#HOLE} for each unknown piece of a name. */
 final class Outlines<T> {
-    private final Map<String, Outlines<T>> exact = new HashMap<>(2);
-    private final Map<String, Outlines<T>> wild = new HashMap<>(2);
+    private static final int FEW_CHILDREN = 16;
+
+    private final Map<String, Outlines<T>> children = new HashMap<>(2);
+
+    /** Made once there are many children, and one of them is looked up. */
+    private @Nullable AffixIndex index;
+
     private final Set<T> values = new LinkedHashSet<>(2);
 
     /** Returns whether the pair is new. */
@@ -19,10 +27,16 @@ final class Outlines<T> {
         Outlines<T> node = this;
         for (int start = 0; start < outline.length(); start = PathText.endOfName(outline, start)) {
             String name = outline.substring(start, PathText.endOfName(outline, start));
-            node = (PathText.isPattern(name) ? node.wild : node.exact)
-                    .computeIfAbsent(name, unused -> new Outlines<>());
+            node = node.grow(name);
         }
         return node.values.add(value);
+    }
+
+    private Outlines<T> grow(String name) {
+        if (index != null && !children.containsKey(name)) {
+            index.add(name);
+        }
+        return children.computeIfAbsent(name, unused -> new Outlines<>());
     }
 
     /** The values of the outlines that could turn out to match the path or pattern, or to be a directory around it. */
@@ -38,12 +52,12 @@ final class Outlines<T> {
     }
 
     private Stream<Outlines<T>> follow(String name) {
-        Stream<Map.Entry<String, Outlines<T>>> candidates = PathText.isPattern(name)
-                ? exact.entrySet().stream()
-                : Stream.ofNullable(exact.get(name)).map(node -> Map.entry(name, node));
-        return Stream.concat(candidates, wild.entrySet().stream())
-                .filter(child -> overlap(child.getKey(), name))
-                .map(Map.Entry::getValue);
+        if (index == null && children.size() > FEW_CHILDREN) {
+            index = new AffixIndex();
+            children.keySet().forEach(index::add);
+        }
+        return (index == null ? children.keySet() : index.candidates(name))
+                .stream().filter(child -> overlap(child, name)).map(child -> requireNonNull(children.get(child)));
     }
 
     /** Whether some name fits both. */

@@ -80,6 +80,11 @@ final class OwnWorkflow {
             exclusions.checkAllUsed(existing, outputs);
             existing.reportLeftOut(outputs, options.warnings());
             warnOfEmptyRules();
+            linker.warnOfEmptyPatterns(options.warnings());
+            selection
+                    .emptyResults()
+                    .forEach(pattern ->
+                            options.warnings().accept("the result " + pattern + " matches nothing that was made"));
         }
 
         List<Task> tasks = part.tasks().stream().map(this::withScripts).toList();
@@ -142,7 +147,7 @@ final class OwnWorkflow {
                 known,
                 unlinkedTasks,
                 rules.stream()
-                        .filter(rule -> !unknowns.behindTasks(rule.key()).isEmpty())
+                        .filter(rule -> !unknowns.awaitedForTasks(rule.key()).isEmpty())
                         .toList());
         Map<String, InputFile> inputs = new HashMap<>();
         for (String pattern : future.patterns()) {
@@ -165,7 +170,7 @@ final class OwnWorkflow {
             rule.foreach()
                     .range()
                     .filter(range -> names.find(rule.key()).isEmpty()
-                            && unknowns.behindTasks(rule.key()).isEmpty())
+                            && unknowns.awaitedForTasks(rule.key()).isEmpty())
                     .ifPresent(range -> options.warnings()
                             .accept(rule.key() + " has no tasks, since "
                                     + (rule.foreach() instanceof Rows

@@ -1,12 +1,14 @@
 package dev.farflow.internal.format;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.SetMultimap;
+import dev.farflow.internal.workflow.Task;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,8 @@ final class PossibleTasks {
      */
     record Seed(Rule rule, Map<String, String> values, Awaited awaited) {}
 
+    private static final int MOST_VISITS = 8;
+
     private final Outlines<Awaited> outputs = new Outlines<>();
     private final SetMultimap<String, Awaited> awaitedByKey = LinkedHashMultimap.create();
 
@@ -32,10 +36,15 @@ final class PossibleTasks {
                 .filter(rule -> rule.foreach().range().isPresent())
                 .toList();
         Deque<Seed> unfollowed = new ArrayDeque<>(seeds);
-        Set<List<Object>> followed = new HashSet<>();
+        Multiset<List<Object>> visits = HashMultiset.create();
         for (Seed seed = unfollowed.poll(); seed != null; seed = unfollowed.poll()) {
-            if (followed.add(List.of(seed.rule().key(), seed.values(), seed.awaited()))) {
-                follow(seed, ranging, unfollowed);
+            // Values are dropped when a rule is met again and again, since in a cycle they would grow for ever.
+            int before = visits.add(List.of(seed.rule().key(), seed.awaited()), 1);
+            if (before <= MOST_VISITS) {
+                follow(
+                        before < MOST_VISITS ? seed : new Seed(seed.rule(), Map.of(), seed.awaited()),
+                        ranging,
+                        unfollowed);
             }
         }
     }
@@ -61,13 +70,13 @@ final class PossibleTasks {
     }
 
     /** The outputs on which it depends whether a task writes something that the path or pattern matches. */
-    Set<Awaited> behind(String pattern) {
+    Set<Awaited> awaitedFor(String pattern) {
         return awaitedByKey.isEmpty() ? Set.of() : outputs.overlapping(pattern);
     }
 
     /** The outputs on which it depends which tasks a rule has. The name is the rule's key, or an id. */
-    Set<Awaited> behindTasks(String name) {
-        return awaitedByKey.get(awaitedByKey.containsKey(name) ? name : name.replaceFirst("(?s)\\[.*", ""));
+    Set<Awaited> awaitedForTasks(String name) {
+        return awaitedByKey.get(awaitedByKey.containsKey(name) ? name : Task.keyOf(name));
     }
 
     Set<Awaited> all() {

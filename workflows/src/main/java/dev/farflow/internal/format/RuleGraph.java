@@ -3,6 +3,8 @@ package dev.farflow.internal.format;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Streams;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,9 +28,11 @@ final class RuleGraph {
 
     private final Set<String> directories = new HashSet<>();
     private final Map<String, Set<String>> ancestries = new HashMap<>();
+    private final Map<String, Set<String>> predecessors = new HashMap<>();
     private final PatternSet patterns;
     private final Supplier<SetMultimap<String, String>> feeders = Suppliers.memoize(this::findFeeders);
     private final Supplier<SetMultimap<String, String>> parents = Suppliers.memoize(this::findParents);
+    private final Supplier<SetMultimap<String, String>> followed = Suppliers.memoize(this::findFollowed);
 
     RuleGraph(List<Rule> rules, List<UnlinkedTask> unlinkedTasks) {
         this.unlinkedTasks = unlinkedTasks;
@@ -90,23 +94,57 @@ final class RuleGraph {
 
     /** Whether the rule reads the pattern's matches, directly or through other rules. */
     boolean dependsOn(Rule rule, String pattern) {
-        return !Collections.disjoint(ancestry(rule.key()), readers.get(pattern));
+        return !Collections.disjoint(
+                ancestries.computeIfAbsent(rule.key(), key -> closure(key, parents.get())), readers.get(pattern));
     }
 
-    /** Whether the first rule is the second, or reads its outputs, directly or through other rules. */
-    boolean descendsFrom(Rule rule, Rule ancestor) {
-        return ancestry(rule.key()).contains(ancestor.key());
+    /** Whether the first rule is the second, or must run after it for any reason, directly or through other rules. */
+    boolean follows(Rule rule, Rule earlier) {
+        return predecessors
+                .computeIfAbsent(rule.key(), key -> closure(key, followed.get()))
+                .contains(earlier.key());
     }
 
-    private Set<String> ancestry(String key) {
-        return ancestries.computeIfAbsent(key, unused -> {
-            Set<String> reached = new HashSet<>(List.of(key));
-            Deque<String> unvisited = new ArrayDeque<>(reached);
-            while (!unvisited.isEmpty()) {
-                parents.get().get(unvisited.pop()).stream().filter(reached::add).forEach(unvisited::push);
+    /**
+     * Whether a rule's pattern looks inside a directory that a task makes. It does if it spells the directory out. Otherwise, it
+     * must not be meant for any folder whatever, and the directory must not be made from the rule's own work.
+     */
+    boolean enters(Rule rule, String pattern, Awaited directory) {
+        UnlinkedTask maker = directory.producer();
+        if (maker.rule().key().equals(rule.key())) {
+            return Streams.stream(maker.rule().reads())
+                    .noneMatch(read -> read.outline(maker.variables()).equals(pattern));
+        }
+        Map<String, String> params = maker.rule().command().variables();
+        boolean takesAnyFolder = pattern.startsWith(PathText.HOLE + "/")
+                && maker.rule().outputs().stream()
+                        .anyMatch(output -> output.outline(params).equals(output.outline(maker.variables())));
+        return pattern.startsWith(directory.path()) || (!takesAnyFolder && !follows(maker.rule(), rule));
+    }
+
+    private static Set<String> closure(String key, SetMultimap<String, String> edges) {
+        Set<String> reached = new HashSet<>(List.of(key));
+        Deque<String> unvisited = new ArrayDeque<>(reached);
+        while (!unvisited.isEmpty()) {
+            edges.get(unvisited.pop()).stream().filter(reached::add).forEach(unvisited::push);
+        }
+        return reached;
+    }
+
+    private SetMultimap<String, String> findFollowed() {
+        SetMultimap<String, String> found = HashMultimap.create(parents.get());
+        for (UnlinkedTask task : unlinkedTasks) {
+            String key = task.rule().key();
+            task.source().ifPresent(source -> found.put(key, source.rule().key()));
+            task.rule().after().forEach(wait -> found.put(key, Task.keyOf(wait.text())));
+            for (PathTemplate read : task.rule().reads()) {
+                UnlinkedTask maker = maker(read.outline(task.variables()));
+                if (maker != null) {
+                    found.put(key, maker.rule().key());
+                }
             }
-            return reached;
-        });
+        }
+        return found;
     }
 
     private SetMultimap<String, String> findFeeders() {
@@ -125,11 +163,9 @@ final class RuleGraph {
         SetMultimap<String, String> found = HashMultimap.create();
         readers.forEach((pattern, reader) -> found.putAll(reader, feeders.get().get(pattern)));
         for (UnlinkedTask task : unlinkedTasks) {
-            task.source()
-                    .ifPresent(
-                            source -> found.put(task.rule().key(), source.rule().key()));
+
             for (PathTemplate read : task.rule().reads()) {
-                UnlinkedTask producer = read.hasStar() ? null : maker(read.outline(task.variables()));
+                UnlinkedTask producer = read.hasStar() ? null : producers.get(read.outline(task.variables()));
                 if (producer != null) {
                     found.put(task.rule().key(), producer.rule().key());
                 }

@@ -7,6 +7,7 @@ import dev.farflow.internal.document.Spelling;
 import dev.farflow.internal.document.Value;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Location;
+import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Uris;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,6 +39,8 @@ final class Selection {
     /** By a result as it was asked for, what must arrive before it can be told which files it means. */
     private final SetMultimap<String, Awaited> openResults = LinkedHashMultimap.create();
 
+    private final Set<UnlinkedTask> sourcesOfTasks = new HashSet<>();
+    private final List<PathTemplate> emptyResults = new ArrayList<>();
     private boolean selective;
 
     Selection(
@@ -86,7 +89,7 @@ final class Selection {
         return addOutput(inner)
                 || addTasks(name)
                 || addMember(inner)
-                || await(path, Sets.union(unknowns.behind(inner), unknowns.behind(inner + "/")));
+                || await(path, Sets.union(unknowns.awaitedFor(inner), unknowns.awaitedFor(inner + "/")));
     }
 
     private void addMatches(Map<String, PathTemplate> patterns) {
@@ -99,12 +102,14 @@ final class Selection {
             });
         }
         patterns.forEach((pattern, template) -> {
-            boolean open = await(template.toString(), unknowns.behind(pattern));
+            boolean open = await(template.toString(), unknowns.awaitedFor(pattern));
             if (!matched.contains(pattern) && !open && !unknowns.mayBeEmpty(pattern)) {
                 throw template.error("the result " + template + " matches no task's output"
                         + outputs.directoryAround(pattern)
                                 .map(directory -> "; ask for " + directory)
                                 .orElse(PathAdvice.about(template.toString())));
+            } else if (!matched.contains(pattern) && !open) {
+                emptyResults.add(template);
             }
         });
     }
@@ -144,7 +149,9 @@ final class Selection {
             need(task);
         }
         boolean isId = tasks.size() == 1 && tasks.get(0).id().equals(name);
-        return (!isId && await(name, unknowns.behindTasks(name))) || !tasks.isEmpty() || unknowns.mayHaveNoTasks(name);
+        return (!isId && await(name, unknowns.awaitedForTasks(name)))
+                || !tasks.isEmpty()
+                || unknowns.mayHaveNoTasks(name);
     }
 
     private boolean await(String result, Set<Awaited> awaited) {
@@ -163,7 +170,7 @@ final class Selection {
         List<String> choices = new ArrayList<>(names.all());
         choices.addAll(outputs.paths());
         // In key[value], the brackets belong to a task id, so advice about wildcards would mislead.
-        String advice = names.find(target.replaceFirst("(?s)\\[.*", "")).isEmpty() ? PathAdvice.about(target) : "";
+        String advice = names.find(Task.keyOf(target)).isEmpty() ? PathAdvice.about(target) : "";
         return Spelling.quote(target) + " is neither a task nor a task's output"
                 + (advice.isEmpty() ? Spelling.suggest(target, choices) : advice);
     }
@@ -197,6 +204,16 @@ final class Selection {
         return openResults;
     }
 
+    /** Whether any task was expanded from this one's directory or sheet. */
+    boolean isSource(UnlinkedTask task) {
+        return sourcesOfTasks.contains(task);
+    }
+
+    /** The patterns under {@code results} that might have matched what tasks made, and do not. */
+    List<PathTemplate> emptyResults() {
+        return emptyResults;
+    }
+
     Set<Awaited> consulted() {
         return consulted;
     }
@@ -210,6 +227,7 @@ final class Selection {
         List<Linker.Linked> tasks = selective
                 ? linkNeeded(unlinkedTasks, linker)
                 : unlinkedTasks.stream().map(linker::link).toList();
+        unlinkedTasks.forEach(task -> task.source().ifPresent(sourcesOfTasks::add));
         if (!selective) {
             consulted.addAll(unknowns.all());
             tasks.forEach(task -> consulted.addAll(task.consulted()));

@@ -2,7 +2,6 @@ package dev.farflow.internal.format;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Splitter;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
@@ -162,8 +161,7 @@ final class SplitExpansion {
                 MultimapBuilder.linkedHashKeys().arrayListValues().build();
         for (int task : held.keySet()) {
             if (whole.task(task).command().interpreter() == Interpreter.BASH) {
-                byKey.put(
-                        Splitter.on('[').split(whole.task(task).id()).iterator().next(), task);
+                byKey.put(Task.keyOf(whole.task(task).id()), task);
             }
         }
         List<Pending> pending = new ArrayList<>(whole.pending());

@@ -19,22 +19,25 @@ final class Unknowns {
     }
 
     /** Those that could lead to a match of the path or pattern. */
-    Set<Awaited> behind(String pattern) {
-        return possible.behind(pattern);
+    Set<Awaited> awaitedFor(String pattern) {
+        return possible.awaitedFor(pattern);
     }
 
     /** The same, for a task that reads it. What is made from the task's own work cannot be among its inputs. */
-    Set<Awaited> behind(String pattern, UnlinkedTask reader) {
-        return Sets.filter(possible.behind(pattern), awaited -> mayRead(reader, awaited));
+    Set<Awaited> awaitedFor(String pattern, UnlinkedTask reader) {
+        return Sets.filter(
+                possible.awaitedFor(pattern),
+                awaited -> !graph.get().follows(awaited.producer().rule(), reader.rule()));
     }
 
-    boolean mayRead(UnlinkedTask reader, Awaited awaited) {
-        return !graph.get().descendsFrom(awaited.producer().rule(), reader.rule());
+    /** Whether a task's pattern looks inside a directory output. The answer is the same for its rule's other tasks. */
+    boolean enters(UnlinkedTask reader, String pattern, Awaited directory) {
+        return graph.get().enters(reader.rule(), pattern, directory);
     }
 
     /** Those that could give further tasks to the rule of this key or id. */
-    Set<Awaited> behindTasks(String name) {
-        return possible.behindTasks(name);
+    Set<Awaited> awaitedForTasks(String name) {
+        return possible.awaitedForTasks(name);
     }
 
     /** Those that could give further tasks to any rule. */
@@ -44,13 +47,13 @@ final class Unknowns {
 
     /** Whether it is for what tasks have written that the pattern matches nothing, rather than for a mistake in it. */
     boolean mayBeEmpty(String pattern) {
-        return !formerlyPossible.get().behind(pattern).isEmpty();
+        return !formerlyPossible.get().awaitedFor(pattern).isEmpty();
     }
 
     /** The same for a rule that has no task. */
     boolean mayHaveNoTasks(String key) {
         return !key.contains("[")
-                && !(possible.behindTasks(key).isEmpty()
-                        && formerlyPossible.get().behindTasks(key).isEmpty());
+                && !(possible.awaitedForTasks(key).isEmpty()
+                        && formerlyPossible.get().awaitedForTasks(key).isEmpty());
     }
 }

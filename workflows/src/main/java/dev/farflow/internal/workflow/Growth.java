@@ -104,7 +104,7 @@ public final class Growth {
                     throw new BadInputException(
                             maker.location(),
                             "task " + maker.id() + " makes " + path + ", but " + reader.id()
-                                    + " reads that, and was set going before this was known; write that output to another directory");
+                                    + " reads that, and was set going before this was known; run again if files have been added to the folder, or else write that output to another directory");
                 });
     }
 

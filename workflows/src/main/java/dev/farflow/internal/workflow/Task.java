@@ -27,6 +27,12 @@ public record Task(
         return estimate.seconds().isPresent() && estimate.outputBytes().size() == outputs.size();
     }
 
+    /** The part of an id before its values, as {@code count} is of {@code count[a]}. */
+    public static String keyOf(String id) {
+        int bracket = id.indexOf('[');
+        return bracket < 0 ? id : id.substring(0, bracket);
+    }
+
     public Task running(Command other) {
         return new Task(id, kind, other, inputs, helpers, outputs, after, demand, policy, estimate, location);
     }

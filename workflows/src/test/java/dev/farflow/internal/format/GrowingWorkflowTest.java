@@ -15,9 +15,11 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -100,6 +102,91 @@ class GrowingWorkflowTest extends WorkflowFolder {
     }
 
     @Test
+    void aPatternForAnyFolderPassesOverAnUnrelatedDirectory() throws IOException {
+        create("a/a.txt", "out/a/x");
+
+        Workflow workflow = now(tasks(
+                "sum: {inputs: ['*/*.txt', out/*/x], outputs: o, run: x}",
+                "rep: {outputs: report/, run: x}",
+                "late: {after: sum, outputs: out/late/, run: x}"));
+
+        assertThat(task(workflow, "sum").inputs()).containsExactly("a/a.txt", "out/a/x");
+        assertThat(results(workflow)).containsExactly("report/", "out/late/");
+    }
+
+    @Test
+    void aDirectoryThatWasLookedIntoInVainIsStillAResult() throws IOException {
+        create("out/a/x");
+        list("out/plots/", "p.png");
+
+        Workflow workflow =
+                now(tasks("sum: {inputs: out/*/x, outputs: o, run: x}", "plot: {outputs: out/plots/, run: x}"));
+
+        assertThat(results(workflow)).containsExactly("o", "out/plots/");
+    }
+
+    @Test
+    void aTaskReadsTheDirectoryOfAnotherOfItsRule() throws IOException {
+        create("base/src/x", "lib/src/x");
+        Files.writeString(folder().resolve("s.csv"), "n,from\nlib,base\napp,lib\n");
+        list("lib/gen/", "x");
+
+        Workflow workflow = now(tasks("build: {rows: s.csv, inputs: $from/*/x, outputs: $n/gen/, run: x}"));
+
+        assertThat(task(workflow, "build[app]").inputs()).containsExactly("lib/gen/x", "lib/src/x");
+    }
+
+    @Test
+    void aPatternThatMatchesNothingMadeDrawsAWarning() throws IOException {
+        list("parts/", "a");
+        List<String> warnings = new ArrayList<>();
+
+        read(
+                tasks(SPLIT, COUNT, "total: {inputs: n/*.cvs, run: x}"),
+                ReadOptions.DEFAULT.withArrivals(new Arrivals(arrived)).withWarnings(warnings::add));
+
+        assertThat(warnings)
+                .containsExactly("the pattern n/*.cvs matches nothing that was made, so total gets no file from it");
+    }
+
+    @Test
+    void patternsThatFeedEachOtherEndInAnError() throws IOException {
+        String yaml = tasks(
+                "mk: {outputs: a/s/, run: x}",
+                "A: {foreach: a/$x/$p, outputs: ['b/${x}_t/$p'], run: x}",
+                "B: {foreach: b/$x/$p, outputs: ['a/${x}_u/$p'], run: x}");
+
+        assertThat(pending(now(yaml))).containsExactly("A", "B");
+        list("a/s/", "f");
+        assertThatThrownBy(() -> now(yaml)).hasMessageContaining("feed each other in a cycle");
+    }
+
+    @Test
+    void manySamplesWaitOnlyForTheirOwnDirectories() throws IOException {
+        String samples = "foreach: {s: " + IntStream.range(0, 40).boxed().toList() + "}";
+        list("parts/1/", "f");
+
+        Workflow workflow = now(tasks(
+                "cut: {" + samples + ", outputs: parts/$s/, run: x}",
+                "use: {foreach: parts/$s/$p, outputs: ['n/${p}_$s'], run: x}",
+                "join: {" + samples + ", inputs: ['n/*_$s'], run: x}"));
+
+        assertThat(ids(workflow)).filteredOn(id -> id.startsWith("join")).containsExactly("join[1]");
+    }
+
+    @Test
+    void aLinkedSubdirectoryIsListed() throws IOException {
+        Path made = Files.createDirectories(root.resolve("made/a"));
+        Files.writeString(made.resolve("x"), "12");
+        Files.createSymbolicLink(made.resolve("up"), Path.of(".."));
+        Files.createSymbolicLink(made.resolveSibling("b"), Path.of("a"));
+
+        NameList.write(made.getParent(), root.resolve("list"));
+
+        assertThat(NameList.read(root.resolve("list"))).isEqualTo(Map.of("a/", 2L, "a/x", 2L, "b/", 2L, "b/x", 2L));
+    }
+
+    @Test
     void aSourceOfTheSheetIsNotTakenForAFutureOutput() throws IOException {
         create("raw.txt");
 
@@ -122,11 +209,14 @@ class GrowingWorkflowTest extends WorkflowFolder {
     @Test
     void anEditDuringTheRunDoesNotReachLaterReadings() throws IOException {
         ReadOptions run = ReadOptions.DEFAULT.withMemo(new Memo());
-        read(tasks(SPLIT, COUNT), run);
+        create("raw/old");
+        read(tasks(SPLIT, COUNT, "copy: {foreach: raw/$r, inputs: raw/$r, run: x}"), run);
         list("parts/", "a");
+        Files.move(folder().resolve("raw/old"), folder().resolve("raw/new"));
 
         assertThat(ids(read("half saved: [", run.withArrivals(new Arrivals(arrived)))))
-                .contains("count[a]");
+                .contains("count[a]", "copy[old]")
+                .doesNotContain("copy[new]");
     }
 
     @Test

@@ -75,6 +75,11 @@ public final class TaskGraph {
         }
     }
 
+    /** For a graph that no core has been given yet. */
+    public void respecify(int file, FileSpec spec) {
+        files.set(file, spec);
+    }
+
     /** No further batch will come. */
     public void close() {
         closed = true;

@@ -1,6 +1,4 @@
 package dev.farflow.internal.history.inventory;
-import java.nio.file.DirectoryStream;
-import dev.farflow.internal.workflow.Builtins;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Iterables;
@@ -19,7 +17,9 @@ import dev.farflow.internal.sandbox.KeptFolders;
 import dev.farflow.internal.state.Logs;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.store.StoreLayout;
+import dev.farflow.internal.workflow.Builtins;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
