@@ -149,8 +149,11 @@ final class CwlCommand implements Subcommand {
         PlanOptions planning = new PlanOptions(strategy, PlanOptions.DEFAULT_SEED, PlanOptions.DEFAULT_SLACK, true);
         AtomicReference<Submission> submission = new AtomicReference<>();
         RunReport report = invocation.run(state, quiet, () -> {
-            submission.set(loader.submission(platform, planning, workflow -> {}));
-            return submission.get().deliveringTo(state.cwlResults()).keepingGoing(keepGoing);
+            Submission loaded = loader.submission(platform, planning, workflow -> {})
+                    .deliveringTo(state.cwlResults())
+                    .keepingGoing(keepGoing);
+            submission.set(loaded);
+            return loaded;
         });
         Console console = invocation.console();
         FailureText.of(report).forEach(console::error);
@@ -184,8 +187,7 @@ final class CwlCommand implements Subcommand {
                 .add(sites == null ? null : invocation.resolve(sites), "the sites file")
                 .addInputs(expanded.workflow());
         document.files().forEach(file -> sources.add(file, "a document"));
-        OutputObject object =
-                new OutputObject(state.cwlResults(), document.folder().path());
+        OutputObject object = new OutputObject(state.cwlResults(), expanded.workflow());
         JsonObject outputs = object.of(document.process(), expanded.outputs());
         Path setAside = state.path()
                 .resolve("replaced")

@@ -1,6 +1,7 @@
 package dev.farflow.internal.cli;
 
 import com.google.common.primitives.Booleans;
+import dev.farflow.internal.cwl.result.PlacedOutputs;
 import dev.farflow.internal.history.lineage.FileNames;
 import dev.farflow.internal.history.lineage.Lineage;
 import dev.farflow.internal.journal.RecordedFile;
@@ -36,8 +37,14 @@ final class LineageCommand implements Subcommand {
         if (Booleans.countTrue(records.json, prov, dot) > 1) {
             throw new BadInputException("choose one of --json, --prov and --dot");
         }
+        // A file that farflow cwl has put in its --outdir has another name in the workflow.
+        String name = forward
+                ? file
+                : new PlacedOutputs(records.state(invocation).cwlResults())
+                        .sourceOf(invocation.folder().resolve(file))
+                        .orElse(file);
         Lineage lineage = records.consult(invocation, journal -> {
-            RecordedFile subject = FileNames.find(journal, invocation.folder(), file);
+            RecordedFile subject = FileNames.find(journal, invocation.folder(), name);
             return forward ? Lineage.forward(journal, subject) : Lineage.backward(journal, subject);
         });
         if (prov) {

@@ -76,10 +76,7 @@ class CwlTest extends WorkspaceTest {
                 .contains("double[a.txt]", "4 would be reused");
         assertThat(cwl().succeeded().err()).contains("2 tasks ran, 4 reused").doesNotContain("in the way");
         assertThat(here.farflow("status", "count[a.txt]").succeeded().out()).contains("count[a.txt]");
-        assertThat(here.farflow("lineage", "cwl-steps/count/a.txt/out/")
-                        .succeeded()
-                        .out())
-                .contains("double[a.txt]");
+        assertThat(here.farflow("lineage", "out/a.out").succeeded().out()).contains("double[a.txt]");
         here.farflow("report").succeeded();
     }
 
@@ -160,9 +157,10 @@ class CwlTest extends WorkspaceTest {
             flow.cwl | double/out       | double/ou                                | 2  | flow.cwl:8: no input or step's output is called 'double/ou'
             flow.cwl | data: samples    | data: count/out                          | 2  | flow.cwl:7: the steps form a cycle
             flow.cwl | data: samples,   | data: {default: 5},                      | 2  | flow.cwl:7: step double: it scatters over data, which is 5
+            flow.cwl | scatter: data,   | ``                                       | 2  | flow.cwl:7: data needs the type File, but its source samples has File[]
             flow.cwl | run: tool.cwl    | run: tol.cwl                             | 2  | flow.cwl:7: there is no file
             flow.cwl | run: tool.cwl    | run: flow.cwl                            | 2  | does a workflow run itself?
-            flow.cwl | 'File[]'}        | 'int[]'}                                 | 2  | job.yml:1: the input samples[0] must be of type int, not the File a.txt
+            flow.cwl | 'File[]'}        | 'File[]', n: int}                        | 2  | flow.cwl:4: the input n has no value, and needs one of type int
             flow.cwl | 'File[]'}        | {type: 'File[]', secondaryFiles: ^.idx}} | 2  | job.yml:1: a.txt lacks its secondary file a.idx
             """)
     void aMistakeIsRefusedWithItsFileAndLine(String file, String right, String wrong, int exit, String message)

@@ -8,27 +8,41 @@ import dev.farflow.internal.cwl.node.StagedFiles;
 import dev.farflow.internal.cwl.node.ToolRun;
 import dev.farflow.internal.cwl.value.CwlException;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The folder of a CWL step's task. Its Bash script is written only here, once the values of its inputs can be read. */
 final class CwlFolder implements WorkFolder {
     private final EmptyFolder folder;
+    private final SpareFolders spares;
     private final InPlaceInputs inPlace;
+    private final Job job;
+    private final StagedFiles files;
     private Wire.Start order;
     private @Nullable ToolRun run;
     private @Nullable Path confinedLog;
 
-    CwlFolder(EmptyFolder folder, InPlaceInputs inPlace) {
-        this.folder = folder;
+    CwlFolder(Wire.Start start, Store store, SpareFolders spares, InPlaceInputs inPlace) {
+        this.spares = spares;
         this.inPlace = inPlace;
-        order = folder.order();
+        folder = EmptyFolder.at(spares.take().orElseGet(store::newScratchPath), start);
+        job = Job.fromJson(start.getVariablesOrThrow(Job.VARIABLE));
+        files = new StagedFiles(folder.path());
+        Wire.Start.Builder placed = start.toBuilder().clearOutputs();
+        job.portsRead().forEach(port -> port.paths().forEach(path -> placed.putPlaces(path, files.placeOfPort(path))));
+        for (String output : start.getOutputsList()) {
+            placed.addOutputs(files.placeOfPort(output)).putStoredAs(files.placeOfPort(output), output);
+        }
+        order = placed.build();
     }
 
     @Override
@@ -49,7 +63,6 @@ final class CwlFolder implements WorkFolder {
     @Override
     public boolean prepareCommand(@Nullable Path confinedLog) throws IOException, Sandbox.Rejection {
         this.confinedLog = confinedLog;
-        StagedFiles files = new StagedFiles(path());
         for (Wire.File file : order.getStagedList()) {
             files.add(
                     file.getPath(),
@@ -57,7 +70,7 @@ final class CwlFolder implements WorkFolder {
                     order.containsOriginals(file.getPath()) ? inPlace.locate(file) : null);
         }
         try {
-            run = new ToolRun(order.getScript(), order.getVariablesOrThrow(Job.VARIABLE), files);
+            run = new ToolRun(order.getScript(), job, files);
             Optional<String> script =
                     run.prepare(!order.getSoftware().getRuntime().isEmpty());
             order = order.toBuilder()
@@ -66,7 +79,7 @@ final class CwlFolder implements WorkFolder {
                     .clearInputs()
                     .build();
             return script.isPresent();
-        } catch (CwlException e) {
+        } catch (CwlException | InvalidPathException e) {
             throw rejection(String.valueOf(e.getMessage()));
         }
     }
@@ -75,7 +88,7 @@ final class CwlFolder implements WorkFolder {
     public void arrangeOutputs() throws IOException, Sandbox.Rejection {
         try {
             requireNonNull(run).finish();
-        } catch (CwlException e) {
+        } catch (CwlException | InvalidPathException e) {
             throw rejection(String.valueOf(e.getMessage()));
         } catch (NoSuchFileException | AccessDeniedException e) {
             throw rejection("an output cannot be read: " + Trees.describe(e));
@@ -94,6 +107,6 @@ final class CwlFolder implements WorkFolder {
 
     @Override
     public void close() {
-        folder.close();
+        spares.giveBack(root(), Set.of(files.outdir(), files.tmpdir()));
     }
 }

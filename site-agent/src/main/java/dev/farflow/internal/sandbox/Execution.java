@@ -106,8 +106,9 @@ public final class Execution {
         if (start.hasView()) {
             return new ViewFolder(store, views, order);
         }
-        EmptyFolder empty = EmptyFolder.at(store.newScratchPath(), order);
-        return start.getInterpreter() == Wire.Interpreter.CWL ? new CwlFolder(empty, inPlace) : empty;
+        return start.getInterpreter() == Wire.Interpreter.CWL
+                ? new CwlFolder(order, store, shells.spareFolders(), inPlace)
+                : EmptyFolder.at(store.newScratchPath(), order);
     }
 
     /** An image is used where it lies, since staging a folder would cost a link for each of its files. */

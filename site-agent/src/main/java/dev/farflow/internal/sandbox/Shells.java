@@ -23,6 +23,7 @@ public final class Shells implements AutoCloseable {
     private final Deque<Shell> idle = new ConcurrentLinkedDeque<>();
 
     private final AtomicLong started = new AtomicLong();
+    private final SpareFolders spareFolders = new SpareFolders();
     private final UsageSampler sampler = new UsageSampler();
 
     public Shells(Path folder, Map<String, String> environment) {
@@ -39,6 +40,10 @@ public final class Shells implements AutoCloseable {
 
     BashEnvironment environment() {
         return environment;
+    }
+
+    SpareFolders spareFolders() {
+        return spareFolders;
     }
 
     UsageSampler sampler() {

@@ -8,8 +8,11 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.farflow.internal.cwl.value.CwlException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -29,6 +32,7 @@ import org.mozilla.javascript.json.JsonParser;
  */
 final class JavaScript {
     private static final int INSTRUCTIONS_BETWEEN_CHECKS = 2000;
+    private static final Duration BETWEEN_CHECKS = Duration.ofMillis(20);
     private static final int DEEPEST_CALL = 10_000;
     private static final long STACK_BYTES = 16 << 20;
 
@@ -36,12 +40,17 @@ final class JavaScript {
     private static final Cache<List<String>, Script> SCRIPTS =
             CacheBuilder.newBuilder().maximumSize(1000).build();
 
-    /** A long call of a built-in function checks no budget, so the caller must be able to leave its thread behind. */
+    /** Scripts run on threads of their own, so that the caller can watch the budget. */
     private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(null, work, "javascript", STACK_BYTES);
         thread.setDaemon(true);
         return thread;
     });
+
+    /** An Error, since a script could catch an exception and go on. */
+    private static final class Ended extends Error {
+        private static final long serialVersionUID = 1;
+    }
 
     private static final class Engine extends ContextFactory {
         @Override
@@ -63,7 +72,9 @@ final class JavaScript {
 
         @Override
         protected void observeInstructionCount(Context context, int count) {
-            ((Budget) context.getThreadLocal(Budget.class)).check();
+            if (Thread.currentThread().isInterrupted()) {
+                throw new Ended();
+            }
         }
     }
 
@@ -81,16 +92,39 @@ final class JavaScript {
 
     /** The code is an expression in round brackets, or a function's body in curly ones. */
     static JsonElement evaluate(String code, String library, JsonObject variables, Budget.Limits limits) {
-        Future<String> result = THREADS.submit(() -> run(code, library, variables, limits));
-        String problem;
-        try {
-            return com.google.gson.JsonParser.parseString(Uninterruptibles.getUninterruptibly(result, limits.time()));
-        } catch (TimeoutException e) {
-            problem = limits.outOfTime();
-        } catch (ExecutionException e) {
-            problem = explain(requireNonNull(e.getCause()), limits);
+        CompletableFuture<Budget> budget = new CompletableFuture<>();
+        Future<String> result = THREADS.submit(() -> {
+            budget.complete(new Budget(limits));
+            return run(code, library, variables);
+        });
+        Optional<String> problem = Optional.empty();
+        while (problem.isEmpty()) {
+            try {
+                return com.google.gson.JsonParser.parseString(
+                        Uninterruptibles.getUninterruptibly(result, BETWEEN_CHECKS));
+            } catch (TimeoutException e) {
+                problem = budget.join().exceeded();
+                problem.ifPresent(unused -> end(result, budget.join().thread()));
+            } catch (ExecutionException e) {
+                problem = Optional.of(explain(requireNonNull(e.getCause()), limits));
+            }
         }
-        throw new CwlException(Template.quote(code) + " failed: " + problem);
+        throw new CwlException(Template.quote(code) + " failed: " + problem.get());
+    }
+
+    /**
+     * The interpreter heeds an interrupt, but one long call of a built-in function does not. Up to Java 19, that thread
+     * can be stopped, which harms nothing since it works only on its own scope. On later ones it is left to finish.
+     */
+    @SuppressWarnings({"deprecation", "removal"})
+    private static void end(Future<String> result, Thread thread) {
+        if (result.cancel(true)) {
+            Uninterruptibles.sleepUninterruptibly(BETWEEN_CHECKS);
+            // The pool clears the flag as soon as the script has ended.
+            if (Runtime.version().feature() < 20 && thread.isInterrupted()) {
+                thread.stop();
+            }
+        }
     }
 
     private static String explain(Throwable failure, Budget.Limits limits) {
@@ -102,10 +136,9 @@ final class JavaScript {
         return failure instanceof StackOverflowError ? "it is nested too deeply" : String.valueOf(failure.getMessage());
     }
 
-    private static String run(String code, String library, JsonObject variables, Budget.Limits limits)
-            throws JsonParser.ParseException {
+    private static String run(String code, String library, JsonObject variables) throws JsonParser.ParseException {
         try (Context context = ENGINE.enterContext()) {
-            context.putThreadLocal(Budget.class, new Budget(limits));
+
             ScriptableObject scope = context.initSafeStandardObjects();
             for (Map.Entry<String, JsonElement> variable : variables.entrySet()) {
                 scope.put(

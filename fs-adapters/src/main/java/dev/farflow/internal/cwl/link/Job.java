@@ -13,6 +13,7 @@ import dev.farflow.internal.cwl.value.CwlException;
 import dev.farflow.internal.cwl.value.Json;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,9 @@ public record Job(Map<String, Link> inputs, @Nullable Link condition, Map<String
 
     /** All ports lie below this folder of the workflow. */
     public static final String FOLDER = "cwl-steps/";
+
+    /** In a task's folder, the names that begin like this are Farflow's. */
+    public static final String PREFIX = "cwl-steps.";
 
     private static final Gson GSON = new GsonBuilder()
             .disableHtmlEscaping()
@@ -59,6 +63,15 @@ public record Job(Map<String, Link> inputs, @Nullable Link condition, Map<String
 
     public String toJson() {
         return GSON.toJson(this);
+    }
+
+    /** The outputs of other tasks that it needs. */
+    public List<Link.Port> portsRead() {
+        return Stream.concat(inputs.values().stream(), Stream.ofNullable(condition))
+                .flatMap(Link::withOperands)
+                .filter(Link.Port.class::isInstance)
+                .map(Link.Port.class::cast)
+                .toList();
     }
 
     /** Whether a step runs, given the value of its {@code when}. */

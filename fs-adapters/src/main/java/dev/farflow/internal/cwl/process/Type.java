@@ -8,7 +8,9 @@ import com.google.gson.JsonObject;
 import dev.farflow.internal.cwl.value.CwlException;
 import dev.farflow.internal.cwl.value.FileObjects;
 import dev.farflow.internal.cwl.value.Json;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +130,23 @@ public record Type(
     /** Whether the type, or one of its alternatives, is of this kind. */
     public boolean mayBe(Kind wanted) {
         return kind == wanted || (kind == Kind.UNION && members.stream().anyMatch(member -> member.mayBe(wanted)));
+    }
+
+    /** Whether some value of this type, other than null or an empty array, may also have the other type. */
+    public boolean overlaps(Type other) {
+        if (kind == Kind.UNION) {
+            return members.stream().anyMatch(member -> member.kind != Kind.NULL && member.overlaps(other));
+        } else if (other.kind == Kind.UNION) {
+            return other.overlaps(this);
+        } else if (kind == Kind.ARRAY && other.kind == Kind.ARRAY) {
+            return items().overlaps(other.items());
+        }
+        Set<Kind> both = EnumSet.of(kind, other.kind);
+        return both.size() == 1
+                || both.contains(Kind.ANY)
+                || both.contains(Kind.NULL)
+                || EnumSet.range(Kind.INT, Kind.DOUBLE).containsAll(both)
+                || both.equals(EnumSet.of(Kind.STRING, Kind.ENUM));
     }
 
     public boolean mayHoldFiles() {

@@ -16,10 +16,13 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** CWL's File and Directory objects. An <i>entry</i> is either. */
 public final class FileObjects {
+    private static final Set<String> NOT_NAMES = Set.of("", ".", "..");
+
     /** Puts an entry that has a location at a path. */
     public interface Placer {
         void place(JsonObject entry, Path target) throws IOException;
@@ -78,7 +81,7 @@ public final class FileObjects {
     }
 
     public static void rename(JsonObject entry, String basename) {
-        if (basename.isEmpty() || basename.matches("(?s)\\.\\.?|.*[/\0].*")) {
+        if (NOT_NAMES.contains(basename) || basename.indexOf('/') >= 0 || basename.indexOf(0) >= 0) {
             throw new CwlException("'" + basename + "' cannot be a basename");
         }
         entry.addProperty("basename", basename);

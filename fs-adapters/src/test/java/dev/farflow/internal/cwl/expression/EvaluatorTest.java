@@ -57,6 +57,7 @@ class EvaluatorTest {
     @CsvSource(delimiter = '|', textBlock = """
             { for (;;) try { for (;;); } catch (e) {} }                      | 0   | ran past the limit
             { var all = []; for (;;) all.push(new Array(100).fill(1)); }     | 100 | limit of 16 MiB
+            { return new Array(1e9).fill(1).length; }                        | 100 | limit of 16 MiB
             { function down() { return 1 + down(); } return down(); }        | 100 | stack depth
             """)
     void aRunawayScriptIsStopped(String code, int seconds, String message) {

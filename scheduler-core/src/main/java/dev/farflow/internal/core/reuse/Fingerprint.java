@@ -1,5 +1,6 @@
 package dev.farflow.internal.core.reuse;
 
+import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.graph.FileSpec;
@@ -11,6 +12,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -55,10 +57,11 @@ public final class Fingerprint {
         String script = task.command().script();
         List<String> lines = new ArrayList<>();
         if (!task.command().variables().isEmpty()) {
-            boolean seesAll = INDIRECTION.matcher(script).find();
+            Supplier<Boolean> seesAll =
+                    Suppliers.memoize(() -> INDIRECTION.matcher(script).find());
             task.command().variables().forEach((name, value) -> {
                 // A name in capitals may be exported already, and so reach any program.
-                if (seesAll || script.contains(name) || name.equals(name.toUpperCase(Locale.ROOT))) {
+                if (name.equals(name.toUpperCase(Locale.ROOT)) || script.contains(name) || seesAll.get()) {
                     lines.add(name + "=" + value);
                 }
             });

@@ -47,27 +47,27 @@ final class PortWriter {
             if (port.hasFiles()) {
                 gather(value, port);
             }
-            Files.writeString(files.resolve(port.valuePath()), value.toString());
+            Files.writeString(files.valueFile(port), value.toString());
         }
         transfer();
     }
 
     private void gather(JsonElement value, Link.Port port) throws IOException {
-        Files.createDirectory(files.resolve(port.path()));
+        Path directory = Files.createDirectory(files.directory(port));
         NameTable names = new NameTable(".", (path, entry) -> true);
         Set<String> written = new HashSet<>();
         for (JsonObject primary : FileObjects.in(value)) {
             List<JsonObject> group = FileObjects.withSecondaryFiles(primary);
             String folder = names.folderFor(group);
             if (!folder.isEmpty()) {
-                Files.createDirectories(files.resolve(port.filesPath() + folder));
+                Files.createDirectories(directory.resolve(folder));
             }
             for (JsonObject entry : group) {
-                String path = port.filesPath() + folder + FileObjects.basename(entry);
+                String path = folder + FileObjects.basename(entry);
                 if (written.add(path)) {
-                    FileObjects.write(entry, files.resolve(path), this::plan);
+                    FileObjects.write(entry, directory.resolve(path), this::plan);
                 }
-                relocate(entry, path);
+                relocate(entry, port.filesPath() + path);
             }
         }
     }

@@ -34,8 +34,10 @@ public final class StagedFiles implements Link.Context {
 
     private final Path folder;
 
-    /** By URI without a closing slash. */
-    private final Map<String, Path> downloads = new HashMap<>();
+    /** Where each input is, by its path or URI without a closing slash. */
+    private final Map<String, Path> places = new HashMap<>();
+
+    private final Map<String, String> portPlaces = new HashMap<>();
 
     /** By each path that leads to an input, where it can be read. */
     private final Map<Path, Path> contents = new HashMap<>();
@@ -52,48 +54,53 @@ public final class StagedFiles implements Link.Context {
             contents.put(original, original);
             contents.put(original.toRealPath(), original);
         }
-        if (Locations.isRemote(path)) {
-            downloads.put(CharMatcher.is('/').trimTrailingFrom(path), staged);
-        }
+        places.put(CharMatcher.is('/').trimTrailingFrom(path), staged);
     }
 
-    /** A path of the workflow. */
-    Path resolve(String path) {
-        return folder.resolve(path);
+    /** The name in the folder for a port's value or directory. With its own path, it would cost several directories. */
+    public String placeOfPort(String path) {
+        return portPlaces.computeIfAbsent(
+                path, unused -> Job.PREFIX + portPlaces.size() + (path.endsWith("/") ? "/" : ""));
     }
 
-    /** No step's folder has a dot in its name, so these are free. */
-    Path outdir() {
-        return folder.resolve(Job.FOLDER + "output.d");
+    Path valueFile(Link.Port port) {
+        return folder.resolve(placeOfPort(port.valuePath()));
     }
 
-    Path tmpdir() {
-        return folder.resolve(Job.FOLDER + "tmp.d");
+    Path directory(Link.Port port) {
+        return folder.resolve(placeOfPort(port.filesPath()));
+    }
+
+    public Path outdir() {
+        return folder.resolve(Job.PREFIX + "out");
+    }
+
+    public Path tmpdir() {
+        return folder.resolve(Job.PREFIX + "tmp");
     }
 
     /** For inputs that need another name or other neighbours than they have. */
     Path stagingFolder() {
-        return folder.resolve(Job.FOLDER + "inputs.d");
+        return folder.resolve(Job.PREFIX + "in");
     }
 
     Path exitCodeFile() {
-        return folder.resolve(Job.FOLDER + "exit.code");
+        return folder.resolve(Job.PREFIX + "exit");
     }
 
     /** Where the tool sees what has this location. */
     Path visible(String location) {
-        if (!Locations.isRemote(location)) {
-            return folder.resolve(Locations.path(location)).normalize();
+        String path = Locations.path(location);
+        if (path.startsWith("/")) {
+            return Path.of(path).normalize();
         }
-        for (String uri = CharMatcher.is('/').trimTrailingFrom(location);
-                uri.contains("/");
-                uri = uri.substring(0, uri.lastIndexOf('/'))) {
-            Path staged = downloads.get(uri);
+        for (String input = path; !input.isEmpty(); input = input.substring(0, Math.max(0, input.lastIndexOf('/')))) {
+            Path staged = places.get(input);
             if (staged != null) {
-                return Path.of(staged + location.substring(uri.length()));
+                return Path.of(staged + path.substring(input.length())).normalize();
             }
         }
-        throw new CwlException(location + " is not among the step's inputs");
+        throw new CwlException(path + " is not among the step's inputs");
     }
 
     @Override
@@ -107,7 +114,7 @@ public final class StagedFiles implements Link.Context {
 
     @Override
     public JsonElement valueOf(Link.Port port) {
-        return Json.read(folder.resolve(port.valuePath()));
+        return Json.read(valueFile(port));
     }
 
     /** Follows links, and refuses one that leads to anything but an input or a file of the task's own. */
@@ -116,7 +123,11 @@ public final class StagedFiles implements Link.Context {
         for (int links = 0; links < MOST_LINKS; links++) {
             Optional<Path> input = asInput(path);
             if (input.isEmpty() && path.getParent() != null) {
-                path = path.getParent().toRealPath().resolve(path.getFileName()).normalize();
+                Path parent = path.getParent();
+                // Following the links costs a system call for each part of the path.
+                path = (parent.equals(outdir()) && !Files.isSymbolicLink(parent) ? parent : parent.toRealPath())
+                        .resolve(path.getFileName())
+                        .normalize();
                 input = asInput(path);
             }
             if (input.isPresent()) {

@@ -15,6 +15,7 @@ import dev.farflow.internal.cwl.process.Tool;
 import dev.farflow.internal.cwl.value.FileObjects;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -34,9 +35,9 @@ public final class ToolRun {
     /** Set once there is a command to run. */
     private @Nullable OutputCollector collector;
 
-    public ToolRun(String tool, String job, StagedFiles files) {
+    public ToolRun(String tool, Job job, StagedFiles files) {
         this.tool = TOOLS.getUnchecked(tool);
-        this.job = Job.fromJson(job);
+        this.job = job;
         this.files = files;
     }
 
@@ -52,12 +53,8 @@ public final class ToolRun {
             outputs = tool.evaluate(evaluator);
             return Optional.empty();
         }
-        evaluator
-                .runtime()
-                .addProperty("outdir", Files.createDirectories(files.outdir()).toString());
-        evaluator
-                .runtime()
-                .addProperty("tmpdir", Files.createDirectory(files.tmpdir()).toString());
+        evaluator.runtime().addProperty("outdir", directory(files.outdir()));
+        evaluator.runtime().addProperty("tmpdir", directory(files.tmpdir()));
         InputStaging staging = new InputStaging(files);
         staging.stageInputs(evaluator.inputs());
         staging.stageInOutdir(WorkDirListing.evaluate(command.workDir(), evaluator), evaluator.inputs());
@@ -65,6 +62,11 @@ public final class ToolRun {
         collector = new OutputCollector(tool.outputs(), evaluator, streams, files);
         return Optional.of(new ToolScript(command, evaluator, files)
                 .write(CommandLineBuilder.build(command, tool.inputs(), evaluator), streams, inContainer));
+    }
+
+    /** It is there already, and empty, if another step has had the folder. */
+    private static String directory(Path path) throws IOException {
+        return (Files.isDirectory(path) ? path : Files.createDirectory(path)).toString();
     }
 
     /** The name of the file for {@code stdout} and for {@code stderr}, if they go to one. */

@@ -14,11 +14,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The Bash that runs a tool's command line in its directory, with its environment and its redirections. */
 record ToolScript(CommandTemplate command, Evaluator evaluator, StagedFiles files) {
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
+
     /** CWL wants an empty environment. These stay, since a site's setup and its GPUs work through them. */
     private static final String OF_THE_NODE = Stream.of("PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES")
             .map(name -> "${%1$s+\"%1$s=$%1$s\"}".formatted(name))
@@ -74,7 +77,7 @@ record ToolScript(CommandTemplate command, Evaluator evaluator, StagedFiles file
 
     /** Documents rely on plain words being left as they are, as in a shell command that begins with {@code A=1}. */
     private static String quoteIfNeeded(String word) {
-        return word.matches("[\\w@%+=:,./-]+") ? word : quote(word);
+        return PLAIN_WORD.matcher(word).matches() ? word : quote(word);
     }
 
     private static String quote(String text) {
@@ -87,7 +90,8 @@ record ToolScript(CommandTemplate command, Evaluator evaluator, StagedFiles file
         if (parent == null
                 || !parent.startsWith(files.outdir())
                 || Files.isSymbolicLink(file)
-                || !Files.createDirectories(parent).toRealPath().equals(parent)) {
+                || (!parent.equals(files.outdir())
+                        && !Files.createDirectories(parent).toRealPath().equals(parent))) {
             throw new CwlException(
                     "stdout and stderr must name a new file in the output directory, not '" + name + "'");
         }

@@ -46,7 +46,7 @@ final class WorkflowReader {
                 .allowOnly(STEP_KEYS)
                 .items("out")
                 .forEach(output -> sources.add(step.name() + "/" + outputName(output))));
-        return new CwlProcess.OfWorkflow(
+        return LinkTypes.check(new CwlProcess.OfWorkflow(
                 inputs,
                 parameters.outputs(node),
                 ParameterReader.named(node, "outputs", "id", "type").stream()
@@ -54,7 +54,7 @@ final class WorkflowReader {
                         .toList(),
                 sorted(steps.stream().map(this::step).toList()),
                 fields.dialect(),
-                node.location());
+                node.location()));
     }
 
     private static String outputName(Node output) {

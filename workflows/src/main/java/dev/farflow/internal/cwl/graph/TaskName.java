@@ -17,6 +17,7 @@ record TaskName(String id, String kind, String folder, String label) {
     static final TaskName TOP = new TaskName("", "", Job.FOLDER, "");
 
     private static final int LONGEST_NAME = 80;
+    private static final Pattern UNFIT_FOR_AN_ID = Pattern.compile("[\\p{Cc}\\[\\]]");
     private static final Pattern UNFIT_FOR_A_STEP = Pattern.compile("[^\\w-]");
     private static final Pattern UNFIT_FOR_A_LABEL = Pattern.compile("^\\.|[^\\w.,~-]");
 
@@ -36,7 +37,7 @@ record TaskName(String id, String kind, String folder, String label) {
 
     /** One of the runs of a scattered step. */
     TaskName item(String itemLabel) {
-        String shown = shortened(itemLabel.replaceAll("[\\p{Cc}\\[\\]]", "_"), itemLabel);
+        String shown = shortened(UNFIT_FOR_AN_ID.matcher(itemLabel).replaceAll("_"), itemLabel);
         return new TaskName(id + "[" + shown + "]", kind, folder + fileName(shown, UNFIT_FOR_A_LABEL) + "/", itemLabel);
     }
 

@@ -102,8 +102,8 @@ final class UserInputs {
 
     private static void refuseReservedPaths(JsonElement value) {
         for (JsonObject entry : FileObjects.onDisk(value)) {
-            if (pathOf(entry).startsWith(Job.FOLDER) || pathOf(entry).startsWith(".farflow/")) {
-                throw new CwlException(pathOf(entry) + " lies in a folder that Farflow keeps for itself; move it");
+            if (Stream.of(Job.FOLDER, Job.PREFIX, ".farflow/").anyMatch(pathOf(entry)::startsWith)) {
+                throw new CwlException(pathOf(entry) + " is a path that Farflow keeps for itself; move the file");
             }
         }
     }

@@ -13,7 +13,6 @@ import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.cwl.process.Loading;
 import dev.farflow.internal.cwl.value.FileObjects;
-import dev.farflow.internal.cwl.value.Json;
 import dev.farflow.internal.cwl.value.Locations;
 import dev.farflow.internal.cwl.value.NameTable;
 import java.io.IOException;
@@ -22,7 +21,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +32,6 @@ import java.util.function.Predicate;
  * moves anything else aside, and keeps clear of the inputs.
  */
 public final class OutputFolder {
-    private static final String RECORD = "placed.json";
 
     private final Path folder;
     private final OutputObject sources;
@@ -42,8 +39,7 @@ public final class OutputFolder {
     private final Path setAside;
     private final Consumer<String> notices;
 
-    /** By path, the stamp of what was put there. */
-    private final JsonObject placed;
+    private final PlacedOutputs placed;
 
     /**
      * @param isProtected whether an existing path is, holds or lies in something that must not be touched
@@ -56,8 +52,7 @@ public final class OutputFolder {
         this.isProtected = isProtected;
         this.setAside = setAside;
         this.notices = notices;
-        Path record = sources.results().resolve(RECORD);
-        placed = Files.exists(record) ? Json.read(record).getAsJsonObject() : new JsonObject();
+        placed = new PlacedOutputs(sources.results());
     }
 
     /** Changes the values, so that they describe the files in their new places. */
@@ -77,13 +72,7 @@ public final class OutputFolder {
                 }
             }
         }
-        if (!written.isEmpty()) {
-            Path draft = Files.createDirectories(sources.results()).resolve(RECORD + ".new");
-            Files.move(
-                    Files.writeString(draft, placed.toString()),
-                    draft.resolveSibling(RECORD),
-                    StandardCopyOption.ATOMIC_MOVE);
-        }
+        placed.save();
     }
 
     private boolean mayUse(String path, JsonObject entry) {
@@ -105,7 +94,7 @@ public final class OutputFolder {
 
     private void put(JsonObject entry, Path target) throws IOException {
         if (Files.exists(target, NOFOLLOW_LINKS)) {
-            if (isOurs(target) || hasSameContent(entry, target)) {
+            if (placed.isUntouched(target) || hasSameContent(entry, target)) {
                 Trees.delete(target);
             } else {
                 Path aside = setAside.resolve(folder.relativize(target));
@@ -115,13 +104,7 @@ public final class OutputFolder {
             }
         }
         FileObjects.write(entry, target, this::copy);
-        placed.addProperty(target.toString(), stamp(target));
-    }
-
-    private boolean isOurs(Path target) throws IOException {
-        return placed.has(target.toString())
-                && !Files.isSymbolicLink(target)
-                && placed.get(target.toString()).getAsString().equals(stamp(target));
+        placed.add(target, FileObjects.isLiteral(entry) ? null : sources.fileHolding(FileObjects.location(entry)));
     }
 
     private boolean hasSameContent(JsonObject entry, Path target) throws IOException {
@@ -139,12 +122,6 @@ public final class OutputFolder {
             Trees.copy(from, to);
             Trees.delete(from);
         }
-    }
-
-    /** The names, sizes and times of all that is at a path. */
-    private static String stamp(Path path) throws IOException {
-        Listing listing = Listing.of(path);
-        return FileObjects.uniqueName(listing.entries() + " " + listing.bytes());
     }
 
     /** A result is linked where that is possible, so that it takes no further space. An input is always copied. */

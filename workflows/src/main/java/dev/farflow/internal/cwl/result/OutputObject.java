@@ -11,6 +11,7 @@ import dev.farflow.internal.cwl.process.Parameter;
 import dev.farflow.internal.cwl.value.CwlException;
 import dev.farflow.internal.cwl.value.Json;
 import dev.farflow.internal.cwl.value.Locations;
+import dev.farflow.internal.workflow.Workflow;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -18,9 +19,8 @@ import java.util.Map;
  * Evaluates the outputs of a process that has run.
  *
  * @param results the folder to which the run has delivered the workflow's results
- * @param inputs the workflow's folder
  */
-public record OutputObject(Path results, Path inputs) implements Link.Context {
+public record OutputObject(Path results, Workflow workflow) implements Link.Context {
 
     /** Throws a {@link CwlException} if a workflow's output cannot be picked, or does not have its type. */
     public JsonObject of(CwlProcess process, Map<String, Link> links) {
@@ -41,6 +41,18 @@ public record OutputObject(Path results, Path inputs) implements Link.Context {
         return values;
     }
 
+    /** The workflow's file that has this location, or the directory that it lies in. */
+    String fileHolding(String location) {
+        String path = Locations.path(location);
+        for (String above = path; !above.isEmpty(); above = above.substring(0, Math.max(0, above.lastIndexOf('/')))) {
+            if (workflow.findFile(path).isEmpty()
+                    && workflow.findFile(above + "/").isPresent()) {
+                return above + "/";
+            }
+        }
+        return path;
+    }
+
     @Override
     public JsonElement valueOf(Link.Port port) {
         return Json.read(results.resolve(port.valuePath()));
@@ -49,6 +61,6 @@ public record OutputObject(Path results, Path inputs) implements Link.Context {
     @Override
     public Path pathOf(String location) {
         String path = Locations.path(location);
-        return (path.startsWith(Job.FOLDER) ? results : inputs).resolve(path);
+        return (path.startsWith(Job.FOLDER) ? results : workflow.folder()).resolve(path);
     }
 }
