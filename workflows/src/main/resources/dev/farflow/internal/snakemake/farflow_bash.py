@@ -140,7 +140,9 @@ def around(job: Any, command: str, own_logs: list[str], undeclared: list[str]) -
     for path in undeclared:
         yield f"[ -e {word(path)} ] || {{ echo {shlex.quote(f'the job did not make {path}')} >&2; exit 1; }}"
     for path in directories:
-        yield f"[ ! -d {word(path)} ] || touch -- {word(os.path.join(path, '.snakemake_timestamp'))}"
+        stamp = word(os.path.join(path, ".snakemake_timestamp"))
+        # A link may lead to an input, which must not be changed.
+        yield f"[[ ! -d {word(path)} || -L {word(os.path.normpath(path))} ]] || touch -- {stamp}"
 
 
 def in_shadow(job: Any, command: str) -> Iterator[str]:

@@ -30,6 +30,11 @@ PRINTING = {"print", "logger", "info", "warning", "error", "sys", "stdout", "std
 WRITES_A_FLAG = re.compile(r"\btouch\b|(?:^|[;&\n\"'])\s*(?:echo|printf|:|true)(?: [^$`|;&<>\n]*)?>")
 
 
+def place_in_order(job: Any) -> tuple[Any, ...]:
+    """The order of the list is that in which jobs' appends to one file are kept."""
+    return -job.dag._priority.get(job, 0), job.rule.name, [str(value) for value in job.wildcards]
+
+
 def id_of(job: Any) -> str:
     values = [str(value).replace("\\", "\\\\").replace(",", "\\,").replace("]", "\\]") for value in job.wildcards]
     return str(job.rule.name) + (f"[{','.join(values)}]" if values else "")
@@ -51,7 +56,7 @@ class Listing:
         self.profile = profile
         self.loading = loading
         self.sites = sites
-        everything = sorted(known.parents, key=lambda job: (job.rule.name, [str(value) for value in job.wildcards]))
+        everything = sorted(known.parents, key=place_in_order)
         check_jobs(everything, profile)
         self.jobs = [job for job in everything if job in known.ready and (job.output or job.log or not job.is_norun)]
         made = {relative(file): is_flagged(file, "directory") for job in self.jobs for file in job.output}
@@ -237,6 +242,8 @@ class Listing:
             self.note("a log or benchmark outside the folder is written on the node", rule.name)
         if rule.name in self.workflow._localrules and not rule.norun:
             self.note("localrules may run at any site", rule.name)
+        if rule.priority:
+            self.note("priorities do not decide which job starts first", rule.name)
         resources = api.declared_resources(rule)
         if isinstance(resources["_cores"][1], int) and resources["_cores"][1] > self.workflow.cores:
             self.note(f"threads are cut to {self.workflow.cores}, which --param snakemake.cores=N changes", rule.name)
