@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonObject;
 import dev.farflow.internal.coordinator.RunOutline;
@@ -34,6 +35,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -148,10 +152,13 @@ final class CwlCommand implements Subcommand {
                 });
         PlanOptions planning = new PlanOptions(strategy, PlanOptions.DEFAULT_SEED, PlanOptions.DEFAULT_SLACK, true);
         AtomicReference<Submission> submission = new AtomicReference<>();
+        FutureTask<JsonObject> delivery =
+                new FutureTask<>(() -> deliver(document, requireNonNull(latest.get()), state, target, invocation));
         RunReport report = invocation.run(state, quiet, () -> {
             Submission loaded = loader.submission(platform, planning, workflow -> {})
                     .deliveringTo(state.cwlResults())
-                    .keepingGoing(keepGoing);
+                    .keepingGoing(keepGoing)
+                    .thenRunning(delivery);
             submission.set(loaded);
             return loaded;
         });
@@ -167,7 +174,7 @@ final class CwlCommand implements Subcommand {
                     report));
         }
         if (Invocation.exitCode(report) == Main.SUCCEEDED) {
-            JsonObject outputs = deliver(document, requireNonNull(latest.get()), state, target, invocation);
+            JsonObject outputs = outcomeOf(delivery);
             console.out()
                     .println(new GsonBuilder()
                             .serializeNulls()
@@ -177,6 +184,17 @@ final class CwlCommand implements Subcommand {
                             .toJson(outputs));
         }
         return Invocation.exitCode(report);
+    }
+
+    private static JsonObject outcomeOf(Future<JsonObject> delivery) throws IOException, InterruptedException {
+        try {
+            return delivery.get();
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNull(e.getCause());
+            Throwables.throwIfInstanceOf(cause, IOException.class);
+            Throwables.throwIfUnchecked(cause);
+            throw new IllegalStateException(cause);
+        }
     }
 
     private JsonObject deliver(

@@ -47,6 +47,7 @@ public final class Comparison {
                 + Words.count(problem.siteCount(), "site") + ". Predicted:");
         text.add(table.toString());
         PlanSummary.guesses(problem).ifPresent(text::add);
+        new PendingParts(workflow.pending()).lines().forEach(text::add);
         return text.toString();
     }
 

@@ -3,6 +3,7 @@ package dev.farflow.internal.output;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.base.Joiner;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.farflow.internal.plan.Plan;
@@ -32,12 +33,14 @@ final class Departures {
     private final Platform platform;
     private final ListMultimap<Integer, String> pathsBySite = ArrayListMultimap.create();
     private final long[] bytes;
+    private final boolean grows;
 
     /** By site, what it has or makes and does not confine, and which another plan may therefore send. */
     private final ListMultimap<Integer, String> freeBySite = ArrayListMultimap.create();
 
     Departures(Problem problem, Plan plan) {
         platform = problem.platform();
+        grows = !problem.workflow().pending().isEmpty();
         bytes = new long[problem.siteCount()];
         Workflow workflow = problem.workflow();
         for (int file = 0; file < workflow.fileCount(); file++) {
@@ -119,6 +122,15 @@ final class Departures {
             if (freeBySite.containsKey(site.index())) {
                 lines.add("May leave " + site.name() + " too, if tasks move: "
                         + Words.abridged(freeBySite.get(site.index()), MOST_NAMES_IF_CONFINING, path -> path));
+            }
+            if (grows && (confining || site.data() != null)) {
+                lines.add("May leave " + site.name()
+                        + " too, with the tasks that are yet to be expanded: whatever is not confined"
+                        + (site.confinement().releasePatterns().isEmpty()
+                                ? "."
+                                : ", and so all that matches "
+                                        + Joiner.on(", ")
+                                                .join(site.confinement().releasePatterns()) + "."));
             }
         }
         return lines;

@@ -3,7 +3,9 @@ package dev.farflow.internal.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,6 +80,11 @@ class CwlTest extends WorkspaceTest {
         assertThat(here.farflow("status", "count[a.txt]").succeeded().out()).contains("count[a.txt]");
         assertThat(here.farflow("lineage", "out/a.out").succeeded().out()).contains("double[a.txt]");
         here.farflow("report").succeeded();
+
+        String made = here.read("out/a.out");
+        Files.writeString(here.path("out/a.out"), "edit", StandardOpenOption.APPEND);
+        cwl().succeeded();
+        assertThat(here.read("out/a.out")).isEqualTo(made);
     }
 
     @Test
@@ -95,6 +102,24 @@ class CwlTest extends WorkspaceTest {
         assertThat(here.read("out/a.out") + here.read("out/b.out")).isEqualTo("2000000\n4000000\n");
         assertThat(here.farflow("status", "double[raw/b.txt]").succeeded().out())
                 .contains("south");
+    }
+
+    @Test
+    void aFailureDoesNotQuoteWhatIsConfined() throws IOException {
+        here.write("south/raw/b.txt", "secret".repeat(100));
+        here.sites("sites: {desk: {slots: 1}, south: {slots: 1, data: south, confine: [raw]}}");
+        here.write("name.cwl", """
+                cwlVersion: v1.2
+                class: CommandLineTool
+                requirements: {InitialWorkDirRequirement: {listing: [{entryname: $(inputs.f.contents), entry: x}]}}
+                baseCommand: "true"
+                inputs: {f: {type: File, loadContents: true, default: {class: File, location: raw/b.txt}}}
+                outputs: {}
+                """);
+
+        assertThat(here.farflow("cwl", "--sites", "sites.yaml", "name.cwl").err())
+                .contains("could not be evaluated")
+                .doesNotContain("secret");
     }
 
     @Test

@@ -59,6 +59,7 @@ class GrowthTest extends WorkspaceTest {
 
         here.run("--force", "count[aa]").succeeded();
         assertThat(here.read("ran")).isEqualTo("ab\naa\n");
+        assertThat(here.run("--force", "count[zz]").err()).contains("this run has no task 'count[zz]'");
 
         lines(0);
         assertThat(here.run().succeeded().err()).contains("count has no tasks");
@@ -96,6 +97,7 @@ class GrowthTest extends WorkspaceTest {
 
         assertThat(here.read("out/b1") + here.read("out/b2") + here.read("ids"))
                 .isEqualTo("001 s1 002 s2\n001 s1\ns1 s2 s1\n");
+        assertThat(here.farflow("lineage", "out/b2").succeeded().out()).contains("sheets/b2.tsv", "sheet[b2]");
         here.farflow("clean", "--all").succeeded();
         assertThat(here.run("--json").succeeded().json().at("/tasks/ran").asInt())
                 .isZero();

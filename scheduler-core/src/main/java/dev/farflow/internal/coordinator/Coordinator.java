@@ -125,6 +125,9 @@ final class Coordinator {
                 if (resumption != null) {
                     resumption.saver().saveEnd(report);
                 }
+                if (report.succeeded()) {
+                    submission.afterSuccess().run();
+                }
                 return report;
             } catch (DeposedException e) {
                 run.agents.remoteSites().leaveToSuccessor();

@@ -52,7 +52,11 @@ public record Forcing(List<String> tasks, List<String> files) {
         }
     }
 
+    /** Once the workflow is known whole, every name must be in it. */
     Set<Integer> tasksOf(Workflow workflow) {
+        if (workflow.pending().isEmpty()) {
+            check(workflow);
+        }
         Set<Integer> forced = descendants(workflow);
         tasks.forEach(name -> named(workflow, name).forEach(forced::add));
         return forced;

@@ -41,6 +41,7 @@ public final class Submission {
     private boolean replan = true;
     private boolean keepGoing;
     private Forcing forcing = Forcing.NONE;
+    private Runnable afterSuccess = () -> {};
     private @Nullable WorkflowSource source;
     private @Nullable Expander expander;
     private @Nullable Intake intake;
@@ -88,6 +89,16 @@ public final class Submission {
     public Submission forcing(Forcing forcing) {
         this.forcing = forcing;
         return this;
+    }
+
+    /** Has this run after a success, while no other run can change the state folder. */
+    public Submission thenRunning(Runnable action) {
+        afterSuccess = action;
+        return this;
+    }
+
+    Runnable afterSuccess() {
+        return afterSuccess;
     }
 
     public Forcing forcing() {

@@ -1,5 +1,6 @@
 package dev.farflow.internal.journal;
 
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.outcome.Outcome;
@@ -131,6 +132,13 @@ public final class ExecutionRecorder {
                         input.executable());
             }
         }
+        // For lineage alone: reuse goes by the row's values.
+        workflow.sheetOf(success.task()).stream()
+                .filter(sheet -> !Ints.contains(reads, sheet))
+                .forEach(sheet -> journal.write(
+                        "INSERT INTO reads SELECT ?, path, digest, bytes, 0 FROM writes WHERE path = ? ORDER BY execution DESC LIMIT 1",
+                        id,
+                        workflow.path(sheet)));
         for (int i = 0; i < outputs.size(); i++) {
             Version written = outputs.get(i);
             journal.write(

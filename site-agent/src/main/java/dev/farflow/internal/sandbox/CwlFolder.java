@@ -2,6 +2,7 @@ package dev.farflow.internal.sandbox;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.cwl.link.Job;
 import dev.farflow.internal.cwl.node.StagedFiles;
@@ -11,6 +12,7 @@ import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -79,8 +81,8 @@ final class CwlFolder implements WorkFolder {
                     .clearInputs()
                     .build();
             return script.isPresent();
-        } catch (CwlException | InvalidPathException e) {
-            throw rejection(String.valueOf(e.getMessage()));
+        } catch (IOException | RuntimeException e) {
+            throw failure(e);
         }
     }
 
@@ -88,11 +90,24 @@ final class CwlFolder implements WorkFolder {
     public void arrangeOutputs() throws IOException, Sandbox.Rejection {
         try {
             requireNonNull(run).finish();
-        } catch (CwlException | InvalidPathException e) {
-            throw rejection(String.valueOf(e.getMessage()));
         } catch (NoSuchFileException | AccessDeniedException e) {
             throw rejection("an output cannot be read: " + Trees.describe(e));
+        } catch (IOException | RuntimeException e) {
+            throw failure(e);
         }
+    }
+
+    /** A name that the file system refuses is the document's fault. Other faults are thrown as they are, unless they could quote what is confined. */
+    private Sandbox.Rejection failure(Exception cause) throws IOException {
+        if (cause instanceof CwlException || cause instanceof InvalidPathException) {
+            return rejection(String.valueOf(cause.getMessage()));
+        } else if (cause instanceof FileSystemException refused) {
+            return rejection(Trees.describe(refused));
+        } else if (confinedLog != null) {
+            return rejection(cause.toString());
+        }
+        Throwables.throwIfInstanceOf(cause, IOException.class);
+        throw (RuntimeException) cause;
     }
 
     /** A cause may quote values, which must not leave the site if they come from confined files. */

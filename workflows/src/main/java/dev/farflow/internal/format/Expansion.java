@@ -184,6 +184,7 @@ final class Expansion {
     }
 
     private void offerOutputs(UnlinkedTask task, @Nullable Match cause) {
+        task.checkIsSeenBy(patterns);
         for (String output : task.outputs()) {
             patterns.match(
                     output,

@@ -46,6 +46,7 @@ final class InputMatches {
                 add.accept(pattern, path);
             }
         });
+        unlinkedTasks.forEach(task -> task.checkIsSeenBy(patterns));
         for (String output : outputs.paths()) {
             patterns.match(output, pattern -> add.accept(pattern, output));
             if (output.endsWith("/")) {

@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes a workflow from the rules of a file in Farflow's own format, as far as it can be known by now. */
@@ -78,6 +80,7 @@ final class OwnWorkflow {
         List<Pending> pending = part.pending(rules, names, unknowns, this::hasArrived);
         if (pending.isEmpty()) {
             exclusions.checkAllUsed(existing, outputs);
+            findOldOutputs();
             existing.reportLeftOut(outputs, options.warnings());
             warnOfEmptyRules();
             linker.warnOfEmptyPatterns(options.warnings());
@@ -163,6 +166,19 @@ final class OwnWorkflow {
                 .forEach(command -> snapshot.environment().putAll(command.inherited()));
         snapshot.environment().put("HOME", home.userDirectory());
         return new HomeSnapshot.Taken(snapshot, inputs, future.outputsOf(known));
+    }
+
+    /** Has the warning about stale outputs cover those that are left from a run which expanded to more tasks. */
+    private void findOldOutputs() {
+        Set<String> outlines = rules.stream()
+                .filter(rule -> unknowns.awaitedForTasks(rule.key()).isEmpty()
+                        && rule.foreach().range().isPresent()
+                        && unknowns.mayHaveNoTasks(rule.key()))
+                .flatMap(rule -> rule.outputs().stream()
+                        .map(output -> output.outline(rule.command().variables())))
+                .filter(outline -> outline.indexOf(PathText.HOLE) > 0)
+                .collect(Collectors.toSet());
+        existing.match(new PatternSet(outlines), Map.of(), (pattern, path) -> {});
     }
 
     private void warnOfEmptyRules() {

@@ -78,6 +78,9 @@ record Rows(CapturePattern sheets, List<String> names, Mapping entry) implements
         Map<String, Integer> variables = new LinkedHashMap<>();
         for (int i = 0; i < sheet.columns().size(); i++) {
             String name = variable(sheet.columns().get(i));
+            if (name.isEmpty()) {
+                continue;
+            }
             String rival = spellings.count(name) > 1
                     ? "another column"
                     : params.contains(name)
@@ -98,6 +101,6 @@ record Rows(CapturePattern sheets, List<String> names, Mapping entry) implements
     }
 
     private static String variable(String column) {
-        return column.replaceAll("\\W", "_").replaceFirst("^(?=\\d)", "_");
+        return column.replaceAll("^\\W+|\\W+$", "").replaceAll("\\W+", "_").replaceFirst("^(?=\\d)", "_");
     }
 }

@@ -76,7 +76,8 @@ final class SheetTasks {
             });
             List<String> naming = new ArrayList<>(captured);
             naming.add(row.values().get(0));
-            tasks.add(new UnlinkedTask(rule, naming, values, source));
+            UnlinkedTask task = new UnlinkedTask(rule, naming, values, source);
+            tasks.add(source == null ? task : task.declaredAt(new Location(path, row.line())));
         }
         return tasks;
     }

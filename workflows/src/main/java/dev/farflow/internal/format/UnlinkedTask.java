@@ -1,12 +1,16 @@
 package dev.farflow.internal.format;
 
+import com.google.common.collect.Maps;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Command;
+import dev.farflow.internal.workflow.Location;
 import dev.farflow.internal.workflow.Task;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A task whose id and outputs are known, but whose inputs are not yet resolved. Compared by identity. */
@@ -16,6 +20,7 @@ final class UnlinkedTask {
     private final Map<String, String> variables;
     private final List<String> outputs;
     private final @Nullable UnlinkedTask source;
+    private Location location;
 
     UnlinkedTask(Rule rule, List<String> values) {
         this(rule, values, values, null);
@@ -28,6 +33,7 @@ final class UnlinkedTask {
     UnlinkedTask(Rule rule, List<String> naming, List<String> values, @Nullable UnlinkedTask source) {
         this.rule = rule;
         this.source = source;
+        location = rule.location();
         Map<String, String> params = rule.command().variables();
         id = naming.isEmpty() ? rule.key() : idOf(rule.key(), naming);
         variables =
@@ -72,6 +78,35 @@ final class UnlinkedTask {
         return Optional.ofNullable(source);
     }
 
+    /** For a row of a sheet that a task makes. */
+    UnlinkedTask declaredAt(Location row) {
+        location = row;
+        return this;
+    }
+
+    /** Refuses a row's value that keeps a pattern from matching an output, since the row would silently be missing. */
+    void checkIsSeenBy(PatternSet patterns) {
+        if (!(rule.foreach() instanceof Rows)
+                || variables.values().stream().noneMatch(value -> value.contains("/") || value.startsWith("."))) {
+            return;
+        }
+        Map<String, String> plain = Maps.transformEntries(
+                variables,
+                (name, value) -> rule.foreach().names().contains(name) ? value.replaceAll("/|^\\.", "_") : value);
+        for (int i = 0; i < outputs.size(); i++) {
+            Set<String> missing = new TreeSet<>();
+            patterns.match(rule.outputs().get(i).outline(plain), missing::add);
+            patterns.match(outputs.get(i), missing::remove);
+            if (!missing.isEmpty()) {
+                throw errorAt(
+                        outputs.get(i),
+                        "the pattern " + PathText.show(missing.iterator().next()) + " would miss " + outputs.get(i)
+                                + " of " + id
+                                + ", since a wildcard matches no / and no leading dot; change that value in the sheet");
+            }
+        }
+    }
+
     /** An error on the line that declares one of the outputs. */
     BadInputException errorAt(String output, String message) {
         return rule.outputs().get(outputs.lastIndexOf(output)).error(message);
@@ -90,6 +125,6 @@ final class UnlinkedTask {
                 settings.demand(),
                 settings.policy(),
                 rule.estimate(),
-                rule.location());
+                location);
     }
 }

@@ -225,6 +225,13 @@ public final class Workflow {
         return Stream.concat(tasks.stream(), pending.stream().flatMap(part -> part.examples().stream()));
     }
 
+    /** The output in which the task is declared, if it comes from a row of a sheet that another task makes. */
+    public OptionalInt sheetOf(int task) {
+        return findFile(task(task).location().file()).stream()
+                .filter(file -> producer(file) != NO_TASK)
+                .findFirst();
+    }
+
     /** The files that {@link Builtins} bring to the coordinator. */
     public IntStream awaitedFiles() {
         return IntStream.range(0, fileCount()).filter(this::isAwaited);

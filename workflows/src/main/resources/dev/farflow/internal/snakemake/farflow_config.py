@@ -13,6 +13,9 @@ ALL: list[Chain] = [()]
 # In R, Julia, Rust or Bash: a use of the configuration, with its key if that is a literal one.
 USE = re.compile(r"""(?:@|snakemake[._])config\b(?:\[+(["'])([\w.-]+)\1\]|(?<=_config)\[(\w+)\])?|["']config["']""")
 LOADS_MORE = re.compile(r"\b(?:source|include|child|render|knit|mod|eval|str|save|save\.image)\b|^\s*\. ", re.MULTILINE)
+# Ways to the job that do not go by its plain name.
+PASSED_ON = re.compile(r"[(,=]\s*snakemake\s*(?:[,);]|$)", re.MULTILINE)
+REACHES_AROUND = re.compile(r"\bsnakemake\s+as\b|(?:from|import)\s+__main__|\bsys\.(?:path|modules)\b|\b(?:locals|import_module)\b")
 
 
 def reach_of(script: Script, is_wrapper: bool) -> list[Chain]:
@@ -33,7 +36,9 @@ def passes_job_on(script: Script) -> bool:
 @lru_cache(maxsize=None)
 def reach_by_pattern(text: str) -> list[Chain]:
     keys = [quoted or bare for _, quoted, bare in USE.findall(text)]
-    return [(("key", ("constant", key)),) for key in keys] if all(keys) and not LOADS_MORE.search(text) else ALL
+    if not all(keys) or LOADS_MORE.search(text) or PASSED_ON.search(text):
+        return ALL
+    return [(("key", ("constant", key)),) for key in keys]
 
 
 @lru_cache(maxsize=None)
@@ -43,7 +48,9 @@ def reach_in_python(text: str, path: str | None, is_wrapper: bool) -> list[Chain
     except (SyntaxError, ValueError):  # it may be written for another Python
         return ALL
     uses = [*accesses.variables(), *accesses.fields()]
-    if any(name in REFLECTION for name, _ in uses) or path and imports_a_reader(accesses, os.path.dirname(path)):
+    if REACHES_AROUND.search(text) or any(name in REFLECTION for name, _ in uses):
+        return ALL
+    if path and imports_a_reader(accesses, os.path.dirname(path)):
         return ALL
     chains = [chain for name, chain in uses if name == "snakemake"]
     # Wrappers pass the whole job to their own library, which reads no configuration.

@@ -11,7 +11,7 @@ import dis
 import sys
 import zlib
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Hashable
 
 from farflow_access import REFLECTION, UNKNOWN, WILDCARDS, Accesses, Bindings, Chain, fields, narrow
 from farflow_code import BUILT_IN, MAX_PACKED_BYTES, Usage, expression, is_own_file, nested
@@ -134,6 +134,9 @@ class Portable:
             values = {name: self.value(name, wildcards) for name in list(self.chains)}
             if known == sum(map(len, self.chains.values())):
                 break
+        mutable = [id(self.scope[name]) for name in values if not isinstance(self.scope[name], Hashable)]
+        if len(set(mutable)) < len(mutable):  # each name would get a copy of its own
+            raise NotPortable
         lines = [*(f"{name} = {source}" for name, source in sorted(values.items())), *sorted(self.code.values())]
         return "\n".join(["from __future__ import annotations", *lines, ""])
 

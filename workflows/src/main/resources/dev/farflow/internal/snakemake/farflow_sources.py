@@ -148,6 +148,9 @@ class Sources:
         if isinstance(source, sourcecache.LocalSourceFile):
             # As snakemake does, prefer the exact packages that were pinned beside the file.
             path = api.location(source)
+            if os.path.isfile(script := os.path.splitext(path)[0] + ".post-deploy.sh"):
+                raise Refused(f"has a conda environment with {os.path.relpath(script)}, which Farflow does not run;"
+                              " make that environment at each site, and give its name")
             found = filter(os.path.isfile, (os.path.splitext(path)[0] + ".linux-64.pin.txt", path))
             return next(map(os.path.relpath, found), None)
         text = self.text_of(source)

@@ -220,8 +220,30 @@ class GrowingWorkflowTest extends WorkflowFolder {
     }
 
     @Test
+    void aValueThatWouldHideARowFromItsGathererIsRefused() throws IOException {
+        Files.writeString(folder().resolve("s.csv"), "id\nA\nN/A\n");
+
+        assertThatThrownBy(() ->
+                        now(tasks("a: {rows: s.csv, outputs: o/$id.txt, run: x}", "all: {inputs: o/*.txt, run: x}")))
+                .hasMessageContaining("o/*.txt would miss o/N/A.txt");
+    }
+
+    @Test
+    void resultsOfPartsThatAreGoneDrawAWarning() throws IOException {
+        create("n/a", "n/gone");
+        list("parts/", "a");
+        List<String> warnings = new ArrayList<>();
+
+        read(
+                tasks(SPLIT, COUNT),
+                ReadOptions.DEFAULT.withArrivals(new Arrivals(arrived)).withWarnings(warnings::add));
+
+        assertThat(warnings).singleElement().asString().contains("no task now makes: n/gone;");
+    }
+
+    @Test
     void columnsBecomeVariables() throws IOException {
-        Files.writeString(folder().resolve("s.csv"), "Sample ID;input;2nd\n007;x;\n");
+        Files.writeString(folder().resolve("s.csv"), "Sample (ID);input;2nd\n007;x;\n");
 
         Task task = task(now(tasks("a: {rows: s.csv, outputs: o/$Sample_ID, run: echo $_2nd}")), "a[007]");
 

@@ -77,6 +77,27 @@ class SnakemakeJobsTest extends ScriptedListerTest {
     }
 
     @Test
+    void aScriptThatGetsTheJobByAnotherNameHasTheWholeConfiguration() throws Exception {
+        write("s.py", "from __main__ import snakemake as smk\nprint(smk.config.get('limit', 'absent'))");
+        JobList list = list("""
+                ALIAS = SEEN = {"x": 1}
+                rule all:
+                    input: "a", "b"
+                rule scripted:
+                    output: "a"
+                    script: "s.py"
+                rule block:
+                    output: "b"
+                    run:
+                        SEEN["x"] = 2
+                        print(ALIAS["x"])
+                """, Map.of("limit", "5"));
+
+        assertThat(runOnANode(job(list, "scripted"))).isEqualTo("5\nexit 0");
+        assertThat(runOnANode(job(list, "block"))).isEqualTo("2\nexit 0");
+    }
+
+    @Test
     void aCommandIsFilledFromTheVariablesOfItsOwnModule() throws IOException {
         write("module.smk", """
                 name = "mine"

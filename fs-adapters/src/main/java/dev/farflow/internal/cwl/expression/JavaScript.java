@@ -36,6 +36,22 @@ final class JavaScript {
     private static final int DEEPEST_CALL = 10_000;
     private static final long STACK_BYTES = 16 << 20;
 
+    private static final List<String> BUFFERS = List.of(
+            "ArrayBuffer",
+            "DataView",
+            "Int8Array",
+            "Uint8Array",
+            "Uint8ClampedArray",
+            "Int16Array",
+            "Uint16Array",
+            "Int32Array",
+            "Uint32Array",
+            "Float16Array",
+            "Float32Array",
+            "Float64Array",
+            "BigInt64Array",
+            "BigUint64Array");
+
     private static final ContextFactory ENGINE = new Engine();
     private static final Cache<List<String>, Script> SCRIPTS =
             CacheBuilder.newBuilder().maximumSize(1000).build();
@@ -140,6 +156,8 @@ final class JavaScript {
         try (Context context = ENGINE.enterContext()) {
 
             ScriptableObject scope = context.initSafeStandardObjects();
+            // CWL's JavaScript has none, and one call could take all of the heap before the budget is looked at.
+            BUFFERS.forEach(scope::delete);
             for (Map.Entry<String, JsonElement> variable : variables.entrySet()) {
                 scope.put(
                         variable.getKey(),

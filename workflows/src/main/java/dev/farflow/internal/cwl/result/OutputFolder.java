@@ -8,8 +8,6 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.farflow.internal.content.Listing;
-import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.cwl.process.Loading;
 import dev.farflow.internal.cwl.value.FileObjects;
@@ -17,8 +15,6 @@ import dev.farflow.internal.cwl.value.Locations;
 import dev.farflow.internal.cwl.value.NameTable;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -124,31 +120,9 @@ public final class OutputFolder {
         }
     }
 
-    /** A result is linked where that is possible, so that it takes no further space. An input is always copied. */
+    /** Never a link, through which an edit would reach other output folders and later runs. */
     private void copy(JsonObject entry, Path target) throws IOException {
-        Path source = sources.pathOf(FileObjects.location(entry));
-        if (source.startsWith(sources.results())) {
-            try {
-                link(source, target);
-                return;
-            } catch (FileAlreadyExistsException e) {
-                throw e;
-            } catch (FileSystemException e) {
-                Trees.delete(target);
-            }
-        }
-        Trees.copy(source, target);
-    }
-
-    private static void link(Path source, Path target) throws IOException {
-        for (TreeEntry entry : Listing.of(source).entries()) {
-            Path link = target.resolve(entry.path());
-            switch (entry.kind()) {
-                case FILE -> Files.createLink(link, source.resolve(entry.path()));
-                case DIRECTORY -> Files.createDirectory(link);
-                case LINK -> Files.createSymbolicLink(link, Path.of(entry.target()));
-            }
-        }
+        Trees.copy(sources.pathOf(FileObjects.location(entry)), target);
     }
 
     private static void describe(JsonObject entry, Path path) throws IOException {
