@@ -1,5 +1,7 @@
 package dev.farflow.internal.format;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Command;
@@ -92,7 +94,9 @@ final class UnlinkedTask {
         }
         Map<String, String> plain = Maps.transformEntries(
                 variables,
-                (name, value) -> rule.foreach().names().contains(name) ? value.replaceAll("/|^\\.", "_") : value);
+                (name, value) -> rule.foreach().names().contains(name)
+                        ? requireNonNull(value).replaceAll("/|^\\.", "_")
+                        : value);
         for (int i = 0; i < outputs.size(); i++) {
             Set<String> missing = new TreeSet<>();
             patterns.match(rule.outputs().get(i).outline(plain), missing::add);

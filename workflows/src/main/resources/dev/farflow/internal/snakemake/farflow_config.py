@@ -15,7 +15,7 @@ USE = re.compile(r"""(?:@|snakemake[._])config\b(?:\[+(["'])([\w.-]+)\1\]|(?<=_c
 LOADS_MORE = re.compile(r"\b(?:source|include|child|render|knit|mod|eval|str|save|save\.image)\b|^\s*\. ", re.MULTILINE)
 # Ways to the job that do not go by its plain name.
 PASSED_ON = re.compile(r"[(,=]\s*snakemake\s*(?:[,);]|$)", re.MULTILINE)
-REACHES_AROUND = re.compile(r"\bsnakemake\s+as\b|(?:from|import)\s+__main__|\bsys\.(?:path|modules)\b|\b(?:locals|import_module)\b")
+REACHES_AROUND = re.compile(r"\b(?:snakemake\s+as|(?:from|import)\s+__main__|sys\.(?:path|modules)|locals)\b")
 
 
 def reach_of(script: Script, is_wrapper: bool) -> list[Chain]:
