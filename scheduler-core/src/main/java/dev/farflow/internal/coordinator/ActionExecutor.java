@@ -7,7 +7,7 @@ import java.io.IOException;
 
 /** Carries out the core's actions in a real run. */
 record ActionExecutor(
-        StartupScan scan,
+        RunScan scan,
         Journal journal,
         EntryRecorder entries,
         OrderSender orders,

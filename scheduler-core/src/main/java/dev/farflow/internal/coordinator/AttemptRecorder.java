@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Records what the user may ask about a task afterwards: why it ran, how its attempts failed, and what they used. */
 final class AttemptRecorder {
-    private final StartupScan scan;
+    private final RunScan scan;
     private final long run;
     private final AttemptTable table;
     private final RerunReasons words;
@@ -42,7 +42,7 @@ final class AttemptRecorder {
     /** The tasks whose failed attempts of earlier runs are still on record. */
     private final Set<String> failedEarlier;
 
-    AttemptRecorder(StartupScan scan, Journal journal, RunSettings settings) throws IOException {
+    AttemptRecorder(RunScan scan, Journal journal, RunSettings settings) throws IOException {
         this.scan = scan;
         run = journal.run();
         table = new AttemptTable(journal);

@@ -19,11 +19,11 @@ import java.util.stream.Collectors;
 
 /** The files that a workflow's reader waits for, and which versions of them it has been given. */
 final class AwaitedFiles {
-    private final StartupScan scan;
+    private final RunScan scan;
     private final Map<Integer, Version> given = new HashMap<>();
     private int[] files;
 
-    AwaitedFiles(StartupScan scan) {
+    AwaitedFiles(RunScan scan) {
         this.scan = scan;
         files = scan.problem.workflow().awaitedFiles().toArray();
     }

@@ -44,7 +44,7 @@ public record Baseline(
         Plan plan,
         Prediction prediction) {
 
-    static Baseline of(StartupScan scan, InitialPlan planned, Map<String, Version> foreseenInputs, Journal journal) {
+    static Baseline of(RunScan scan, InitialPlan planned, Map<String, Version> foreseenInputs, Journal journal) {
         Set<Integer> forced = new HashSet<>();
         Map<Integer, String> onNodes = new HashMap<>();
         Map<Integer, String> inFolder = new HashMap<>();

@@ -78,7 +78,7 @@ final class Coordinator {
         events = new EventQueue(nodes, listener::noticed);
     }
 
-    private void follow(StartupScan scan) {
+    private void follow(RunScan scan) {
         problem = scan.problem;
         submission.grownTo(problem);
     }
@@ -110,7 +110,7 @@ final class Coordinator {
                     this::secondsOfRun,
                     this::cancel);
             try (EnquiryServer server = EnquiryServer.start(settings.state(), enquiries)) {
-                StartupScan scan = run.begin(platform, listener::noticed, () -> cancelled);
+                RunScan scan = run.begin(platform, listener::noticed, () -> cancelled);
                 AwaitedFiles awaited = new AwaitedFiles(scan);
                 if (resumption == null) {
                     awaited.expandByEarlierRuns(submission);
@@ -139,7 +139,7 @@ final class Coordinator {
     }
 
     /** The time that planning takes does not count as the run's. */
-    private InitialPlan plan(StartupScan scan) {
+    private InitialPlan plan(RunScan scan) {
         if (resumption != null) {
             return InitialPlan.resumed(scan, resumption.baseline(), submission::plan);
         } else if (cancelled) {
@@ -151,7 +151,7 @@ final class Coordinator {
         return planned;
     }
 
-    private RunReport carryOut(InitialPlan planned, StartupScan scan, Resources open)
+    private RunReport carryOut(InitialPlan planned, RunScan scan, Resources open)
             throws IOException, InterruptedException {
         Plan plan = planned.plan();
         RemoteSites remoteSites = open.agents().remoteSites();
@@ -216,7 +216,7 @@ final class Coordinator {
         return report;
     }
 
-    private Recorders beginRecording(InitialPlan planned, StartupScan scan, Journal journal) throws IOException {
+    private Recorders beginRecording(InitialPlan planned, RunScan scan, Journal journal) throws IOException {
         ExecutionRecorder executions = new ExecutionRecorder(
                 journal, problem.workflow(), planned.plan().strategy());
         RunRecorder details = new RunRecorder(journal, problem);
@@ -228,7 +228,7 @@ final class Coordinator {
     }
 
     private ActionExecutor newEffects(
-            StartupScan scan,
+            RunScan scan,
             Resources open,
             Recorders recorders,
             Map<Integer, Integer> claims,
@@ -270,7 +270,7 @@ final class Coordinator {
 
     /** Does what follows the last task. All that needs the workflow's folder waits for a coordinator at home. */
     private Outcome finish(
-            Outcome ofTasks, Optional<Failure> syncFailure, Scheduler scheduler, StartupScan scan, Resources open)
+            Outcome ofTasks, Optional<Failure> syncFailure, Scheduler scheduler, RunScan scan, Resources open)
             throws IOException, InterruptedException {
         Outcome outcome = ofTasks;
         if (outcome.status() == Outcome.Status.SUCCEEDED) {
@@ -294,8 +294,7 @@ final class Coordinator {
         return outcome;
     }
 
-    private List<Event> openingEvents(
-            StartupScan scan, Plan plan, Map<Integer, Integer> claims, RemoteSites remoteSites) {
+    private List<Event> openingEvents(RunScan scan, Plan plan, Map<Integer, Integer> claims, RemoteSites remoteSites) {
         List<Event> opening = new ArrayList<>(
                 nodes.opening(scan.stores, remoteSites, problem.platform().nodes()));
         if (cancelled) {
@@ -311,7 +310,7 @@ final class Coordinator {
     }
 
     /** The tasks that a run which has failed at a site did not get done. Bringing its results must not run them. */
-    private List<Integer> leftUndone(StartupScan scan) {
+    private List<Integer> leftUndone(RunScan scan) {
         if (resumption == null || !resumption.collectsFailedRun()) {
             return List.of();
         }
@@ -328,7 +327,7 @@ final class Coordinator {
     }
 
     /** A failed upload turns a success into a failure. */
-    private Outcome uploadResults(Outcome success, StartupScan scan, Journal journal) throws IOException {
+    private Outcome uploadResults(Outcome success, RunScan scan, Journal journal) throws IOException {
         ResultUpload upload = new ResultUpload(problem, settings);
         journal.commit();
         try {

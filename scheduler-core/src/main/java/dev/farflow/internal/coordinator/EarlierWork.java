@@ -25,14 +25,14 @@ final class EarlierWork {
     private final Resumption resumption;
     private final RunReport earlier;
     private final Scheduler scheduler;
-    private final StartupScan scan;
+    private final RunScan scan;
     /** This coordinator reuses these tasks, but to the user they ran. */
     private BitSet ran = new BitSet();
 
     private long lastSave = System.nanoTime() - SAVE_INTERVAL.toNanos();
     private @Nullable Progress saved;
 
-    EarlierWork(Resumption resumption, StartupScan scan, Scheduler scheduler) {
+    EarlierWork(Resumption resumption, RunScan scan, Scheduler scheduler) {
         this.resumption = resumption;
         this.scheduler = scheduler;
         this.scan = scan;

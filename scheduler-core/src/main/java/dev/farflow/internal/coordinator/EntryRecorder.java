@@ -15,7 +15,7 @@ import java.util.Optional;
 
 /** Writes the core's entries to the journal, with what the core does not know of them, and tells the user of successes. */
 record EntryRecorder(
-        StartupScan scan,
+        RunScan scan,
         ExecutionRecorder journal,
         AttemptRecorder attempts,
         EventQueue events,

@@ -34,7 +34,7 @@ final class EventLoop {
     private final Driver driver;
     private final EventQueue events;
     private final RunRecorder details;
-    private final StartupScan scan;
+    private final RunScan scan;
     private final GraphGrower grower;
     private final DoubleSupplier elapsedSeconds;
     private TickListener afterTick = () -> {};
@@ -52,7 +52,7 @@ final class EventLoop {
             Driver.Effects effects,
             EventQueue events,
             RunRecorder details,
-            StartupScan scan,
+            RunScan scan,
             GraphGrower grower,
             DoubleSupplier elapsedSeconds) {
         this.grower = grower;

@@ -48,7 +48,7 @@ public final class ExecutionMirror implements AutoCloseable {
     /** One line of a site's file, compressed and in Base64. */
     private record Batch(long run, List<ExecutionRows> executions) {}
 
-    private final StartupScan scan;
+    private final RunScan scan;
     private final int ownSite;
     private final Journal journal;
     private final RemoteSites remoteSites;
@@ -58,8 +58,7 @@ public final class ExecutionMirror implements AutoCloseable {
     private long mirrored;
     private long lastTime = System.nanoTime() - INTERVAL.toNanos();
 
-    private ExecutionMirror(
-            StartupScan scan, AtSite atSite, StateFolder state, Journal journal, RemoteSites remoteSites)
+    private ExecutionMirror(RunScan scan, AtSite atSite, StateFolder state, Journal journal, RemoteSites remoteSites)
             throws IOException {
         this.scan = scan;
         this.ownSite = atSite.site();
@@ -71,7 +70,7 @@ public final class ExecutionMirror implements AutoCloseable {
 
     /** Null for a coordinator at home. */
     static @Nullable ExecutionMirror ifAtSite(
-            StartupScan scan, RunSettings settings, Journal journal, RemoteSites remoteSites) throws IOException {
+            RunScan scan, RunSettings settings, Journal journal, RemoteSites remoteSites) throws IOException {
         AtSite atSite = settings.atSite();
         return atSite == null ? null : new ExecutionMirror(scan, atSite, settings.state(), journal, remoteSites);
     }

@@ -48,7 +48,7 @@ final class GraphGrower implements AutoCloseable {
 
     private record Step(Problem grown, Map<Integer, Version> inputs) {}
 
-    private final StartupScan scan;
+    private final RunScan scan;
     private final TaskSource source;
     private final GrowthPlan planner;
     private final Scheduler scheduler;
@@ -64,7 +64,7 @@ final class GraphGrower implements AutoCloseable {
     private boolean closed;
 
     GraphGrower(
-            StartupScan scan,
+            RunScan scan,
             Submission submission,
             AwaitedFiles awaited,
             @Nullable PlanOptions replanning,

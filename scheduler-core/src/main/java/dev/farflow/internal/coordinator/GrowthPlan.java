@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the tasks that a run has gained, together with those that it has yet to start. */
 record GrowthPlan(
-        StartupScan scan, Submission submission, @Nullable PlanOptions replanning) {
+        RunScan scan, Submission submission, @Nullable PlanOptions replanning) {
     /**
      * Advice for every task. Unless the run may plan again, the earlier ones keep their sites.
      *

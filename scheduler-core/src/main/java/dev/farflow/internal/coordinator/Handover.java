@@ -52,7 +52,7 @@ public final class Handover {
     /** A file to send, and where it lies on this machine. */
     public record Copy(Version version, Path place) {}
 
-    private final StartupScan scan;
+    private final RunScan scan;
     private final Journal journal;
     private final Arrivals arrivals;
     private final RemoteSites remoteSites;
@@ -68,7 +68,7 @@ public final class Handover {
             Submission submission,
             StateFolder state,
             @Nullable Site site,
-            StartupScan scan,
+            RunScan scan,
             Arrivals arrivals,
             Journal journal,
             long began)
@@ -213,7 +213,7 @@ public final class Handover {
                                 Instant.now(),
                                 () -> 0,
                                 () -> cancelled.set(true)))) {
-            StartupScan scan = run.begin(new PlatformModel(problem.platform()), notices, cancelled::get);
+            RunScan scan = run.begin(new PlatformModel(problem.platform()), notices, cancelled::get);
             AwaitedFiles awaited = new AwaitedFiles(scan);
             awaited.expandByEarlierRuns(submission);
             submission.grownTo(scan.problem);

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds which of the files that only this machine has a coordinator at a site will need, and which results it need not keep. */
 final class HomeFiles {
 
-    private final StartupScan scan;
+    private final RunScan scan;
     private final StateFolder state;
     private final Site destination;
     private final long remoteSites;
@@ -45,7 +45,7 @@ final class HomeFiles {
     private final Set<String> left = new HashSet<>();
 
     /** @param future null unless the workflow can grow */
-    HomeFiles(StartupScan scan, StateFolder state, Site destination, HomeSnapshot.@Nullable Taken future)
+    HomeFiles(RunScan scan, StateFolder state, Site destination, HomeSnapshot.@Nullable Taken future)
             throws IOException {
         this.scan = scan;
         this.state = state;

@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
  */
 record InitialPlan(Plan plan, Prediction prediction) {
     /** Has the planner place the tasks that may run, given where the outputs of the others lie. */
-    static InitialPlan of(StartupScan scan, Problem problem, Function<Problem, Plan> planner) {
+    static InitialPlan of(RunScan scan, Problem problem, Function<Problem, Plan> planner) {
         BitSet reused = new BitSet();
         scan.past.candidates().keySet().stream()
                 .filter(task -> scan.forecast().isReused(task))
@@ -57,7 +57,7 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** The baseline's plan, unless the workflow has grown since. */
-    static InitialPlan resumed(StartupScan scan, Baseline baseline, Function<Problem, Plan> planner) {
+    static InitialPlan resumed(RunScan scan, Baseline baseline, Function<Problem, Plan> planner) {
         Plan first = baseline.plan();
         Plan now = baseline.covers(scan.graph.taskCount() - 1)
                 ? first
@@ -85,7 +85,7 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** The site where the task last ran, if it may still run there, or else any where it may. */
-    static int earlierSite(StartupScan scan, Problem problem, int task) {
+    static int earlierSite(RunScan scan, Problem problem, int task) {
         long allowed = problem.allowedSites(task);
         return Optional.ofNullable(scan.past.candidates().get(task))
                 .flatMap(last -> scan.problem.platform().findSite(last.site()))
@@ -95,7 +95,7 @@ record InitialPlan(Plan plan, Prediction prediction) {
     }
 
     /** Where the existing inputs of the remaining tasks lie. One that is lost would be made again where it was. */
-    static Map<Integer, RunSnapshot.Held> heldFiles(StartupScan scan, Network network, BitSet reused, int[] sites) {
+    static Map<Integer, RunSnapshot.Held> heldFiles(RunScan scan, Network network, BitSet reused, int[] sites) {
         TaskGraph graph = scan.graph;
         Map<Integer, RunSnapshot.Held> held = new HashMap<>();
         IntStream.range(0, graph.taskCount())

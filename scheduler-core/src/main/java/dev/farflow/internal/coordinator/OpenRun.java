@@ -48,7 +48,7 @@ final class OpenRun implements Closeable {
     }
 
     /** Takes an epoch, starts the agents, and finds what the run begins with. It commits the digests that it has learnt. */
-    StartupScan begin(PlatformModel model, Consumer<String> notices, BooleanSupplier cancelled)
+    RunScan begin(PlatformModel model, Consumer<String> notices, BooleanSupplier cancelled)
             throws IOException, InterruptedException {
         Problem problem = submission.problem();
         Resumption resumption = settings.resumption();
@@ -57,7 +57,7 @@ final class OpenRun implements Closeable {
         } else {
             resume(resumption);
         }
-        StartupScan scan = new StartupScan(
+        RunScan scan = new RunScan(
                 problem,
                 model,
                 settings,

@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 
 /** Turns the core's orders, which name tasks and files by number, into the messages that agents take. */
 final class OrderSender {
-    private final StartupScan scan;
+    private final RunScan scan;
     private final List<Node> nodes;
     private final AgentPool agents;
     private final NodeEvents nodeEvents;
@@ -33,7 +33,7 @@ final class OrderSender {
     private final Restarts restarts;
     private final HintedContainers hints;
 
-    OrderSender(StartupScan scan, AgentPool agents, NodeEvents nodeEvents, RunRecorder details, Restarts restarts) {
+    OrderSender(RunScan scan, AgentPool agents, NodeEvents nodeEvents, RunRecorder details, Restarts restarts) {
         this.scan = scan;
         this.nodes = scan.problem.platform().nodes();
         this.agents = agents;
@@ -118,14 +118,28 @@ final class OrderSender {
         return message.build();
     }
 
+    private static Wire.Interpreter interpreter(Interpreter interpreter) {
+        return switch (interpreter) {
+            case BASH -> Wire.Interpreter.BASH;
+            case LIST -> Wire.Interpreter.LIST;
+            case FETCH -> Wire.Interpreter.FETCH;
+            case UNPACK -> Wire.Interpreter.UNPACK;
+            case CUT -> Wire.Interpreter.CUT;
+            case SCAN -> Wire.Interpreter.SCAN;
+            case ALIGN -> Wire.Interpreter.ALIGN;
+            case SPLICE -> Wire.Interpreter.SPLICE;
+            case JOIN -> Wire.Interpreter.JOIN;
+            case CWL -> Wire.Interpreter.CWL;
+        };
+    }
+
     private Wire.Start.Builder start(Action.Start start) {
         Task task = workflow().task(start.task());
         Duration timeout = task.policy().timeout();
         Wire.Start.Builder order = Wire.Start.newBuilder()
                 .setId(start.id())
                 .setScript(task.command().script())
-                .setInterpreter(
-                        Wire.Interpreter.valueOf(task.command().interpreter().name()))
+                .setInterpreter(interpreter(task.command().interpreter()))
                 .putAllVariables(task.command().variables())
                 .putAllEnvironment(task.command().environment())
                 .setCores(task.demand().cores())

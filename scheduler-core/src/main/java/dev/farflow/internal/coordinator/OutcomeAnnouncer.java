@@ -19,7 +19,7 @@ import java.util.Map;
  * so that the client can read them. It looks only at the tasks that an event may have touched.
  */
 final class OutcomeAnnouncer {
-    private final StartupScan scan;
+    private final RunScan scan;
     private final TaskGraph graph;
     private final Scheduler scheduler;
     private final Intake intake;
@@ -34,7 +34,7 @@ final class OutcomeAnnouncer {
     private int tasksSeen;
     private int failuresSeen;
 
-    OutcomeAnnouncer(StartupScan scan, Scheduler scheduler, Intake intake, RunListener listener) {
+    OutcomeAnnouncer(RunScan scan, Scheduler scheduler, Intake intake, RunListener listener) {
         this.scan = scan;
         this.graph = scan.graph;
         this.scheduler = scheduler;

@@ -26,12 +26,12 @@ public final class RerunAnalysis {
     /** For a task that is not {@code certain} to run, the reason is a condition. */
     public record Rerun(String task, boolean certain, String reason) {}
 
-    private final StartupScan scan;
+    private final RunScan scan;
     private final TaskGraph graph;
     private final ReuseForecast forecast;
     private final RerunReasons reasons;
 
-    private RerunAnalysis(StartupScan scan) {
+    private RerunAnalysis(RunScan scan) {
         this.scan = scan;
         this.graph = scan.graph;
         this.forecast = scan.forecast();
@@ -59,9 +59,9 @@ public final class RerunAnalysis {
     private static Preview preview(
             Submission submission, StateFolder state, @Nullable Journal journal, RemoteSites remoteSites)
             throws IOException {
-        StartupScan scan;
+        RunScan scan;
         try {
-            scan = new StartupScan(
+            scan = new RunScan(
                     submission.problem(),
                     new PlatformModel(submission.problem().platform()),
                     submission.settings(state),

@@ -22,10 +22,10 @@ final class RerunReasons {
     static final String UNCHECKED =
             "its last node could not be asked whether the files that it uses there have changed";
 
-    private final StartupScan scan;
+    private final RunScan scan;
     private final TaskGraph graph;
 
-    RerunReasons(StartupScan scan) {
+    RerunReasons(RunScan scan) {
         this.scan = scan;
         this.graph = scan.graph;
     }

@@ -14,7 +14,7 @@ final class Takeover {
     private Takeover() {}
 
     /** By task, the node that runs it or has just run it. */
-    static Map<Integer, Integer> claim(StartupScan scan, RemoteSites remoteSites, StartLog starts) {
+    static Map<Integer, Integer> claim(RunScan scan, RemoteSites remoteSites, StartLog starts) {
         Workflow workflow = scan.problem.workflow();
         Claims rule = new Claims(
                 scan.graph,

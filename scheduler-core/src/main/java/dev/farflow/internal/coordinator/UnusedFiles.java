@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 /** Remarks on the user's files that have the name of one of the workflow's, but that the run does not use. */
 record UnusedFiles(Problem problem, Remarks remarks) {
     /** Copies under a site's {@code data} that differ in size. One of the same size is found out when it is read. */
-    void findAtSites(SiteData data, StartupScan scan) throws IOException, InterruptedException {
+    void findAtSites(SiteData data, RunScan scan) throws IOException, InterruptedException {
         Workflow workflow = problem.workflow();
         for (Site site : data.sites()) {
             List<String> paths = IntStream.range(0, workflow.fileCount())
@@ -41,7 +41,7 @@ record UnusedFiles(Problem problem, Remarks remarks) {
     }
 
     /** The home site never reads its copy of a file that the folder has too. */
-    private void compareWithFolder(Site home, StartupScan scan) throws IOException {
+    private void compareWithFolder(Site home, RunScan scan) throws IOException {
         Workflow workflow = problem.workflow();
         Path data = Path.of(requireNonNull(home.data()));
         if (!Files.exists(data) || Files.isSameFile(data, workflow.folder())) {
@@ -98,7 +98,7 @@ record UnusedFiles(Problem problem, Remarks remarks) {
     }
 
     /** The inputs that the user has edited while a detached run went on with their earlier versions. */
-    void findEditedInputs(StartupScan scan) {
+    void findEditedInputs(RunScan scan) {
         Workflow workflow = problem.workflow();
         scan.past.inputs().forEach((file, version) -> {
             String path = workflow.path(file);

@@ -57,7 +57,7 @@ public final class Digests {
 
     /** Adds what has been learnt to the journal's next commit. */
     public void save(Journal journal) {
-        for (Map.Entry<String, CachedDigest> entry : learnt.entrySet()) {
+        for (Map.Entry<String, CachedDigest> entry : Map.copyOf(learnt).entrySet()) {
             Version version = entry.getValue().version();
             journal.write(
                     "REPLACE INTO digests VALUES (?, ?, ?, ?, ?)",

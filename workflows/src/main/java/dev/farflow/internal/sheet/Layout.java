@@ -1,5 +1,6 @@
 package dev.farflow.internal.sheet;
 
+import com.google.common.collect.Lists;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -72,7 +73,7 @@ record Layout(char delimiter, int headerLine) {
     private static List<Reading> readings(SheetText text, String delimiters, int firstLine) throws IOException {
         List<Reading> readings = new ArrayList<>();
         BadInputException problem = text.error(0, "the sheet is empty; its first row must name the columns");
-        for (char delimiter : delimiters.toCharArray()) {
+        for (char delimiter : Lists.charactersOf(delimiters)) {
             List<Cells> rows = new ArrayList<>();
             try (Records records = new Records(text, delimiter)) {
                 for (Cells row = records.next(); row != null && rows.size() < SAMPLE_ROWS; row = records.next()) {

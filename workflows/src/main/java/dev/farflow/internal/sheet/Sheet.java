@@ -14,10 +14,12 @@ import java.util.List;
  * @param columns the names as written, trimmed; they are distinct, and there is at least one
  */
 public record Sheet(List<String> columns, int headerLine, List<Row> rows) {
-    /** @param values one for each column, trimmed; the first is not empty, and no other row has it */
+    /** It has a value for each column, trimmed; the first is not empty, and no other row has it */
     public record Row(int line, List<String> values) {}
 
     /**
+     * Reads a CSV or TSV file.
+     *
      * @param shownName what errors call the file
      * @throws BadInputException if the file is unreadable, malformed or ambiguous, or has more than {@code maxRows} rows
      */

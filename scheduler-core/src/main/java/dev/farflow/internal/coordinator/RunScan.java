@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out what a run begins with, from the journal, the user's files and the stores. It changes none of them. When the workflow
  * grows, it does the same for the new tasks, and from then on describes the larger workflow.
  */
-final class StartupScan {
+final class RunScan {
     Problem problem;
     final PlatformModel model;
     final TaskGraph graph = new TaskGraph();
@@ -63,7 +63,7 @@ final class StartupScan {
 
     private @Nullable ReuseForecast forecast;
 
-    StartupScan(
+    RunScan(
             Problem problem,
             PlatformModel model,
             RunSettings settings,
