@@ -70,6 +70,9 @@ class CwlTest extends WorkspaceTest {
         assertThat(here.read("out/b $(x).out")).isEqualTo("4\n");
         assertThat(here.path("cwl").toFile().list()).containsExactlyInAnyOrder("flow.cwl", "tool.cwl");
 
+        samples("a.txt", "b $(x).txt", "absent.txt");
+        assertThat(cwl().err()).contains("job.yml:4: there is no file absent.txt");
+
         samples("a.txt", "b $(x).txt", "c.txt");
         here.write("cwl/tool.cwl", "# A comment changes no task.\n" + TOOL);
         assertThat(here.farflow("run", "--dry-run", "cwl/flow.cwl", "job.yml")

@@ -9,6 +9,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.farflow.internal.cwl.value.CwlException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -135,12 +136,21 @@ final class JavaScript {
     @SuppressWarnings({"deprecation", "removal"})
     private static void end(Future<String> result, Thread thread) {
         if (result.cancel(true)) {
-            Uninterruptibles.sleepUninterruptibly(BETWEEN_CHECKS);
+            do {
+                Uninterruptibles.sleepUninterruptibly(BETWEEN_CHECKS);
+            } while (thread.isInterrupted() && isLoadingAClass(thread));
             // The pool clears the flag as soon as the script has ended.
             if (Runtime.version().feature() < 20 && thread.isInterrupted()) {
                 thread.stop();
             }
         }
+    }
+
+    /** A thread that is stopped in the midst of that leaves the class unusable. */
+    private static boolean isLoadingAClass(Thread thread) {
+        return Arrays.stream(thread.getStackTrace())
+                .map(StackTraceElement::getMethodName)
+                .anyMatch(method -> method.equals("<clinit>") || method.equals("loadClass"));
     }
 
     private static String explain(Throwable failure, Budget.Limits limits) {

@@ -6,6 +6,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.cwl.link.Job;
 import dev.farflow.internal.journal.Digests;
 import dev.farflow.internal.journal.FileQueries;
 import dev.farflow.internal.journal.Journal;
@@ -95,6 +96,9 @@ public final class Cleanup {
                     }
                 }
             }
+        }
+        if (scope != Scope.STALE && Files.exists(state.cwlResults().resolve(Job.FOLDER))) {
+            add(layers, state.cwlResults().resolve(Job.FOLDER));
         }
         if (scope != Scope.STALE) {
             for (Path log : Logs.all(state).values()) {

@@ -3,6 +3,8 @@ package dev.farflow.internal.cwl.document;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import com.google.gson.JsonObject;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values the job's, by the input's name
  * @param places where the job has each value
+ * @param itemPlaces where it has the items of each that is an array
  * @param files all that was read for it
  */
 public record CwlDocument(
@@ -34,6 +37,7 @@ public record CwlDocument(
         CwlProcess process,
         JsonObject values,
         Map<String, Location> places,
+        ListMultimap<String, Location> itemPlaces,
         InputFolder folder,
         Set<Path> files) {
 
@@ -92,6 +96,7 @@ public record CwlDocument(
                                 .orElse(own));
         JsonObject values = new JsonObject();
         Map<String, Location> places = new HashMap<>();
+        ListMultimap<String, Location> itemPlaces = ArrayListMultimap.create();
         jobRoot.ifPresent(node -> {
             Scope ofJob = scope.withNamespacesOf(selected).withNamespacesOf(node);
             List<String> inputs =
@@ -100,6 +105,9 @@ public record CwlDocument(
                 if (inputs.contains(field.name())) {
                     values.add(field.name(), ofJob.value(field.body()));
                     places.put(field.name(), field.body().location());
+                    if (values.get(field.name()).isJsonArray()) {
+                        field.body().items().forEach(item -> itemPlaces.put(field.name(), item.location()));
+                    }
                 } else if (!field.name().matches("(?s)\\$.*|.+:.+|id")) {
                     warnings.accept(field.body().location() + ": the process has no input "
                             + Spelling.quote(field.name()) + Spelling.suggestNearest(field.name(), inputs));
@@ -107,7 +115,13 @@ public record CwlDocument(
             }
         });
         return new CwlDocument(
-                MoreFiles.getNameWithoutExtension(file), read, values, places, scope.folder(), imports.files());
+                MoreFiles.getNameWithoutExtension(file),
+                read,
+                values,
+                places,
+                itemPlaces,
+                scope.folder(),
+                imports.files());
     }
 
     /** A process whose inputs all have defaults may be given a job with nothing in it. */

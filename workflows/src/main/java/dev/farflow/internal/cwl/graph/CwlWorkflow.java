@@ -49,7 +49,7 @@ public record CwlWorkflow(Workflow workflow, Map<String, Link> outputs) {
         KnownValues values = new KnownValues(inputs, tasks, surroundings.arrivals(), !surroundings.confinesFiles());
         Links links = new Links(inputs, tasks, values);
         ToolTasks tools = new ToolTasks(tasks, links, values, surroundings);
-        Expander expander = new Expander(links, values, tools, surroundings.maxTasks());
+        StepExpander expander = new StepExpander(links, values, tools, surroundings.maxTasks());
         CwlProcess process = document.process();
         TaskName top = process instanceof CwlProcess.OfTool ? TaskName.TOP.step(document.name()) : TaskName.TOP;
         Map<String, Link> made =

@@ -88,6 +88,14 @@ final class UserInputs {
             links.put(parameter.name(), Errors.at(place, () -> {
                 parameter.type().check(value, "the input " + parameter.name());
                 refuseReservedPaths(value);
+                List<Location> items = document.itemPlaces().get(parameter.name());
+                for (int i = 0;
+                        i < items.size()
+                                && items.size() == value.getAsJsonArray().size();
+                        i++) {
+                    JsonElement item = value.getAsJsonArray().get(i).deepCopy();
+                    Errors.at(items.get(i), () -> admit(item));
+                }
                 admit(value);
                 parameter.forEntries(value, (described, entry) -> {
                     if (FileObjects.isFile(entry)) {

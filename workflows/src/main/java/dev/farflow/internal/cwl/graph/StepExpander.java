@@ -29,14 +29,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Walks a process: through the steps of a workflow, the items of a scatter, and into subworkflows. */
-final class Expander {
+final class StepExpander {
     private final Links links;
     private final KnownValues values;
     private final ToolTasks tools;
     private final long maxRuns;
     private long runs;
 
-    Expander(Links links, KnownValues values, ToolTasks tools, long maxRuns) {
+    StepExpander(Links links, KnownValues values, ToolTasks tools, long maxRuns) {
         this.links = links;
         this.values = values;
         this.tools = tools;
