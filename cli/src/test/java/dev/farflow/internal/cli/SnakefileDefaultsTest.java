@@ -225,7 +225,7 @@ class SnakefileDefaultsTest extends LikeTheToolTest {
 
         assertThat(result.exit()).isEqualTo(2);
         assertThat(result.err())
-                .contains("7.17 to 7.32", "this is snakemake 7.16.2")
+                .contains("7.17 to 9", "this is snakemake 7.16.2")
                 .hasLineCount(1);
     }
 }

@@ -3,10 +3,12 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import sys
+import traceback
 from functools import cached_property
 from types import FunctionType
-from typing import Any, Iterator, Union
+from typing import Any, Iterable, Iterator, Union
 
 import farflow_version as api
 from farflow_code import is_own_file
@@ -47,6 +49,7 @@ class Loading:
         self.translations: dict[str, Any] = {}
         self.read: set[str] = set()
         self.written: set[str] = set()
+        self.listed: set[str] = set()
         self.is_over = False
         sys.addaudithook(self.audit)
 
@@ -57,6 +60,26 @@ class Loading:
             path = os.path.normpath("".join(os.fspath(arguments[0])).replace(HERE + "/", "", 1))
             if not os.path.isabs(path) and not path.endswith(".pyc"):
                 (self.written if arguments[2] & (os.O_WRONLY | os.O_RDWR) else self.read).add(path)
+        elif event in ("os.listdir", "os.scandir") and not self.is_over and self.is_called_by_workflow():
+            folder = arguments[0] if isinstance(arguments[0], (str, os.PathLike)) else "."
+            self.listed.add(os.path.relpath("".join(os.fspath(folder)).replace(HERE, ".", 1) or "."))
+
+    def is_called_by_workflow(self) -> bool:
+        """Whether the Snakefile's own code has made the audited call, and not an import or snakemake."""
+        for frame, _ in traceback.walk_stack(sys._getframe(2)):
+            if frame.f_code.co_filename in self.translations:
+                return True
+            if re.match(r"(importlib|_frozen_importlib|snakemake)", frame.f_globals.get("__name__", "")):
+                return False
+        return False
+
+    def lists_outputs(self, rules: Iterable[Any]) -> bool:
+        """Whether it lists a folder that jobs write to. Snakemake loads again for each job, which sees their files."""
+        starts = (str(output).partition("{")[0] for rule in rules for output in rule.output)
+        return any(
+            folder == "." or start.startswith(folder + "/") or (folder + "/").startswith(start)
+            for start in starts for folder in self.listed if not folder.startswith("..")
+        )
 
     def own_modules(self) -> list[str]:
         paths = [getattr(module, "__file__", None) for module in list(sys.modules.values())]

@@ -44,7 +44,7 @@ class Portable:
     """One rule's program. The values differ from job to job, since each gets only the parts that it can reach."""
 
     def __init__(self, rule: Any, loading: Loading) -> None:
-        if not hasattr(ast, "unparse") or loading.changes_a_library:
+        if not hasattr(ast, "unparse") or loading.changes_a_library or loading.lists_outputs(rule.workflow.rules):
             raise NotPortable
         self.rule = rule
         self.loading = loading
