@@ -1,4 +1,5 @@
 package dev.farflow.internal.cli;
+import java.util.Map;
 
 import dev.farflow.internal.coordinator.CoordinatorService;
 import dev.farflow.internal.coordinator.RunHandle;
@@ -10,9 +11,13 @@ import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** What a command runs in: the current folder, the console and the process's signals. */
-record Invocation(Path folder, Console console, Interrupts interrupts) {
+/** What a command runs in: the current folder, the console, the process's signals and its variables. */
+record Invocation(Path folder, Console console, Interrupts interrupts, Map<String, String> environment) {
     private static final CoordinatorService SERVICE = new CoordinatorService();
+
+    Invocation(Path folder, Console console, Interrupts interrupts) {
+        this(folder, console, interrupts, System.getenv());
+    }
 
     /** Resolves a path against the folder. In the JVM's own folder it stays relative, so messages show it as typed. */
     Path resolve(Path path) {

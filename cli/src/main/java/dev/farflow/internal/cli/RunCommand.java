@@ -1,4 +1,5 @@
 package dev.farflow.internal.cli;
+import dev.farflow.internal.coordinator.FastPath;
 
 import static java.util.Objects.requireNonNull;
 
@@ -70,43 +71,57 @@ final class RunCommand implements Subcommand {
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         StateFolder state = workflow.state(invocation);
         if (dryRun) {
-            preview(submission(invocation, workflow.platform(invocation)), state, invocation.console());
+            preview(withOptions(invocation, workflow.submission(invocation, workflow.platform(invocation))), state, invocation.console());
             return Main.SUCCEEDED;
         }
         return detach || site != null ? detach(invocation, state) : attend(invocation, state);
     }
 
     private int attend(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
-        AtomicReference<Submission> loaded = new AtomicReference<>();
+        Platform platform = workflow.platform(invocation);
+        FastPath fastPath = workflow.fastPath(invocation, platform);
+        AtomicReference<@Nullable String> name = new AtomicReference<>();
         Ending ending;
         try {
-            RunReport report = invocation.run(state, () -> {
-                Submission submission = load(invocation);
-                loaded.set(submission);
-                return submission;
-            });
-            ending = Ending.of(RunOutline.of(requireNonNull(loaded.get()).problem()), report);
+            FastPath.Unchanged unchanged =
+                    forcing.chosen().isNone() ? fastPath.tryToEnd(keepGoing, name::set).orElse(null) : null;
+            ending = unchanged != null
+                    ? Ending.of(unchanged.outline(), unchanged.report())
+                    : runInFull(invocation, state, () -> {
+                        Submission submission = load(invocation, platform, fastPath::submission);
+                        name.set(submission.problem().workflow().name());
+                        return submission;
+                    });
         } catch (IOException | RuntimeException e) {
-            callOnEnd(loaded.get(), Ending.of(RunError.of(e)), invocation);
+            callOnEnd(name.get(), Ending.of(RunError.of(e)), invocation);
             throw e;
         }
         int exitCode = new EndingPrinter(invocation, state, workflow.planning.json).print(ending);
-        callOnEnd(loaded.get(), ending, invocation);
+        callOnEnd(name.get(), ending, invocation);
         return exitCode;
     }
 
-    /** A workflow that could not even be read has had no run. */
-    private void callOnEnd(@Nullable Submission submission, Ending ending, Invocation invocation)
-            throws InterruptedException {
-        if (onEnd != null && submission != null) {
-            Problem problem = submission.problem();
-            new EndCommand(onEnd)
-                    .call(problem.workflow().name(), ending, problem.workflow().folder(), invocation.console()::error);
+    private static Ending runInFull(Invocation invocation, StateFolder state, Submission.Loader loader)
+            throws IOException, InterruptedException {
+        AtomicReference<Submission> loaded = new AtomicReference<>();
+        RunReport report = invocation.run(state, () -> {
+            Submission submission = loader.load();
+            loaded.set(submission);
+            return submission;
+        });
+        return Ending.of(RunOutline.of(requireNonNull(loaded.get()).problem()), report);
+    }
+
+    /** A workflow that could not even be read has no name, and has had no run. */
+    private void callOnEnd(@Nullable String name, Ending ending, Invocation invocation) throws InterruptedException {
+        if (onEnd != null && name != null) {
+            new EndCommand(onEnd).call(name, ending, workflow.folder(invocation), invocation.console()::error);
         }
     }
 
     private int detach(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
-        Submission submission = load(invocation);
+        Submission submission =
+ load(invocation, workflow.platform(invocation), sites -> workflow.submission(invocation, sites));
         // A takeover leaves out the site that is gone, and then nothing can be put there.
         String place = site != null
                         && isRemote(workflow.platform(invocation), site)
@@ -138,16 +153,16 @@ final class RunCommand implements Subcommand {
         return platform.findSite(site).filter(Site::remote).isPresent();
     }
 
-    private Submission load(Invocation invocation) throws IOException, InterruptedException {
+    private Submission load(Invocation invocation, Platform platform, HomeTakeover.Loader reader)
+            throws IOException, InterruptedException {
         return HomeTakeover.load(
                 workflow.state(invocation),
-                workflow.platform(invocation),
-                platform -> submission(invocation, platform),
+                platform,
+                sites -> withOptions(invocation, reader.load(sites)),
                 invocation.console()::error);
     }
 
-    private Submission submission(Invocation invocation, Platform platform) throws IOException, InterruptedException {
-        Submission submission = workflow.submission(invocation, platform);
+    private Submission withOptions(Invocation invocation, Submission submission) {
         Problem problem = submission.problem();
         if (problem.workflow().isTrace() && isPegasus(invocation)) {
             throw new BadInputException(

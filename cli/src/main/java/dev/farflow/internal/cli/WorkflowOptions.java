@@ -1,4 +1,5 @@
 package dev.farflow.internal.cli;
+import dev.farflow.internal.coordinator.FastPath;
 
 import dev.farflow.internal.coordinator.Sources;
 import dev.farflow.internal.coordinator.Submission;
@@ -90,7 +91,7 @@ final class WorkflowOptions {
                 : targets;
     }
 
-    private Path folder(Invocation invocation) {
+    Path folder(Invocation invocation) {
         return source(invocation).folder();
     }
 
@@ -104,6 +105,16 @@ final class WorkflowOptions {
 
     Submission submission(Invocation invocation, Platform platform) throws IOException, InterruptedException {
         return source(invocation).submission(state(invocation), platform, planOptions(), invocation.console()::error);
+    }
+
+    FastPath fastPath(Invocation invocation, Platform platform) throws IOException {
+        return new FastPath(
+                state(invocation),
+                source(invocation),
+                platform,
+                planOptions(),
+                invocation.environment(),
+                invocation.console()::error);
     }
 
     Sources sourcesWithRecorded(Invocation invocation, Workflow workflow) throws IOException {

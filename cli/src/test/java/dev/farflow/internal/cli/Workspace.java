@@ -99,9 +99,18 @@ final class Workspace {
     }
 
     Result farflow(boolean terminal, String... arguments) {
+        return farflow(terminal, System.getenv(), arguments);
+    }
+
+    /** The workflow takes its variables from this environment. */
+    Result farflow(Map<String, String> environment, String... arguments) {
+        return farflow(false, environment, arguments);
+    }
+
+    private Result farflow(boolean terminal, Map<String, String> environment, String... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int exit = Main.run(new Invocation(folder, new Console(out, err, terminal), new Interrupts()), arguments);
+        int exit = Main.run(new Invocation(folder, new Console(out, err, terminal), new Interrupts(), environment), arguments);
         return new Result(exit, out.toString(UTF_8), err.toString(UTF_8));
     }
 

@@ -38,6 +38,7 @@ final class AttemptRecorder {
     private final List<@Nullable String> reasons = new ArrayList<>();
 
     private final BitSet started = new BitSet();
+    private boolean smooth = true;
 
     /** The tasks whose failed attempts of earlier runs are still on record. */
     private final Set<String> failedEarlier;
@@ -68,6 +69,7 @@ final class AttemptRecorder {
         String id = scan.graph.task(task).id();
         String reason = start.redo() != null ? words.of(task, start.redo()) : reasons.get(task);
         reasons.set(task, reason != null ? reason : firstReason(start));
+        smooth &= start.redo() == null;
         started.set(task);
         table.started(id, reasonOf(task));
         if (failedEarlier.remove(id)) {
@@ -111,7 +113,13 @@ final class AttemptRecorder {
         folders.supersede(task.id());
     }
 
+    /** Whether no attempt has failed, and no task that was done has been started again. */
+    boolean wentSmoothly() {
+        return smooth;
+    }
+
     void failed(Action.RecordFailure failure) {
+        smooth = false;
         Task task = scan.graph.task(failure.task());
         Event.AttemptEnded end = failure.end();
         Site site = scan.problem.platform().site(failure.node().site());

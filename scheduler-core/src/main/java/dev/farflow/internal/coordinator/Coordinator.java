@@ -213,6 +213,9 @@ final class Coordinator {
         RunReport report = reportOf.apply(outcome).ended(seconds, scan.publications.published(scheduler::version));
         recorders.details().end(report, scheduler::hasSucceeded);
         recorders.executions().end(outcome, scheduler.measurements());
+        if (recorders.attempts().wentSmoothly()) {
+            submission.fastPath().ifPresent(fastPath -> fastPath.ended(scan, scheduler::version, report));
+        }
         return report;
     }
 
@@ -222,7 +225,7 @@ final class Coordinator {
         RunRecorder details = new RunRecorder(journal, problem);
         if (resumption == null) {
             executions.stores(settings.state(), problem.platform());
-            details.begin(planned.prediction(), elapsedSeconds());
+            details.begin(planned.prediction(), elapsedSeconds(), scan.reusesAll());
         }
         return new Recorders(executions, details, new AttemptRecorder(scan, journal, settings));
     }

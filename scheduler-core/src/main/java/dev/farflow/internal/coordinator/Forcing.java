@@ -24,6 +24,10 @@ import java.util.stream.Stream;
 public record Forcing(List<String> tasks, List<String> files) {
     static final Forcing NONE = new Forcing(List.of(), List.of());
 
+    public boolean isNone() {
+        return equals(NONE);
+    }
+
     /** Refuses a name that the workflow does not have, and that no part of it which is yet to be expanded could give. */
     public void check(Workflow workflow) {
         for (String name : tasks) {

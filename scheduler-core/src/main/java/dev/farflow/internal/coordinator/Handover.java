@@ -113,7 +113,7 @@ public final class Handover {
         new ExecutionRecorder(journal, problem.workflow(), baseline.plan().strategy())
                 .stores(state, submission.problem().platform());
         details = new RunRecorder(journal, submission.problem());
-        details.begin(baseline.prediction(), startupSeconds);
+        details.begin(baseline.prediction(), startupSeconds, false);
     }
 
     /** Adds to the prediction what the coordinator at the site has no part in: the files that it is sent, and the results' way home. */

@@ -111,9 +111,13 @@ final class LoggingListener implements RunListener, AutoCloseable {
         report.remarks().forEach(remark -> log.info(remark.message()));
         // Without the tasks' output, which may hold anything.
         outcome.failures().forEach(failure -> log.error(failure.message(), null));
+        log.info(describeEnd(report.run(), outcome));
+    }
+
+    static String describeEnd(long run, Outcome outcome) {
         Outcome.Tally tasks = outcome.tasks();
-        log.info("run " + report.run() + " " + outcome.status() + ": " + tasks.ran() + " ran, " + tasks.reused()
-                + " reused, " + tasks.failed() + " failed, " + tasks.skipped() + " skipped");
+        return "run " + run + " " + outcome.status() + ": " + tasks.ran() + " ran, " + tasks.reused() + " reused, "
+                + tasks.failed() + " failed, " + tasks.skipped() + " skipped";
     }
 
     /** Logs the exception that ended the run. If loading was cancelled or met bad input, no file is made. */

@@ -38,6 +38,8 @@ final class OpenRun implements Closeable {
                 // If one was killed, its keeper may be about to start it again.
                 state.forgetDetached();
             }
+            // Parts are closed in reverse, and a manifest is for the journal as it is left.
+            submission.fastPath().ifPresent(fastPath -> parts.register(fastPath::save));
             journal = parts.register(Journal.open(state));
             agents = new AgentPool(submission.problem().platform(), state, watcher);
             parts.register(agents::close);
@@ -57,6 +59,7 @@ final class OpenRun implements Closeable {
         } else {
             resume(resumption);
         }
+        submission.fastPath().ifPresent(fastPath -> fastPath.saveDigests(journal));
         RunScan scan = new RunScan(
                 problem,
                 model,

@@ -1,4 +1,5 @@
 package dev.farflow.internal.coordinator;
+import com.google.common.collect.Multimap;
 
 import static java.util.Objects.requireNonNull;
 
@@ -44,6 +45,7 @@ final class OutsideReads {
     private final Remarks remarks;
     private final Map<Integer, String> reasons = new HashMap<>();
     private final Set<Integer> unchecked = new HashSet<>();
+    private final SetMultimap<String, Version> seen = HashMultimap.create();
     private final Map<Integer, Map<Integer, Version>> copies = new HashMap<>();
 
     OutsideReads(Problem problem, History history, NodeFileProbe probe, Remarks remarks) throws IOException {
@@ -81,6 +83,7 @@ final class OutsideReads {
                     .forEach(task ->
                             paths.addAll(requireNonNull(recorded.get(task)).keySet()));
             Map<String, Version> now = probe.identify(node, paths);
+            now.forEach(seen::put);
             tasks.get(node).forEach(task -> judge(task, node, requireNonNull(recorded.get(task)), now));
         }
     }
@@ -123,6 +126,11 @@ final class OutsideReads {
         }
     }
 
+    /** By path, each version that this run has found on any node. */
+    Multimap<String, Version> seen() {
+        return seen;
+    }
+
     Optional<String> reasonToRerun(int task) {
         return Optional.ofNullable(reasons.get(task));
     }
@@ -159,7 +167,9 @@ final class OutsideReads {
         Map<String, Version> found = new HashMap<>();
         for (Wire.OutsideFile file : reported) {
             String path = file.getFile().getPath();
-            found.put(path, probe.learn(node, file));
+            Version version = probe.learn(node, file);
+            found.put(path, version);
+            seen.put(path, version);
             if (file.getFile().getDigest().isEmpty()) {
                 remarks.add(
                         Remark.Kind.INPUT_DIFFERS,

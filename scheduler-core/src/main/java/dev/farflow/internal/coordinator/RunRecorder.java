@@ -56,15 +56,20 @@ final class RunRecorder {
     }
 
     /** For a run's first coordinator. The start-up is the part of the run's elapsed time that came before it had a plan. */
-    void begin(Prediction prediction, double startupSeconds) {
-        describe(problem.platform(), prediction);
-        details.total("startupSeconds", startupSeconds);
-        details.total("plannedSeconds", prediction.makespanSeconds());
-        details.total("guessedTasks", problem.guessedTasks());
-        details.total("emulatedLinks", problem.platform().network().emulate() ? 1 : 0);
+    void begin(Prediction prediction, double startupSeconds, boolean reusesAll) {
+        begin(details, platform, prediction, startupSeconds, reusesAll ? 0 : problem.guessedTasks());
     }
 
-    private void describe(Platform platform, Prediction prediction) {
+    static void begin(
+            RunDetails details, Platform platform, Prediction prediction, double startupSeconds, int guessedTasks) {
+        describe(details, platform, prediction);
+        details.total("startupSeconds", startupSeconds);
+        details.total("plannedSeconds", prediction.makespanSeconds());
+        details.total("guessedTasks", guessedTasks);
+        details.total("emulatedLinks", platform.network().emulate() ? 1 : 0);
+    }
+
+    private static void describe(RunDetails details, Platform platform, Prediction prediction) {
         for (Site site : platform.sites()) {
             for (Node node : site.allNodes()) {
                 details.add(new RunDetails.Node(node.index(), site.name(), node.name(), node.slots()));

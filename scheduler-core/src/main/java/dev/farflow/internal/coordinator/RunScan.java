@@ -1,4 +1,5 @@
 package dev.farflow.internal.coordinator;
+import java.util.stream.IntStream;
 
 import com.google.common.collect.Sets;
 import dev.farflow.internal.content.Version;
@@ -224,6 +225,12 @@ final class RunScan {
             forecast = new ReuseForecast(graph, past, (file, version) -> sitesWith(file, version) != 0);
         }
         return forecast;
+    }
+
+    /** Whether the plan has no task to place, and so guesses nothing. */
+    boolean reusesAll() {
+        return past.candidates().size() == graph.taskCount()
+                && IntStream.range(0, graph.taskCount()).allMatch(forecast()::isReused);
     }
 
     /** The set of the sites that have this version, in a store or among the user's files. */

@@ -1,4 +1,6 @@
 package dev.farflow.internal.coordinator;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.workflow.Workflow;
 
 import static java.util.Objects.requireNonNull;
 
@@ -45,6 +47,7 @@ public final class Submission {
     private @Nullable WorkflowSource source;
     private @Nullable Expander expander;
     private @Nullable Intake intake;
+    private @Nullable FastPath fastPath;
     private @Nullable Resumption resumption;
     private @Nullable List<ExecutionRows> takenOver;
 
@@ -129,6 +132,16 @@ public final class Submission {
         return requireNonNull(expander, "a workflow with pending parts needs an expander");
     }
 
+    Submission leavingManifestTo(FastPath fastPath) {
+        this.fastPath = fastPath;
+        return this;
+    }
+
+    /** Present if the run may leave a manifest. */
+    Optional<FastPath> fastPath() {
+        return Optional.ofNullable(fastPath);
+    }
+
     Submission fedBy(Intake intake) {
         this.intake = intake;
         return this;
@@ -200,6 +213,12 @@ public final class Submission {
 
     /** What the journal keeps of it. */
     RecordedSubmission recorded() {
+        Workflow workflow = problem.workflow();
+        return recorded(workflow.name(), workflow.folder(), results, problem.platform(), planning, keepGoing);
+    }
+
+    static RecordedSubmission recorded(
+            String workflow, Path folder, Path results, Platform platform, PlanOptions planning, boolean keepGoing) {
         Map<String, String> settings = new HashMap<>(Map.of(
                 "results",
                 results.toString(),
@@ -207,10 +226,10 @@ public final class Submission {
                 String.valueOf(keepGoing),
                 "strategy",
                 planning.strategy()));
-        Optional.ofNullable(problem.platform().file())
+        Optional.ofNullable(platform.file())
                 .ifPresent(file -> settings.put(RecordedSubmission.SITES_FILE, file.toString()));
         return new RecordedSubmission(
-                problem.workflow().name(), problem.workflow().folder(), settings);
+                workflow, folder, settings);
     }
 
     /** Plans the tasks that earlier runs have left to do. */

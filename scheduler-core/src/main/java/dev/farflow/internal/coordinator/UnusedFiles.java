@@ -1,4 +1,5 @@
 package dev.farflow.internal.coordinator;
+import dev.farflow.internal.manifest.FolderIndex;
 
 import static java.util.Objects.requireNonNull;
 
@@ -73,6 +74,7 @@ record UnusedFiles(Problem problem, Remarks remarks) {
 
     /** Files in the folder at the paths of outputs that are not delivered. Tasks never read those. */
     void findInFolder(Path folder, Digests digests, IntFunction<Optional<Version>> versions) {
+        FolderIndex index = new FolderIndex(folder);
         Workflow workflow = problem.workflow();
         for (int file = 0; file < workflow.fileCount(); file++) {
             if (workflow.producer(file) == Workflow.NO_TASK
@@ -86,7 +88,7 @@ record UnusedFiles(Problem problem, Remarks remarks) {
             }
             String path = workflow.path(file);
             Optional<Version> used = versions.apply(file);
-            if (used.isPresent() && differs(folder.resolve(path), used.get(), digests::identifyWhole)) {
+            if (used.isPresent() && index.has(path) && differs(folder.resolve(path), used.get(), digests::identifyWhole)) {
                 remarks.add(
                         Remark.Kind.STALE_FILE,
                         path,

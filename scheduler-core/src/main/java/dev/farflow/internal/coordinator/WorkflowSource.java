@@ -73,9 +73,12 @@ public record WorkflowSource(
 
     public Submission submission(StateFolder state, Platform platform, PlanOptions planning, Consumer<String> warnings)
             throws IOException, InterruptedException {
-        return loader(state, warnings)
-                .submission(platform, planning, this::check)
-                .readFrom(this);
+        return submission(loader(state, warnings), platform, planning);
+    }
+
+    Submission submission(WorkflowLoader loader, Platform platform, PlanOptions planning)
+            throws IOException, InterruptedException {
+        return loader.submission(platform, planning, this::check).readFrom(this);
     }
 
     void check(Workflow workflow) throws IOException {

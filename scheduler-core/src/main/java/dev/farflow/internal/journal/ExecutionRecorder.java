@@ -44,14 +44,17 @@ public final class ExecutionRecorder {
 
     /** Records that the run has a plan, and begins. */
     public ExecutionRecorder(Journal journal, Workflow workflow, String strategy) {
+        this(journal, workflow.name(), workflow.taskCount(), strategy);
+    }
+
+    public ExecutionRecorder(Journal journal, String workflowName, int tasks, String strategy) {
         this.journal = journal;
-        this.workflowName = workflow.name();
+        this.workflowName = workflowName;
         journal.write(
                 "INSERT OR IGNORE INTO runs (id, workflow, strategy, tasks, started) VALUES (?, ?, ?, ?, ?)",
                 journal.run(),
                 workflowName,
-                strategy,
-                workflow.taskCount(),
+                strategy, tasks,
                 System.currentTimeMillis());
     }
 
@@ -240,12 +243,18 @@ public final class ExecutionRecorder {
 
     /** Records how the run ended, and commits. */
     public void end(Outcome outcome, Measurements measurements) throws IOException {
+        MeasurementTable.replace(journal, workflowName, measurements);
+        end(outcome);
+    }
+
+    /** The same for a run that has measured nothing. */
+    public void end(Outcome outcome) throws IOException {
         // A run that ended at a site ends once more when its results have come home.
         journal.write("DELETE FROM failures WHERE run = ?", run());
         for (Failure failure : outcome.failures()) {
             journal.write("INSERT INTO failures VALUES (?, ?, ?)", run(), failure.task(), failure.message());
         }
-        MeasurementTable.replace(journal, workflowName, measurements);
+        
         journal.write(
                 "UPDATE runs SET ended = ?, status = ? WHERE id = ?",
                 journal.inRun(System.currentTimeMillis()),

@@ -34,6 +34,11 @@ public record StateFolder(Path path) {
         return path.resolve("journal.sqlite");
     }
 
+    /** What the last successful run depended on. */
+    public Path manifest() {
+        return path.resolve("last-run.manifest");
+    }
+
     public Path lock() {
         return path.resolve("lock");
     }
@@ -66,6 +71,11 @@ public record StateFolder(Path path) {
     /** What a detached run's coordinator needs. None starts once this is gone. */
     public Path detachedRun() {
         return detached().resolve("run.json.gz");
+    }
+
+    /** Whether anything is left of a detached run, which the next run has to see to. */
+    public boolean hasDetachedRun() {
+        return Files.exists(detachedRun()) || Files.exists(placement());
     }
 
     /** Exists while the journal that counts is at a remote site, and says where. */

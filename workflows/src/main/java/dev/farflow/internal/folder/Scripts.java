@@ -43,16 +43,22 @@ public final class Scripts {
 
     private final Path folder;
     private final Predicate<String> isScript;
+    private final Map<String, String> environment;
     private final Map<String, Script> known = new HashMap<>();
 
     Scripts(Path folder, Predicate<String> isScript) {
+        this(folder, isScript, System.getenv());
+    }
+
+    private Scripts(Path folder, Predicate<String> isScript, Map<String, String> environment) {
+        this.environment = environment;
         this.folder = folder;
         this.isScript = isScript;
     }
 
     /** A reader for Farflow's own format, in which only a task's declared files are read as scripts. */
-    public static Scripts declaredIn(Path folder) {
-        return new Scripts(folder, path -> false);
+    public static Scripts declaredIn(Path folder, Map<String, String> environment) {
+        return new Scripts(folder, path -> false, environment);
     }
 
     /** The user's environment variables that the file refers to, written as {@code $A $B}. */
@@ -98,7 +104,7 @@ public final class Scripts {
                         .collect(Collectors.toCollection(LinkedHashSet::new)),
                 globs,
                 LISTS.matcher(text).find() || globs.stream().anyMatch(words.globs()::contains),
-                Command.of("").inheriting(text, System.getenv()).inherited().keySet().stream()
+                Command.of("").inheriting(text, environment).inherited().keySet().stream()
                         .map(name -> " $" + name)
                         .collect(Collectors.joining()),
                 Stream.concat(

@@ -1,4 +1,6 @@
 package dev.farflow.internal.format;
+import java.util.Optional;
+import dev.farflow.internal.workflow.SourceEntry;
 
 import dev.farflow.internal.folder.Scripts;
 import dev.farflow.internal.workflow.Command;
@@ -10,7 +12,8 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** All that our own format reads of the user's machine, besides the workflow file. A {@link HomeSnapshot} may stand for it. */
+/** All that our own format reads of the user's machine, besides the workflow file. A {@link HomeSnapshot} may stand for it,
+ * and {@link Observations} may record it. */
 final class Home {
     private final Path folder;
     private final FileTree files;
@@ -18,6 +21,7 @@ final class Home {
     private final boolean isHere;
     private final Memo memo;
     private final Scripts scripts;
+    private final Optional<Observations> observations;
     private ExistingFiles.Seen seen = new ExistingFiles.Seen();
 
     Home(Path folder, ReadOptions options) {
@@ -30,11 +34,15 @@ final class Home {
 
     Home(Path folder, FileTree files, ReadOptions options) {
         this.folder = folder;
-        this.files = files;
-        environment = options.snapshot().map(HomeSnapshot::environment).orElse(System.getenv());
+        observations = options.observations();
+        this.files = observations.map(recorder -> recorder.watching(files)).orElse(files);
+        environment = options.snapshot()
+                .map(HomeSnapshot::environment)
+                .or(() -> observations.map(Observations::environment))
+                .orElseGet(System::getenv);
         isHere = options.snapshot().isEmpty();
         memo = options.memo();
-        scripts = Scripts.declaredIn(folder);
+        scripts = Scripts.declaredIn(folder, environment);
     }
 
     Path folder() {
@@ -64,6 +72,7 @@ final class Home {
         if (!isHere) {
             throw HomeSnapshot.notSent(path);
         }
+        observations.ifPresent(recorder -> recorder.opening(folder.resolve(path)));
         return folder.resolve(path);
     }
 
@@ -72,9 +81,15 @@ final class Home {
                 "directory " + path,
                 Boolean.class,
                 () -> isHere
-                        ? Files.isDirectory(folder.resolve(path))
+                        ? isDirectoryHere(path)
                         : files.list(PathText.parent(path))
                                 .contains(path.substring(PathText.parent(path).length()) + "/"));
+    }
+
+    private boolean isDirectoryHere(String path) {
+        boolean found = Files.isDirectory(folder.resolve(path));
+        observations.ifPresent(recorder -> recorder.foundDirectory(path, found));
+        return found;
     }
 
     /** The file as it was when the run first read it. */
@@ -91,11 +106,20 @@ final class Home {
     private String variablesOf(String helper) {
         return memo.getLasting("script " + helper, String.class, () -> {
             if (isHere) {
-                return scripts.variablesOf(helper);
+                return variablesOfScript(helper);
             } else if (files.size(helper).isPresent()) {
                 throw HomeSnapshot.notSent(helper);
             }
             return "";
         });
+    }
+
+
+    private String variablesOfScript(String helper) {
+        if (helper.endsWith("/") || files.size(helper).orElse(Long.MAX_VALUE) > SourceEntry.MOST_SCRIPT_BYTES) {
+            return "";
+        }
+        observations.ifPresent(recorder -> recorder.opening(folder.resolve(helper)));
+        return scripts.variablesOf(helper);
     }
 }

@@ -32,6 +32,7 @@ public final class ReadOptions {
     private @Nullable Memo memo;
     private @Nullable EarlierTasks earlier;
     private @Nullable HomeSnapshot snapshot;
+    private @Nullable Observations observations;
     private Consumer<String> openCheck = path -> {};
 
     /** Options that exclude nothing and refuse URIs. */
@@ -72,6 +73,7 @@ public final class ReadOptions {
         copy.memo = memo;
         copy.earlier = earlier;
         copy.snapshot = snapshot;
+        copy.observations = observations;
         copy.openCheck = openCheck;
         change.accept(copy);
         return copy;
@@ -109,7 +111,7 @@ public final class ReadOptions {
 
     /** Looks up the files that URIs name. */
     public UriFiles uris() {
-        return uris;
+        return observations == null ? uris : observations.watching(uris);
     }
 
     /** Paths or patterns that every job of another tool's file gets as helpers. */
@@ -172,6 +174,15 @@ public final class ReadOptions {
 
     ReadOptions withSnapshot(HomeSnapshot home) {
         return copy(copy -> copy.snapshot = home);
+    }
+
+    /** Present if what the reading learns of this machine is to be recorded. */
+    Optional<Observations> observations() {
+        return Optional.ofNullable(observations);
+    }
+
+    public ReadOptions observedBy(Observations recorder) {
+        return copy(copy -> copy.observations = recorder);
     }
 
     public ReadOptions withMemo(Memo shared) {

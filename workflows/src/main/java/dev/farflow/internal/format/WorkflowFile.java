@@ -153,7 +153,10 @@ public final class WorkflowFile {
     }
 
     private static Mapping parse(Path file, ReadOptions options) {
-        return parsedEarlier(file, options).orElseGet(() -> Document.read(file).mapping());
+        return parsedEarlier(file, options).orElseGet(() -> {
+            options.observations().ifPresent(recorder -> recorder.openingWorkflow(file));
+            return Document.read(file).mapping();
+        });
     }
 
     private static Optional<Mapping> parsedEarlier(Path file, ReadOptions options) {

@@ -59,13 +59,15 @@ final class InheritedVariables {
         }
         Map<String, String> values = new TreeMap<>();
         for (String name : names) {
+            if (isHostsOwn(name)
+                    || TASKS_OWN.contains(name)
+                    || command.variables().containsKey(name)
+                    || command.environment().containsKey(name)) {
+                continue;
+            }
             // The launcher passes some of the user's variables to the JVM under this prefix.
             String value = environment.getOrDefault("FARFLOW_USER_" + name, environment.get(name));
-            if (value != null
-                    && !isHostsOwn(name)
-                    && !TASKS_OWN.contains(name)
-                    && !command.variables().containsKey(name)
-                    && !command.environment().containsKey(name)) {
+            if (value != null) {
                 values.put(name, value);
             }
         }

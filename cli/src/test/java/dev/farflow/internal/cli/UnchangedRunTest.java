@@ -1,0 +1,329 @@
+package dev.farflow.internal.cli;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.TreeMap;
+import java.util.HashMap;
+import java.nio.file.Files;
+import org.junit.jupiter.api.BeforeEach;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.Collections;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.Arrays;
+import java.util.StringJoiner;
+import java.nio.file.attribute.FileTime;
+import dev.farflow.internal.content.Stamp;
+import dev.farflow.internal.content.Trees;
+import java.io.IOException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Random;
+import java.sql.SQLException;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.sql.DriverManager;
+import java.sql.Connection;
+
+/** A run that ends by its manifest must say and record just what the full path would have. */
+class UnchangedRunTest {
+    private static final String WORKFLOW = """
+            params: {greeting: hello}
+            tasks:
+              count:
+                foreach: books/$book.txt
+                inputs: books/$book.txt
+                outputs: counts/$book.txt
+                site: a
+                run: wc -c < "$input" > "$output"
+              sample:
+                rows: samples.csv
+                outputs: samples/$name.txt
+                site: b
+                run: echo "$greeting $colour ${FLAVOUR:-}" > "$output"
+              tree: {inputs: tree/, outputs: copy/, site: b, run: cp -r tree/. copy}
+              scripted: {files: step.sh, outputs: scripted.txt, site: a, run: bash step.sh > scripted.txt}
+              outside: {inputs: HERE/absolute.txt, outputs: outside.txt, site: a, run: HERE/tool.sh > outside.txt}
+              total:
+                inputs: [counts/*.txt, samples/*.txt, scripted.txt]
+                outputs: out/total.txt
+                after: outside
+                site: a
+                run: cat "${inputs[@]}" > "$output"
+            """;
+
+    private interface Action {
+        void perform() throws IOException;
+    }
+
+    /** An edit that would keep later runs from succeeding, or from leaving a manifest, is undone after one run. */
+    private record Edit(String name, Action action, Action undo) {
+        Edit(String name, Action action) {
+            this(name, action, () -> {});
+        }
+    }
+
+    private final Random random = new Random(Long.getLong("farflow.seed", 17));
+    private final Map<String, String> environment = new HashMap<>();
+    private final Map<String, List<String>> options = new TreeMap<>();
+    private Workspace user;
+    private int edits;
+
+    @BeforeEach
+    void setUp(@TempDir Path folder) throws IOException {
+        user = new Workspace(folder);
+        user.write("flow.yaml", WORKFLOW.replace("HERE", folder.toString()));
+        user.sites("sites: {a: {slots: 2}, b: {slots: 1}}\nresults: home\n");
+        user.write("samples.csv", "name,colour\nx,red\n");
+        user.write("step.sh", "echo \"${SEASON:-}\"\n");
+        Files.setPosixFilePermissions(
+                user.write("tool.sh", "#!/bin/sh\necho tool\n"), PosixFilePermissions.fromString("rwx------"));
+        for (String input : List.of("books/a.txt", "tree/leaf", "absolute.txt")) {
+            user.write(input, fresh());
+        }
+    }
+
+    @Test
+    void afterRandomEditsTheFastPathDecidesAsTheFullOneDoes() throws Exception {
+        List<Edit> all = new ArrayList<>(ofWorkflowAndInputs());
+        all.addAll(ofCommand());
+        all.addAll(ofResultsAndState());
+        run().succeeded();
+        int rounds = Integer.getInteger("farflow.rounds", 1);
+        int fast = 0;
+        for (int round = 0; round < rounds; round++) {
+            Collections.shuffle(all, random);
+            for (Edit edit : all) {
+                edit.action().perform();
+                fast += runBothWays("after the edit: " + edit.name()) ? 1 : 0;
+                edit.undo().perform();
+                fast += runBothWays("the second time after the edit: " + edit.name()) ? 1 : 0;
+            }
+        }
+        assertThat(fast).as("runs that took the fast path").isGreaterThan(rounds * all.size() * 2 / 3);
+    }
+
+    @Test
+    void whatNoTaskDependsOnLeavesTheFastPathOpen() throws Exception {
+        run().succeeded();
+        environment.put("UNUSED", "1");
+        user.write("notes.md", "");
+        user.write("books/a.txt", user.read("books/a.txt"));
+        user.farflow("status").succeeded();
+
+        Workspace.Result result = run("--on-end", "echo $FARFLOW_STATUS > ended").succeeded();
+
+        assertThat(tookFastPath()).isTrue();
+        assertThat(result.out()).contains("0 tasks ran, 6 reused");
+        assertThat(user.read("ended")).isEqualTo("succeeded\n");
+    }
+
+    @Test
+    void aResultThatStaysIsMadeAgainWhenItsStoreHasLostIt() throws Exception {
+        replace("sites.yaml", "home", "stay");
+        run().succeeded();
+        assertThat(runBothWays("unchanged")).isTrue();
+
+        Trees.delete(user.path(".farflow/nodes/b"));
+
+        assertThat(run().succeeded().out()).contains("1 task ran");
+    }
+
+    @Test
+    void aNewLinkThatPutsAResultOnAnInputIsRefused() throws Exception {
+        user.workflow("copy: {inputs: in/a, outputs: out/a, run: cp in/a out/a}");
+        user.write("in/a", "same");
+        run().succeeded();
+
+        Trees.delete(user.path("out"));
+        Files.createSymbolicLink(user.path("out"), Path.of("in"));
+
+        assertThat(run().err()).contains("would overwrite the input in/a");
+    }
+
+    @Test
+    void aSiteThatHasASetupTakesTheFullPath() throws Exception {
+        replace("sites.yaml", "slots: 1", "slots: 1, setup: 'echo >> setups'");
+        run().succeeded();
+        run().succeeded();
+
+        assertThat(user.read("setups")).isEqualTo("\n\n");
+    }
+
+    private List<Edit> ofWorkflowAndInputs() {
+        return List.of(
+                new Edit("a command", () -> toggle("flow.yaml", "wc -c", "wc -m")),
+                new Edit("a row", () -> toggle("samples.csv", "red", "tan")),
+                new Edit("a script's variable", () -> toggle("step.sh", "SEASON", "REASON")),
+                new Edit("a program", () -> toggle("tool.sh", "echo tool", "echo loot")),
+                new Edit("an input, keeping its size and time", () -> overwrite("books/a.txt")),
+                new Edit("an absolute input", () -> overwrite("absolute.txt")),
+                new Edit("a file in an input directory", () -> overwrite("tree/leaf")),
+                new Edit("a new match of a pattern", () -> toggleFile("books/b.txt")),
+                new Edit("an input's mode", () -> toggleMode("books/a.txt")),
+                new Edit(
+                        "a missing input",
+                        () -> Files.delete(user.path("tree/leaf")),
+                        () -> user.write("tree/leaf", fresh())),
+                new Edit(
+                        "a broken workflow",
+                        () -> replace("flow.yaml", "tasks:", "tusks:"),
+                        () -> replace("flow.yaml", "tusks:", "tasks:")),
+                new Edit(
+                        "a failing task",
+                        () -> replace("step.sh", "echo", "exit 1; echo"),
+                        () -> replace("step.sh", "exit 1; ", "")));
+    }
+
+    private List<Edit> ofCommand() {
+        return List.of(
+                new Edit("a variable", () -> environment.put("FLAVOUR", fresh())),
+                new Edit("a variable of a script", () -> Stream.of("SEASON", "REASON")
+                        .forEach(name -> environment.put(name, fresh()))),
+                new Edit("a parameter", () -> options.put("param", List.of("--param", "greeting=" + fresh()))),
+                new Edit("a strategy", () -> toggleOption("--strategy", "locality")),
+                new Edit("a target", () -> toggleOption("scripted.txt"), () -> toggleOption("scripted.txt")),
+                new Edit("a forced task", () -> toggleOption("--force", "tree"), () -> toggleOption("--force", "tree")),
+                new Edit("the form of the output", () -> toggleOption("--json")),
+                new Edit("keeping going", () -> toggleOption("--keep-going")),
+                new Edit("a site's slots", () -> toggle("sites.yaml", "slots: 2", "slots: 3")),
+                new Edit(
+                        "where results go",
+                        () -> toggle("sites.yaml", "home", "stay"),
+                        () -> toggle("sites.yaml", "home", "stay")));
+    }
+
+    private List<Edit> ofResultsAndState() {
+        return List.of(
+                new Edit("a deleted result", () -> Trees.delete(user.path("out"))),
+                new Edit("an edited result", () -> overwrite("out/total.txt"), () -> Trees.delete(user.path("out"))),
+                new Edit("a file in a result", () -> user.write("copy/more", ""), () -> Trees.delete(user.path("copy"))),
+                new Edit("a file at an intermediate's path", () -> toggleFile("samples/x.txt")),
+                new Edit("lost stores", () -> Trees.delete(user.path(".farflow/nodes"))),
+                new Edit("a lost journal", () -> Files.delete(user.path(".farflow/journal.sqlite"))),
+                new Edit("a torn manifest", this::tearManifest),
+                new Edit("clean", () -> user.farflow("clean").succeeded()),
+                new Edit("another workflow with one of the tasks", () -> {
+                    user.write("other.yaml", "tasks: {scripted: {outputs: scripted.txt, run: 'true > $output'}}");
+                    
+                    user.farflow("run", "other.yaml").succeeded();
+                    Files.delete(user.path("scripted.txt"));
+                }));
+    }
+
+    /** Runs once. If that took the fast path, runs again without the manifest, and compares. */
+    private boolean runBothWays(String when) throws Exception {
+        Workspace.Result result = run();
+        if (!tookFastPath()) {
+            return false;
+        }
+        List<String> fast = seenAfter(result);
+        Files.delete(user.path(".farflow/last-run.manifest"));
+        assertThat(fast).as(when).isEqualTo(seenAfter(run()));
+        return true;
+    }
+
+    private Workspace.Result run(String... more) throws IOException {
+        Trees.delete(user.path(".farflow/logs/runs"));
+        return user.farflow(
+                environment,
+                user.runArguments(Stream.concat(options.values().stream().flatMap(List::stream), Stream.of(more))
+                        .toArray(String[]::new)));
+    }
+
+    private boolean tookFastPath() throws IOException {
+        Path logs = user.path(".farflow/logs/runs");
+        if (!Files.exists(logs)) {
+            return false;
+        }
+        try (Stream<Path> files = Files.list(logs)) {
+            return Files.readString(files.findFirst().orElseThrow()).contains("nothing has changed");
+        }
+    }
+
+    /** What the command printed, and all of the journal that it may have changed, without times and run numbers. */
+    private List<String> seenAfter(Workspace.Result result) throws SQLException {
+        List<String> seen = new ArrayList<>(List.of(
+                "exit " + result.exit(),
+                result.err(),
+                result.out().replaceAll("succeeded in [^:]+|\"elapsedSeconds\" ?: ?[\\d.E-]+", "")));
+        String latest = " WHERE run = (SELECT max(id) FROM runs)";
+        try (Connection journal = DriverManager.getConnection("jdbc:sqlite:" + user.path(".farflow/journal.sqlite"))) {
+            for (String query : List.of(
+                    "SELECT workflow, strategy, tasks, status FROM runs ORDER BY id DESC LIMIT 1",
+                    "SELECT workflow, path, settings FROM epochs" + latest,
+                    "SELECT name, iif(name IN ('elapsedSeconds', 'startupSeconds'), 0, value) FROM totals" + latest,
+                    "SELECT number, site, name, slots FROM nodes" + latest,
+                    "SELECT source, target, bytes_per_second, planned_bytes, wire_bytes FROM links" + latest,
+                    "SELECT path FROM transfers" + latest,
+                    "SELECT max(id), count(*) FROM executions",
+                    "SELECT * FROM reruns",
+                    "SELECT * FROM task_failures",
+                    "SELECT * FROM kept_folders",
+                    "SELECT * FROM deliveries",
+                    "SELECT * FROM measurements",
+                    "SELECT * FROM stores")) {
+                addRows(journal, query, seen);
+            }
+        }
+        return seen;
+    }
+
+    private static void addRows(Connection journal, String query, List<String> lines) throws SQLException {
+        try (Statement statement = journal.createStatement();
+                ResultSet rows = statement.executeQuery(query)) {
+            while (rows.next()) {
+                StringJoiner line = new StringJoiner(" ", query + ": ", "");
+                for (int column = 1; column <= rows.getMetaData().getColumnCount(); column++) {
+                    line.add(rows.getString(column));
+                }
+                lines.add(line.toString());
+            }
+        }
+    }
+
+    /** A text that has not been used yet. All are of one length. */
+    private String fresh() {
+        return String.valueOf(100_000 + edits++);
+    }
+
+    private void overwrite(String name) throws IOException {
+        FileTime modified = Files.getLastModifiedTime(user.path(name));
+        int length = user.read(name).length();
+        Files.setLastModifiedTime(user.write(name, fresh().repeat(length).substring(0, length)), modified);
+    }
+
+    private void replace(String name, String text, String replacement) throws IOException {
+        assertThat(user.read(name)).contains(text);
+        user.write(name, user.read(name).replace(text, replacement));
+    }
+
+    private void toggle(String name, String one, String other) throws IOException {
+        boolean hasOne = user.read(name).contains(one);
+        replace(name, hasOne ? one : other, hasOne ? other : one);
+    }
+
+    private void toggleFile(String name) throws IOException {
+        if (!Files.deleteIfExists(user.path(name))) {
+            user.write(name, fresh());
+        }
+    }
+
+    private void toggleMode(String name) throws IOException {
+        Files.setAttribute(user.path(name), "unix:mode", Stamp.of(user.path(name)).mode() ^ 0100);
+    }
+
+    private void toggleOption(String... words) {
+        if (options.remove(words[0]) == null) {
+            options.put(words[0], List.of(words));
+        }
+    }
+
+    private void tearManifest() throws IOException {
+        if (Files.exists(user.path(".farflow/last-run.manifest"))) {
+            byte[] bytes = Files.readAllBytes(user.path(".farflow/last-run.manifest"));
+            Files.write(user.path(".farflow/last-run.manifest"), Arrays.copyOf(bytes, random.nextInt(bytes.length + 1)));
+        }
+    }
+}

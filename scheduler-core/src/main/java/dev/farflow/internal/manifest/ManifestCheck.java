@@ -1,0 +1,48 @@
+package dev.farflow.internal.manifest;
+import java.util.function.Predicate;
+import dev.farflow.internal.journal.Digests;
+import java.nio.file.Path;
+import java.util.HashSet;
+import dev.farflow.internal.session.SiteStores;
+import java.util.Map;
+import dev.farflow.internal.protocol.Rpc;
+import java.util.List;
+import java.util.Set;
+import java.io.IOException;
+import dev.farflow.internal.site.Node;
+
+/**
+ * Tells whether all that a manifest records is still so. It changes nothing, and needs no lock.
+ *
+ * @param folder the workflow's
+ * @param digests is told of each file that had to be read, so that a run which follows need not read it again
+ */
+public record ManifestCheck(Path folder, Map<String, String> environment, SiteStores stores, Digests digests) {
+    /** The cheap checks come first, and no input is read for a workflow that may no longer name it. */
+    public boolean passes(Manifest manifest) throws IOException, InterruptedException {
+        Dependencies recorded = manifest.dependencies();
+        return hold(recorded.files(), file -> file.kind() == FileFact.Kind.DEFINITION)
+                && recorded.answers().entrySet().stream()
+                        .allMatch(answer ->
+                                answer.getKey().ask(folder, environment).equals(answer.getValue()))
+                && hold(recorded.files(), file -> file.kind() != FileFact.Kind.DEFINITION)
+                && recorded.absent().stream().noneMatch(new FolderIndex(folder)::has)
+                && Places.of(recorded.files(), folder, manifest.summary().resultsLeft())
+                        .equals(recorded.places())
+                && areStored(recorded.replicas());
+    }
+
+    private boolean hold(List<FileFact> files, Predicate<FileFact> which) {
+        return files.parallelStream().filter(which).allMatch(file -> file.holds(digests));
+    }
+
+    private boolean areStored(List<String> replicas) throws IOException, InterruptedException {
+        Set<String> missing = new HashSet<>(replicas);
+        for (Node node : stores.platform().nodes()) {
+            if (!missing.isEmpty()) {
+                missing.removeIf(stores.ofNode(node, Rpc.StoreRequest.newBuilder())::containsSizes);
+            }
+        }
+        return missing.isEmpty();
+    }
+}
