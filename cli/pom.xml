@@ -120,6 +120,25 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.0</version>
+        <executions>
+          <execution>
+            <id>prepare</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.build.directory}/farflow/bin/farflow-prepare</executable>
+              <!-- Some JVMs make no class-data archives, and Farflow works without one. -->
+              <successCodes>0,1</successCodes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- These tests start bin/farflow, so they run once it has been assembled. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

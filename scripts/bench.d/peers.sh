@@ -34,3 +34,13 @@ taskvine() {
   unshare --map-root-user --net bash -c 'PATH=$PATH:/usr/sbin ip link set lo up && exec "$@"' - \
     "$vine_python" "$scripts/bench.d/on_taskvine.py" "$@"
 }
+
+# Prints the seconds that a command takes. What it prints is shown only if it fails.
+seconds() {
+  local start=$EPOCHREALTIME
+  "$@" >"$folder/printed" 2>&1 || refuse "$* failed: $(tail "$folder/printed")"
+  awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { printf "%.3f\n", end - start }'
+}
+
+# The median of an odd number of lines.
+middle() { sort -g | awk '{ value[NR] = $1 } END { print value[(NR + 1) / 2] }'; }

@@ -9,6 +9,7 @@
       <directory>${project.build.directory}/farflow</directory>
       <outputDirectory/>
       <excludes>
+        <exclude>cache/**</exclude>
         <exclude>lib/hadoop-*</exclude>
       </excludes>
     </fileSet>

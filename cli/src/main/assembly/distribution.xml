@@ -17,6 +17,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>src/main/sh/farflow-prepare</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>${project.build.directory}/${project.build.finalName}.jar</source>
       <outputDirectory>lib</outputDirectory>
       <destName>farflow.jar</destName>
@@ -49,6 +54,10 @@
         <exclude>workflows/examples/pi/pi.txt</exclude>
         <exclude>workflows/examples/words/top.txt</exclude>
       </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>src/main/rehearsal</directory>
+      <outputDirectory>share/rehearsal</outputDirectory>
     </fileSet>
   </fileSets>
   <dependencySets>

@@ -16,31 +16,7 @@ import picocli.CommandLine;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.ManifestVersion.class,
-        usageHelpWidth = 100,
-        subcommands = {
-            RunCommand.class,
-            CwlCommand.class,
-            AttachCommand.class,
-            CancelCommand.class,
-            PlanCommand.class,
-            CompareCommand.class,
-            ReplayCommand.class,
-            StatusCommand.class,
-            LogsCommand.class,
-            ShellCommand.class,
-            GetCommand.class,
-            LineageCommand.class,
-            ReportCommand.class,
-            WatchCommand.class,
-            ConvertCommand.class,
-            ExportCommand.class,
-            CleanCommand.class,
-            SitesCommand.class,
-            ServeCommand.class,
-            AgentCommand.class,
-            BenchCommand.class,
-            CompletionCommand.class
-        })
+        usageHelpWidth = 100)
 public final class Main {
     static final int SUCCEEDED = 0;
     static final int FAILED = 1;
@@ -53,10 +29,11 @@ public final class Main {
             description = "Print a stack trace with an error.")
     boolean debug;
 
-    private Main() {}
+    Main() {}
 
     public static void main(String[] args) {
         RunLogProvider.install();
+        Preloader.startFor(args);
         Console console = new Console(System.out, System.err, Boolean.getBoolean("farflow.terminal"));
         Interrupts interrupts = new Interrupts();
         Runtime.getRuntime()
@@ -74,14 +51,15 @@ public final class Main {
     }
 
     static int run(Invocation invocation, String... args) {
-        Main main = new Main();
         Console console = invocation.console();
-        CommandLine line = new CommandLine(main)
-                .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(Path.class, Path::of)
-                .setOut(console.out())
-                .setErr(console.err());
+        // Setting picocli up takes longer than all the rest of this command.
+        if (List.of(args).equals(List.of("--version"))) {
+            console.out().println(version());
+            console.flush();
+            return SUCCEEDED;
+        }
+        Main main = new Main();
+        CommandLine line = main.parserFor(args).setOut(console.out()).setErr(console.err());
         try {
             CommandLine.ParseResult parsed = line.parseArgs(args);
             if (CommandLine.printHelpIfRequested(parsed)) {
@@ -107,6 +85,19 @@ public final class Main {
         }
     }
 
+    /** A parser that knows the commands which these arguments need. */
+    CommandLine parserFor(String... args) {
+        CommandLine line = new CommandLine(this);
+        Subcommands.neededFor(args).forEach(line::addSubcommand);
+        return line.setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(Path.class, Path::of);
+    }
+
+    private static String version() {
+        return "farflow " + Main.class.getPackage().getImplementationVersion();
+    }
+
     /** Not left to picocli, because an error in the other arguments must be reported as JSON too. */
     private static boolean wantsJson(String[] args) {
         return Arrays.asList(args).contains("--json");
@@ -115,7 +106,7 @@ public final class Main {
     static final class ManifestVersion implements CommandLine.IVersionProvider {
         @Override
         public String[] getVersion() {
-            return new String[] {"farflow " + Main.class.getPackage().getImplementationVersion()};
+            return new String[] {version()};
         }
     }
 }

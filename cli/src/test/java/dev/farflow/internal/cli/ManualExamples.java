@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import picocli.CommandLine;
 
 /** Follows one page from top to bottom, and collects what does not go as it says. CONTRIBUTING.md has the convention. */
 final class ManualExamples {
@@ -81,9 +80,8 @@ final class ManualExamples {
                 FARFLOW_COMMAND
                         .matcher(block.text().replace("\\\n", ""))
                         .results()
-                        .forEach(line -> new CommandLine(Main.class)
-                                .setCaseInsensitiveEnumValuesAllowed(true)
-                                .parseArgs(line.group(1).strip().split(" +")));
+                        .map(line -> line.group(1).strip().split(" +"))
+                        .forEach(words -> new Main().parserFor(words).parseArgs(words));
             }
         } catch (RuntimeException e) {
             fault(block, e.toString());

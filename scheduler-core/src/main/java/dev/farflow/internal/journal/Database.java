@@ -74,6 +74,14 @@ final class Database implements Closeable {
         return new Database(file, file.toUri().toString());
     }
 
+    static void loadDriver() {
+        try (Database scratch = new Database(Path.of(""), ":memory:")) {
+            scratch.number("SELECT 1");
+        } catch (IOException e) {
+            // Opening a journal meets the same fault, and reports it.
+        }
+    }
+
     /** A private copy, which SQLite deletes when it is closed. */
     Database temporaryCopy() throws IOException {
         Database copy = new Database(file, "");

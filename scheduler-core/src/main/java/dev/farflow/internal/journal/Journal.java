@@ -53,6 +53,11 @@ public final class Journal implements Closeable {
         this.mode = mode;
     }
 
+    /** Loads SQLite ahead of the first {@link #open}, which is slow otherwise. Any thread may call it. */
+    public static void loadDriver() {
+        Database.loadDriver();
+    }
+
     /**
      * Opens the folder's journal for writing. Makes it if there is none, and upgrades an older one. The caller must
      * hold the {@link FolderLock}.

@@ -3,6 +3,7 @@ package dev.farflow.internal.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
@@ -39,6 +40,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -47,35 +49,41 @@ public final class RecordJson {
     /** The tasks of one rule share their script and much else, which would otherwise be in memory once for each. */
     private static final Interner<String> TEXTS = Interners.newWeakInterner();
 
-    private static final Gson GSON = new GsonBuilder()
-            .disableHtmlEscaping()
-            .enableComplexMapKeySerialization()
-            .serializeSpecialFloatingPointValues()
-            .setObjectToNumberStrategy(ToNumberPolicy.BIG_DECIMAL)
-            .registerTypeAdapter(String.class, asText(text -> text, TEXTS::intern))
-            .registerTypeAdapter(byte[].class, asText(Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode))
-            .registerTypeAdapter(Duration.class, asText(Duration::toString, Duration::parse))
-            .registerTypeAdapter(Instant.class, asText(Instant::toString, Instant::parse))
-            .registerTypeHierarchyAdapter(Path.class, asText(Path::toString, Path::of))
-            .registerTypeAdapter(
-                    OptionalInt.class,
-                    RecordJson.<OptionalInt>asText(
-                            number -> number.isPresent() ? String.valueOf(number.getAsInt()) : "",
-                            text -> text.isEmpty() ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(text))))
-            .registerTypeAdapter(
-                    OptionalDouble.class,
-                    RecordJson.<OptionalDouble>asText(
-                            number -> number.isPresent() ? String.valueOf(number.getAsDouble()) : "",
-                            text -> text.isEmpty()
-                                    ? OptionalDouble.empty()
-                                    : OptionalDouble.of(Double.parseDouble(text))))
-            .registerTypeAdapter(
-                    Wire.Hop.class,
-                    asText(hop -> Base64.getEncoder().encodeToString(hop.toByteArray()), RecordJson::hop))
-            .registerTypeAdapterFactory(new SealedTypes())
-            .create();
+    private static final Supplier<Gson> GSON = Suppliers.memoize(RecordJson::newGson);
 
     private RecordJson() {}
+
+    /** Slow, and most commands only find that a file is absent. */
+    private static Gson newGson() {
+        return new GsonBuilder()
+                .disableHtmlEscaping()
+                .enableComplexMapKeySerialization()
+                .serializeSpecialFloatingPointValues()
+                .setObjectToNumberStrategy(ToNumberPolicy.BIG_DECIMAL)
+                .registerTypeAdapter(String.class, asText(text -> text, TEXTS::intern))
+                .registerTypeAdapter(
+                        byte[].class, asText(Base64.getEncoder()::encodeToString, Base64.getDecoder()::decode))
+                .registerTypeAdapter(Duration.class, asText(Duration::toString, Duration::parse))
+                .registerTypeAdapter(Instant.class, asText(Instant::toString, Instant::parse))
+                .registerTypeHierarchyAdapter(Path.class, asText(Path::toString, Path::of))
+                .registerTypeAdapter(
+                        OptionalInt.class,
+                        RecordJson.<OptionalInt>asText(
+                                number -> number.isPresent() ? String.valueOf(number.getAsInt()) : "",
+                                text -> text.isEmpty() ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(text))))
+                .registerTypeAdapter(
+                        OptionalDouble.class,
+                        RecordJson.<OptionalDouble>asText(
+                                number -> number.isPresent() ? String.valueOf(number.getAsDouble()) : "",
+                                text -> text.isEmpty()
+                                        ? OptionalDouble.empty()
+                                        : OptionalDouble.of(Double.parseDouble(text))))
+                .registerTypeAdapter(
+                        Wire.Hop.class,
+                        asText(hop -> Base64.getEncoder().encodeToString(hop.toByteArray()), RecordJson::hop))
+                .registerTypeAdapterFactory(new SealedTypes())
+                .create();
+    }
 
     private static <T> TypeAdapter<T> asText(Function<T, String> format, Function<String, T> parse) {
         return new TypeAdapter<T>() {
@@ -101,7 +109,7 @@ public final class RecordJson {
 
     /** One line. */
     public static String format(Object value) {
-        return GSON.toJson(value);
+        return GSON.get().toJson(value);
     }
 
     public static <T> T parse(String text, Class<T> type) throws IOException {
@@ -110,7 +118,7 @@ public final class RecordJson {
 
     private static <T> T parse(Reader text, Class<T> type, String what) throws IOException {
         try {
-            return Optional.ofNullable(GSON.fromJson(text, type))
+            return Optional.ofNullable(GSON.get().fromJson(text, type))
                     .orElseThrow(() -> new JsonSyntaxException("it is empty"));
         } catch (JsonParseException e) {
             throw new IOException(what + " is damaged, or is from another release of Farflow: " + e.getMessage(), e);
@@ -124,7 +132,7 @@ public final class RecordJson {
             try (OutputStream bytes = Files.newOutputStream(draft);
                     Writer text = new BufferedWriter(new OutputStreamWriter(
                             isCompressed(file) ? new GZIPOutputStream(bytes, 1 << 16) : bytes, UTF_8))) {
-                GSON.toJson(value, text);
+                GSON.get().toJson(value, text);
             } catch (JsonIOException e) {
                 throw new IOException(file + ": " + Throwables.getRootCause(e).getMessage(), e);
             }

@@ -1,0 +1,1 @@
+sites: {a: {slots: 1}, b: {slots: 1}}
