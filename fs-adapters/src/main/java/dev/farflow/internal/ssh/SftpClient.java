@@ -11,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public final class SftpClient {
 
     private final String server;
     private final BuiltInLogin login;
-    private final SftpChannels channels = new SftpChannels(() -> connection().openChannel());
+    private final SftpChannels channels = new SftpChannels(this::openChannel);
     private @Nullable VfsConnection connection;
 
     /**
@@ -40,6 +41,19 @@ public final class SftpClient {
     public SftpClient(String destination, Map<String, String> environment) {
         server = "sftp://" + destination;
         login = new BuiltInLogin(destination, SshConfig.ofUser(environment));
+    }
+
+    /** A drop may show only now. No request has been sent, so a new login loses nothing. */
+    private Optional<ChannelSftp> openChannel() throws IOException {
+        VfsConnection current = connection();
+        try {
+            return current.openChannel();
+        } catch (IOException e) {
+            if (current.isConnected()) {
+                throw e;
+            }
+            return connection().openChannel();
+        }
     }
 
     private synchronized VfsConnection connection() throws IOException {

@@ -58,6 +58,7 @@ final class VfsConnection extends SftpFileSystem {
             throw new IOException("cannot start SFTP on " + host() + ": " + reason, e);
         } catch (IllegalStateException | NullPointerException e) {
             // While a connection is closing, JSch gives VFS a null channel.
+            connection.close();
             throw new IOException("the connection to " + host() + " was lost", e);
         }
     }

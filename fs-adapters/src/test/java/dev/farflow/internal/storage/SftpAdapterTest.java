@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.catchIOException;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.ssh.PrivateSshd;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -274,13 +276,25 @@ class SftpAdapterTest extends WritableAdapterContract {
     void logsInAgainAfterADrop() throws IOException {
         store("file", "text");
         PrivateSshd server = server();
+        assertThat(adapter.list(at(server, ""))).containsExactly("file");
         for (int drop = 0; drop < 5; drop++) {
-            assertThat(adapter.list(at(server, ""))).containsExactly("file");
-
             server.dropConnections();
 
-            // The first request may still be sent on the dropped connection.
-            catchIOException(() -> adapter.list(at(server, "")));
+            assertThat(listOnceTheDropIsNoticed(at(server, ""))).containsExactly("file");
+        }
+    }
+
+    /** A request fails if it is sent before the client has noticed, and nothing says when that will be. */
+    private List<String> listOnceTheDropIsNoticed(Address folder) throws IOException {
+        for (int left = 100; ; left--) {
+            try {
+                return adapter.list(folder);
+            } catch (IOException e) {
+                if (left == 0) {
+                    throw e;
+                }
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+            }
         }
     }
 
