@@ -14,14 +14,23 @@ public record Measurements(Map<TaskKind, Profile> profiles) {
 
     /** Collects one run's measurements, and merges them with those of earlier runs. */
     public static final class Collector {
+        private static final int MANY_KINDS = 20_000;
+
         private final Measurements earlier;
         private final Map<TaskKind, Profile> fresh = new HashMap<>();
+
+        private int nextThinning = MANY_KINDS;
 
         public Collector(Measurements earlier) {
             this.earlier = earlier;
         }
 
         public void add(Task task, Profile measured) {
+            if (fresh.size() >= nextThinning) {
+                // A generated workflow may have a kind for each task. Its family still stands for it.
+                fresh.values().removeIf(profile -> profile.count() == 1);
+                nextThinning = Math.max(MANY_KINDS, 2 * fresh.size());
+            }
             TaskKind.of(task).forEach(taskKind -> add(taskKind, measured));
             add(TaskKind.anyLike(task), measured);
         }

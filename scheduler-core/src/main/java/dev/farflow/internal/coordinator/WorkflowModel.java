@@ -26,6 +26,8 @@ import java.util.stream.IntStream;
 
 /** A workflow and a plan in the core's terms. Tasks and files keep their numbers. */
 public final class WorkflowModel {
+    private static final int[] NO_TASKS = {};
+
     private WorkflowModel() {}
 
     /** The whole workflow as one batch. */
@@ -44,13 +46,14 @@ public final class WorkflowModel {
                         .toList(),
                 IntStream.range(graph.taskCount(), workflow.taskCount())
                         .mapToObj(task -> task(problem, task))
-                        .toList());
+                        .toList(),
+                new TaskBatch.Edges(workflow::readers, workflow::parents, workflow::children));
     }
 
     private static TaskSpec task(Problem problem, int number) {
         Workflow workflow = problem.workflow();
         Task task = workflow.task(number);
-        int[] after = new int[task.after().size()];
+        int[] after = task.after().isEmpty() ? NO_TASKS : new int[task.after().size()];
         Arrays.setAll(after, i -> workflow.findTask(task.after().get(i)).orElseThrow());
         return new TaskSpec(task, workflow.reads(number), workflow.writes(number), after, problem.allowedSites(number));
     }
@@ -116,7 +119,7 @@ public final class WorkflowModel {
             int[] writes = problem.workflow().writes(task);
             long[] bytes = new long[writes.length];
             Arrays.setAll(bytes, i -> problem.bytes(writes[i]));
-            advice.add(new TaskAdvice(problem.seconds(task), bytes, placements));
+            advice.add(new TaskAdvice(problem.seconds(task), bytes, List.copyOf(placements)));
         }
         return advice;
     }

@@ -2,6 +2,7 @@ package dev.farflow.internal.core.graph;
 
 import com.google.common.primitives.Ints;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 
 /** A growing list of numbers for each vertex, without boxing, since a graph may have millions of edges. */
 final class EdgeLists {
@@ -28,6 +29,16 @@ final class EdgeLists {
         }
         add(vertex, neighbour);
         return true;
+    }
+
+    /** From this vertex on, takes the other's array wherever it is equal. It is full, so an addition makes a copy. */
+    void share(int first, IntFunction<int[]> other) {
+        for (int vertex = first; vertex < sizes.length; vertex++) {
+            int[] theirs = sizes[vertex] == 0 ? NONE : other.apply(vertex);
+            if (Arrays.equals(lists[vertex], 0, sizes[vertex], theirs, 0, theirs.length)) {
+                lists[vertex] = theirs;
+            }
+        }
     }
 
     int[] of(int vertex) {

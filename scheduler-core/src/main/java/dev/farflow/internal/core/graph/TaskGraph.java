@@ -47,13 +47,20 @@ public final class TaskGraph {
             }
         }
         IntStream.range(firstTask, tasks.size()).forEach(this::link);
+        TaskBatch.Edges known = batch.known();
+        if (known != null) {
+            readers.share(firstFile, known.readers());
+            parents.share(firstTask, known.parents());
+            children.share(firstTask, known.children());
+        }
     }
 
     /** The tasks and files from these numbers on, as a batch for a graph that has the earlier ones. */
     public TaskBatch since(int firstTask, int firstFile) {
         return new TaskBatch(
                 List.copyOf(files.subList(firstFile, files.size())),
-                List.copyOf(tasks.subList(firstTask, tasks.size())));
+                List.copyOf(tasks.subList(firstTask, tasks.size())),
+                new TaskBatch.Edges(this::readers, this::parents, this::children));
     }
 
     private void link(int task) {

@@ -3,6 +3,7 @@ package dev.farflow.internal.core.replica;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import com.google.common.primitives.ImmutableIntArray;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.Host;
@@ -18,7 +19,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +32,11 @@ import org.jspecify.annotations.Nullable;
  * record while no node can reach it.
  */
 public final class ReplicaCatalog {
+    private static final BitSet NO_STORES = new BitSet(0);
+
     private static final class FileState {
-        final BitSet stores = new BitSet(0);
+        /** Shared among files, so it is replaced and never changed. */
+        BitSet stores = NO_STORES;
 
         @Nullable
         Version version;
@@ -45,8 +48,17 @@ public final class ReplicaCatalog {
     }
 
     private static final class StoreState {
-        final Set<Integer> files = new HashSet<>();
+        /** The set of this store alone, which most of its files have. */
+        final BitSet alone = new BitSet(0);
+
+        /** With those that it has lost since they were last listed, and so with some twice. */
+        ImmutableIntArray.Builder files = ImmutableIntArray.builder();
+
         long bytes;
+
+        StoreState(int store) {
+            alone.set(store);
+        }
     }
 
     private final TaskGraph graph;
@@ -84,7 +96,7 @@ public final class ReplicaCatalog {
 
     private StoreState stateOf(int store) {
         while (stores.size() <= store) {
-            stores.add(new StoreState());
+            stores.add(new StoreState(stores.size()));
         }
         return stores.get(store);
     }
@@ -185,11 +197,15 @@ public final class ReplicaCatalog {
 
     public void setReplica(int file, int store, boolean present) {
         if (isIn(file, store) != present) {
-            files.get(file).stores.set(store, present);
+            FileState state = files.get(file);
+            if (state.stores.isEmpty()) {
+                state.stores = stateOf(store).alone;
+            } else {
+                state.stores = (BitSet) state.stores.clone();
+                state.stores.set(store, present);
+            }
             if (present) {
                 stateOf(store).files.add(file);
-            } else {
-                stateOf(store).files.remove(file);
             }
             stateOf(store).bytes += (present ? 1 : -1) * version(file).bytes();
         }
@@ -210,10 +226,14 @@ public final class ReplicaCatalog {
     }
 
     public int[] filesIn(int store) {
-        return stateOf(store).files.stream()
-                .mapToInt(Integer::intValue)
+        StoreState state = stateOf(store);
+        int[] held = state.files.build().stream()
+                .filter(file -> isIn(file, store))
                 .sorted()
+                .distinct()
                 .toArray();
+        state.files = ImmutableIntArray.builder(held.length).addAll(held);
+        return held;
     }
 
     /** With those of its unclaimed replicas. */

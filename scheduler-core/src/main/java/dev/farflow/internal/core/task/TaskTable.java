@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The instances of each task, and which tasks are settled: they have run or been reused, and their outputs stand. */
 public final class TaskTable {
     private static final class Entry {
-        final List<TaskInstance> instances = new ArrayList<>(1);
+        List<TaskInstance> instances = List.of();
         final int firstSite;
         final double firstSeconds;
         TaskAdvice advice;
@@ -81,7 +81,9 @@ public final class TaskTable {
     private void addInstance(int task, TaskAdvice.Placement placement) {
         TaskInstance instance =
                 new TaskInstance(instanceCount++, task, graph.task(task), cluster.store(placement.store()), watcher);
-        of(task).add(instance);
+        entries.get(task).instances = of(task).isEmpty()
+                ? List.of(instance)
+                : Stream.concat(of(task).stream(), Stream.of(instance)).toList();
         expect(instance);
         recountReaders(instance);
     }
@@ -105,7 +107,7 @@ public final class TaskTable {
     void relocate(int task) {
         List<TaskInstance> repeats = of(task).subList(1, of(task).size());
         repeats.forEach(repeat -> repeat.enter(TaskState.CANCELLED));
-        repeats.clear();
+        entries.get(task).instances = List.of(first(task));
         first(task).placeAt(cluster.store(advice(task).placements().get(0).store()));
         expect(first(task));
         addRepeats(task);
