@@ -1,5 +1,6 @@
 package dev.farflow.internal.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -33,7 +34,8 @@ class InspectionTest extends WorkspaceTest {
         List<Path> found = new ArrayList<>();
         try (Stream<Path> files = Files.walk(here.path(".farflow/nodes"))) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
-                if (Files.readString(file).equals(text)) {
+                if (file.toString().contains("files-v1")
+                        && Files.readString(file, ISO_8859_1).contains(text)) {
                     found.add(file);
                 }
             }

@@ -76,8 +76,9 @@ class KeptFolderTest extends WorkspaceTest {
 
     @Test
     void editingAnInputThereLeavesTheReplicaAlone() throws Exception {
+        String tooLargeToPack = "made" + " ".repeat(5000);
         here.workflow("""
-                make: {outputs: [mid, tree/], run: echo made >mid; mkdir tree; echo leaf >tree/leaf}
+                make: {outputs: [mid, tree/], run: printf 'made%5000s' >mid; mkdir tree; echo leaf >tree/leaf}
                 t: {inputs: [mid, tree/], outputs: [o], run: 'ln mid second; cp -al tree copy; exit 1'}
                 """);
         here.run();
@@ -94,9 +95,9 @@ class KeptFolderTest extends WorkspaceTest {
                                 "echo more | tee -a mid second {tree,copy}/leaf >/dev/null; cat mid copy/leaf")
                         .succeeded()
                         .out())
-                .isEqualTo("made\nmore\nleaf\nmore\n");
+                .isEqualTo(tooLargeToPack + "more\nleaf\nmore\n");
 
-        assertThat(here.farflow("get", "mid").succeeded().out()).isEqualTo("made\n");
+        assertThat(here.farflow("get", "mid").succeeded().out()).isEqualTo(tooLargeToPack);
         here.farflow("get", "tree/", "--out", "fetched").succeeded();
         assertThat(here.read("fetched/leaf")).isEqualTo("leaf\n");
     }

@@ -2,10 +2,15 @@ package dev.farflow.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigInteger;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 /** Inputs are hard links where they can be, and programs need not know. */
 class LinkedInputTest extends WorkspaceTest {
+    /** A small input is staged as a copy, so this stays large when it is compressed. */
+    private static final String TEXT = new BigInteger(80_000, new Random(1)) + "\n";
+
     private static final String PACK = """
             pack:
               inputs: [text]
@@ -15,7 +20,7 @@ class LinkedInputTest extends WorkspaceTest {
 
     @Test
     void compressorsWorkOnInputsHoweverTheyAreCalledAndOtherInputsAreNotCopied() throws Exception {
-        here.write("text", "words\n");
+        here.write("text", TEXT);
         here.write("unpack.sh", "bunzip2 -k b.bz2");
         here.workflow(PACK + """
                 unpack:
@@ -33,18 +38,18 @@ class LinkedInputTest extends WorkspaceTest {
                 """);
 
         assertThat(here.run().succeeded().out()).doesNotContain("Note:");
-        assertThat(here.read("out")).isEqualTo("words\nwords\nwords\n2\nwords\n");
-        assertThat(here.read("text")).isEqualTo("words\n");
+        assertThat(here.read("out")).isEqualTo(TEXT.repeat(3) + "2\n" + TEXT);
+        assertThat(here.read("text")).isEqualTo(TEXT);
     }
 
     @Test
     void aCompressorCalledByItsFullPathGetsCopiesEvenIfItsRefusalIsIgnored() throws Exception {
-        here.write("text", "words\n");
+        here.write("text", TEXT);
         here.workflow(PACK + """
                 unpack: {inputs: [c.xz], outputs: [out], run: '/usr/bin/xz -d c.xz || true; cat c* >out'}
                 """);
 
         assertThat(here.run().succeeded().out()).contains("task unpack was started more than once");
-        assertThat(here.read("out")).isEqualTo("words\n");
+        assertThat(here.read("out")).isEqualTo(TEXT);
     }
 }

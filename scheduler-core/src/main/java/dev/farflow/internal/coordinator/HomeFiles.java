@@ -6,11 +6,12 @@ import dev.farflow.internal.core.reuse.FoundResult;
 import dev.farflow.internal.core.reuse.ReuseForecast;
 import dev.farflow.internal.format.HomeSnapshot;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
-import dev.farflow.internal.store.StoreLayout;
+import dev.farflow.internal.store.Pack;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.InputFile;
 import dev.farflow.internal.workflow.SiteOnlyFiles;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class HomeFiles {
 
     private final RunScan scan;
+    private final Map<Path, Pack> packs = new HashMap<>();
     private final StateFolder state;
     private final Site destination;
     private final long remoteSites;
@@ -122,11 +124,17 @@ final class HomeFiles {
                 .isPresent();
     }
 
-    private void send(int file) {
+    private void send(int file) throws IOException {
         checkMayGo(file);
         Version version = scan.forecast().version(file).orElseThrow();
-        copyHere(file, version)
-                .ifPresent(place -> needed.put(scan.graph.path(file), new Handover.Copy(version, place)));
+        String path = scan.graph.path(file);
+        Optional<Path> own = usersCopy(file, version);
+        Optional<Path> store = storeHere(file, version);
+        // With neither, it is an output that has to be made again.
+        if (own.isPresent() || store.isPresent()) {
+            Path place = own.isPresent() ? own.get() : packOf(store.get()).unpack(Messages.file(path, version));
+            needed.put(path, new Handover.Copy(version, place));
+        }
     }
 
     /** For an input that no task reads as yet. One that this machine lacks is identified at its site. */
@@ -179,8 +187,7 @@ final class HomeFiles {
         }
     }
 
-    /** Empty for an output that has to be made again. */
-    private Optional<Path> copyHere(int file, Version version) {
+    private Optional<Path> usersCopy(int file, Version version) {
         Platform platform = scan.problem.platform();
         long local = scan.problem.ownHolders(file) & ~remoteSites;
         FoundResult found = scan.past.results().get(file);
@@ -189,12 +196,27 @@ final class HomeFiles {
                     local == 0 || SiteSets.contains(local, platform.home()) ? platform.home() : SiteSets.first(local),
                     file)));
         }
+        return Optional.empty();
+    }
+
+    /** The root of a store on this machine that holds the file. */
+    private Optional<Path> storeHere(int file, Version version) {
+        Platform platform = scan.problem.platform();
         String key = ReplicaKey.of(scan.graph.path(file), version);
         return platform.nodes().stream()
                 .filter(node ->
                         !node.remote() && scan.stores.ofNode(node.index()).containsSizes(key))
-                .map(node -> StoreLayout.locate(state.store(platform.site(node.site()), node), key))
+                .map(node -> state.store(platform.site(node.site()), node))
                 .findFirst();
+    }
+
+    private Pack packOf(Path store) throws IOException {
+        Pack pack = packs.get(store);
+        if (pack == null) {
+            pack = new Pack(store);
+            packs.put(store, pack);
+        }
+        return pack;
     }
 
     /** The results but for those that are reused and here already, which the sites would otherwise make again. */
@@ -210,7 +232,8 @@ final class HomeFiles {
         return scan.forecast()
                 .version(file)
                 .filter(version -> (found != null && found.standsFor(version))
-                        || copyHere(file, version).isPresent())
+                        || usersCopy(file, version).isPresent()
+                        || storeHere(file, version).isPresent())
                 .isPresent();
     }
 }

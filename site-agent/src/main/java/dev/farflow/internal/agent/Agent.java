@@ -179,6 +179,10 @@ public final class Agent implements AutoCloseable {
                 : server.serve(request);
     }
 
+    public boolean hasStored(Wire.File file) {
+        return store.has(file);
+    }
+
     /** What an attempt under way has printed, beyond the bytes that the caller knows. */
     public Rpc.LogExcerpt log(long attempt, long known) throws IOException {
         Execution execution = executions.get(attempt);

@@ -3,7 +3,6 @@ package dev.farflow.internal.runtime;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.farflow.internal.agent.Agent;
 import dev.farflow.internal.protocol.Messages;
-import dev.farflow.internal.protocol.ReplicaKey;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.rpc.CallRouter;
@@ -14,7 +13,6 @@ import dev.farflow.internal.software.SoftwareCache;
 import dev.farflow.internal.store.StoreLayout;
 import dev.farflow.internal.view.Layer;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -78,8 +76,7 @@ final class RemoteAgent implements AutoCloseable {
 
     /** An empty side layer is reported as an output, but never stored. */
     private boolean isStored(Wire.File output) {
-        return Messages.version(output).equals(Layer.EMPTY)
-                || Files.exists(StoreLayout.locate(store, ReplicaKey.of(output)));
+        return Messages.version(output).equals(Layer.EMPTY) || agent.hasStored(output);
     }
 
     Rpc.LogExcerpt log(Rpc.AttemptLog request) throws IOException {

@@ -13,6 +13,7 @@ import dev.farflow.internal.sandbox.KeptFolders;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.storage.Storages;
 import dev.farflow.internal.store.ConfinedFiles;
+import dev.farflow.internal.store.Pack;
 import dev.farflow.internal.store.RemoteStore;
 import dev.farflow.internal.store.StoreBacking;
 import dev.farflow.internal.store.StoreLayout;
@@ -85,6 +86,11 @@ public record StoreAccess(Path store, StoreBacking backing, ConfinementRule rule
             if (!Storages.of(replica).describe(List.of(replica)).isEmpty()) {
                 check(file, new ConfinedFiles(rule, root).descent(file));
                 return Storages.of(replica).read(replica);
+            }
+            Optional<PieceReader> packed = new Pack(root).read(file);
+            if (packed.isPresent()) {
+                check(file, new ConfinedFiles(rule, root).descent(file));
+                return packed.get();
             }
         }
         throw new NoSuchFileException(file.getPath());

@@ -9,7 +9,6 @@ import dev.farflow.internal.cwl.node.StagedFiles;
 import dev.farflow.internal.cwl.node.ToolRun;
 import dev.farflow.internal.cwl.value.CwlException;
 import dev.farflow.internal.protocol.Wire;
-import dev.farflow.internal.store.Store;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** The folder of a CWL step's task. Its Bash script is written only here, once the values of its inputs can be read. */
 final class CwlFolder implements WorkFolder {
     private final EmptyFolder folder;
-    private final SpareFolders spares;
+
     private final InPlaceInputs inPlace;
     private final Job job;
     private final StagedFiles files;
@@ -33,10 +32,10 @@ final class CwlFolder implements WorkFolder {
     private @Nullable ToolRun run;
     private @Nullable Path confinedLog;
 
-    CwlFolder(Wire.Start start, Store store, SpareFolders spares, InPlaceInputs inPlace) {
-        this.spares = spares;
+    CwlFolder(Wire.Start start, SpareFolders spares, InPlaceInputs inPlace) throws IOException {
+
         this.inPlace = inPlace;
-        folder = EmptyFolder.at(spares.take().orElseGet(store::newScratchPath), start);
+        folder = EmptyFolder.take(spares, start);
         job = Job.fromJson(start.getVariablesOrThrow(Job.VARIABLE));
         files = new StagedFiles(folder.path());
         Wire.Start.Builder placed = start.toBuilder().clearOutputs();
@@ -122,6 +121,6 @@ final class CwlFolder implements WorkFolder {
 
     @Override
     public void close() {
-        spares.giveBack(root(), Set.of(files.outdir(), files.tmpdir()));
+        folder.spares().giveBack(root(), Set.of(files.outdir(), files.tmpdir()));
     }
 }

@@ -107,8 +107,8 @@ public final class Execution {
             return new ViewFolder(store, views, order);
         }
         return start.getInterpreter() == Wire.Interpreter.CWL
-                ? new CwlFolder(order, store, shells.spareFolders(), inPlace)
-                : EmptyFolder.at(store.newScratchPath(), order);
+                ? new CwlFolder(order, shells.spareCwlFolders(), inPlace)
+                : EmptyFolder.take(shells.spareFolders(), order);
     }
 
     /** An image is used where it lies, since staging a folder would cost a link for each of its files. */

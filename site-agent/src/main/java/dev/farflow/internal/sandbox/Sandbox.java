@@ -109,7 +109,7 @@ final class Sandbox implements Closeable {
     }
 
     private void makeDirectory(Path directory) throws IOException {
-        if (directories.add(directory)) {
+        if (directories.add(directory) && !Files.isDirectory(directory)) {
             Files.createDirectories(directory);
         }
     }

@@ -23,11 +23,17 @@ public final class Shells implements AutoCloseable {
     private final Deque<Shell> idle = new ConcurrentLinkedDeque<>();
 
     private final AtomicLong started = new AtomicLong();
-    private final SpareFolders spareFolders = new SpareFolders();
+    private final SpareFolders spareFolders;
+
+    /** Apart from the others, since they keep two directories. */
+    private final SpareFolders spareCwlFolders;
+
     private final UsageSampler sampler = new UsageSampler();
 
     public Shells(Path folder, Map<String, String> environment) {
         this.folder = folder;
+        spareFolders = new SpareFolders(folder, "work-");
+        spareCwlFolders = new SpareFolders(folder, "step-");
         this.environment = new BashEnvironment(environment);
         siteVariables = environment.keySet();
         outsideFiles = new OutsideFiles(folder, environment);
@@ -44,6 +50,10 @@ public final class Shells implements AutoCloseable {
 
     SpareFolders spareFolders() {
         return spareFolders;
+    }
+
+    SpareFolders spareCwlFolders() {
+        return spareCwlFolders;
     }
 
     UsageSampler sampler() {

@@ -57,6 +57,7 @@ public abstract class StagedInput {
         }
         Listing staged = replica.listing();
         return new StagedInput(replica.file()) {
+
             @Override
             public Condition giveBack() throws IOException {
                 boolean replaced = anyWasReplaced(staged, replica.path(), target);
@@ -85,9 +86,9 @@ public abstract class StagedInput {
         return new StagedInput(file) {
             @Override
             public Condition giveBack() throws IOException {
-                boolean changed = anyFileDiffers(staged, target, (then, now) -> !then.looksLike(now))
-                        || (anyFileDiffers(staged, target, (then, now) -> !then.equals(now))
-                                && !Trees.identify(target).equals(version));
+                boolean changed = anyFileDiffers(staged, target, (then, now) -> !then.equals(now))
+                        && (anyFileDiffers(staged, target, (then, now) -> !then.looksLike(now))
+                                || !Trees.identify(target).equals(version));
                 return changed ? Condition.CHANGED_BY_BORROWER : Condition.INTACT;
             }
         };

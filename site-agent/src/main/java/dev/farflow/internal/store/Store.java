@@ -3,7 +3,9 @@ package dev.farflow.internal.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.PieceReader;
 import dev.farflow.internal.content.TreeEntry;
+import dev.farflow.internal.content.TreeReader;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.ReplicaKey;
@@ -36,6 +38,7 @@ public final class Store {
     private final Path scratch;
     private final StoreBacking backing;
     private final Consumer<Wire.File> onLost;
+    private final Pack pack;
     private final Map<String, Replica> checked = new HashMap<>();
     private final AtomicLong scratchNames = new AtomicLong();
 
@@ -53,9 +56,10 @@ public final class Store {
         this.root = root.toRealPath();
         confined = new ConfinedFiles(policy.rule(), this.root);
         Files.createDirectories(StoreLayout.files(this.root));
-        Path scratches = this.root.resolve("tmp");
+        Path scratches = StoreLayout.temporary(this.root);
         Trees.tidyAway(scratches);
         scratch = Files.createTempDirectory(Files.createDirectories(scratches), "");
+        pack = new Pack(this.root);
     }
 
     public Path root() {
@@ -98,6 +102,13 @@ public final class Store {
     public void put(Wire.File file, Path tree, Optional<String> descent) throws IOException {
         confined.mark(file, descent);
         String key = ReplicaKey.of(file);
+        if (belongsInPack(file, tree)) {
+            try (TreeReader content = new TreeReader(tree)) {
+                pack.add(key, requireNonNull(content.next()));
+            }
+            Files.delete(tree);
+            return;
+        }
         Path path = pathOf(key);
         synchronized (this) {
             if (!checked.containsKey(key)) {
@@ -114,6 +125,19 @@ public final class Store {
             }
         }
         Trees.delete(tree);
+    }
+
+    /** Where the site has a storage, other nodes link to replicas or they are uploaded, and both need a file. */
+    private boolean belongsInPack(Wire.File file, Path tree) {
+        return file.getBytes() <= Pack.LARGEST_FILE_BYTES
+                && backing instanceof StoreBacking.None
+                && Files.isRegularFile(tree);
+    }
+
+    /** Whether it has a replica, which may yet turn out to be damaged. */
+    public boolean has(Wire.File file) {
+        String key = ReplicaKey.of(file);
+        return pack.contains(key) || Files.exists(pathOf(key));
     }
 
     /** Copies a replica to the site's storage. Returns false if this store has no intact one. */
@@ -221,7 +245,19 @@ public final class Store {
         }
     }
 
-    /** The path of an intact replica, for reading only. */
+    /** The content of an intact replica, without its first pieces. */
+    public Optional<PieceReader> read(Wire.File file, long skippedPieces) throws IOException {
+        Optional<PieceReader> packed = skippedPieces == 0 ? pack.read(file) : Optional.empty();
+        Optional<Path> path = packed.isPresent() ? Optional.empty() : find(file);
+        if (path.isEmpty()) {
+            return packed;
+        }
+        TreeReader reader = new TreeReader(path.get());
+        reader.skip(skippedPieces);
+        return Optional.of(reader);
+    }
+
+    /** The path of an intact replica, for reading only. A small one gets a file of its own, which {@link #read} spares. */
     public Optional<Path> find(Wire.File file) throws IOException {
         Replica replica = replicaOf(file);
         if (replica != null && replica.isIntact()) {
@@ -233,6 +269,9 @@ public final class Store {
 
     /** Places a replica at the target, as links or as a copy. Empty if there is no intact one. */
     public Optional<StagedInput> lend(Wire.File file, Path target, boolean copy) throws IOException {
+        if (copyFromPack(file, target)) {
+            return Optional.of(StagedInput.ofCopy(file, target));
+        }
         Replica replica = replicaOf(file);
         StagedInput staged =
                 replica == null ? null : copy ? StagedInput.copied(replica, target) : linkOrCopy(replica, target);
@@ -242,9 +281,17 @@ public final class Store {
         return Optional.ofNullable(staged);
     }
 
+    private boolean copyFromPack(Wire.File file, Path target) throws IOException {
+        Optional<PieceReader> content = pack.read(file);
+        if (content.isPresent()) {
+            Trees.copy(content.get(), target, () -> {});
+        }
+        return content.isPresent();
+    }
+
     /** Hard-links a replica to a place at which nothing changes it. Does nothing if there is no intact one. */
     public void pin(Wire.File file, Path target) throws IOException {
-        Replica replica = replicaOf(file);
+        Replica replica = copyFromPack(file, target) ? null : replicaOf(file);
         if (replica != null) {
             replica.pin(target);
         }
@@ -286,6 +333,7 @@ public final class Store {
             if (Files.exists(pathOf(key))) {
                 Files.move(pathOf(key), removed, StandardCopyOption.ATOMIC_MOVE);
             }
+            pack.remove(key);
             Files.deleteIfExists(ConfinedFiles.markOf(root, key));
         }
         Trees.delete(removed);
@@ -301,7 +349,7 @@ public final class Store {
 
     private synchronized @Nullable Replica replicaOf(Wire.File file) throws IOException {
         String key = ReplicaKey.of(file);
-        if (!checked.containsKey(key) && Files.exists(pathOf(key))) {
+        if (!checked.containsKey(key) && Files.exists(pack.unpack(file))) {
             checked.put(key, new Replica(file, pathOf(key), false, isShared()));
         }
         return checked.get(key);

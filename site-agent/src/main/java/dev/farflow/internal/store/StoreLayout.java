@@ -10,7 +10,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -19,13 +18,24 @@ public final class StoreLayout {
     /** The format's version is in the folder's name, not in a file, so that no crash can leave it half written. */
     private static final String FILES = "files-v1";
 
+    private static final String PACK = "pack-v1";
+
     private StoreLayout() {}
 
     static Path files(Path root) {
         return root.resolve(FILES);
     }
 
-    /** Where a store keeps the replica with this key, if it has it. */
+    static Path pack(Path root) {
+        return files(root).resolve(PACK);
+    }
+
+    /** It is emptied whenever the store is opened. */
+    static Path temporary(Path root) {
+        return root.resolve("tmp");
+    }
+
+    /** Where a store keeps the replica with this key, unless that is in its {@link Pack}. */
     public static Path locate(Path root, String key) {
         return files(root).resolve(key.substring(0, 2)).resolve(key);
     }
@@ -43,7 +53,7 @@ public final class StoreLayout {
     /** By key, the size of each of a store's replicas; none if there is no store. */
     public static Map<String, Long> holdings(Path root) throws IOException {
         return Watchdog.call(root.toString(), progress -> {
-            Map<String, Long> sizes = new HashMap<>();
+            Map<String, Long> sizes = new Pack(root, progress).sizes();
             for (Path replica : replicas(root, progress)) {
                 try {
                     BasicFileAttributes attributes = Files.readAttributes(replica, BasicFileAttributes.class);
@@ -74,10 +84,16 @@ public final class StoreLayout {
         return found;
     }
 
-    /** For a store that no run is using. */
+    /** For a store that no run is using, unless there are no keys. */
     public static void remove(Path root, List<String> keys) throws IOException {
         for (String key : keys) {
             Trees.delete(locate(root, key));
+        }
+        if (!keys.isEmpty()) {
+            new Pack(root).purge(keys);
+        }
+        // Marks go last, so that no replica is left without its own.
+        for (String key : keys) {
             Files.deleteIfExists(ConfinedFiles.markOf(root, key));
         }
     }

@@ -1,7 +1,6 @@
 package dev.farflow.internal.transfer;
 
 import dev.farflow.internal.content.PieceReader;
-import dev.farflow.internal.content.TreeReader;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.store.Store;
 import java.io.IOException;
@@ -45,10 +44,7 @@ public final class FileServer {
     private PieceReader open(Wire.ReadRequest request, String original) throws IOException {
         Wire.File file = request.getFile();
         if (!request.getOriginal()) {
-            TreeReader replica =
-                    new TreeReader(store.find(file).orElseThrow(() -> new NoSuchFileException(file.getPath())));
-            replica.skip(request.getSkipPieces());
-            return replica;
+            return store.read(file, request.getSkipPieces()).orElseThrow(() -> new NoSuchFileException(file.getPath()));
         }
         PieceReader reader = Originals.read(original, file);
         try {

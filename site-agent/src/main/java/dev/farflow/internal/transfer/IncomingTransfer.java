@@ -2,7 +2,6 @@ package dev.farflow.internal.transfer;
 
 import dev.farflow.internal.content.CachedDigest;
 import dev.farflow.internal.content.Piece;
-import dev.farflow.internal.content.TreeReader;
 import dev.farflow.internal.content.TreeWriter;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.content.Version;
@@ -234,7 +233,7 @@ public final class IncomingTransfer {
             return new ReaderSource(
                     order.hasFromOriginal()
                             ? Originals.read(order.getFromOriginal(), order.getFile())
-                            : new TreeReader(store.find(order.getFile()).orElseThrow(IncomingTransfer::lost)));
+                            : store.read(order.getFile(), 0).orElseThrow(IncomingTransfer::lost));
         } catch (IOException e) {
             throw SourceException.unreadable(e);
         }

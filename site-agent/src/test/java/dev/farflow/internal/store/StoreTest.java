@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StoreTest {
+    private static final String TOO_LARGE_TO_PACK = "good".repeat(Pack.LARGEST_FILE_BYTES);
+
     @TempDir
     Path folder;
 
@@ -26,7 +28,7 @@ class StoreTest {
     @BeforeEach
     void storeAFile() throws IOException {
         store = new Store(folder.resolve("store"), new StoreBacking.None(), SitePolicy.NONE, lost::add);
-        Path made = Files.writeString(store.newScratchPath(), "good");
+        Path made = Files.writeString(store.newScratchPath(), TOO_LARGE_TO_PACK);
         file = Messages.file("data", Trees.identify(made));
         store.put(file, made, Optional.empty());
     }
@@ -42,7 +44,7 @@ class StoreTest {
             Path target = otherFileSystem.resolve("data");
             StagedInput staged = store.lend(file, target, false).orElseThrow();
 
-            assertThat(target).hasContent("good");
+            assertThat(target).hasContent(TOO_LARGE_TO_PACK);
             assertThat(staged.giveBack()).isEqualTo(StagedInput.Condition.INTACT);
         } finally {
             Trees.delete(otherFileSystem);

@@ -2,6 +2,8 @@ package dev.farflow.internal.history.inventory;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.farflow.internal.content.Piece;
+import dev.farflow.internal.content.PieceReader;
 import dev.farflow.internal.content.TreeReader;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.document.Spelling;
@@ -21,6 +23,7 @@ import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.store.Pack;
 import dev.farflow.internal.store.StoreLayout;
 import dev.farflow.internal.transfer.Delivery;
 import dev.farflow.internal.transfer.SourceException;
@@ -37,17 +40,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The latest version of an output, and the places where it may lie. Using it needs neither journal nor lock.
  *
- * @param places those on this machine
+ * @param stores those on this machine
+ * @param delivered where it would lie as a result
  * @param published its published copies
  */
 public record Retrieval(
-        RecordedOutput output, List<Path> places, List<PublicationTable.Row> published, RecordedSites sites) {
+        RecordedOutput output,
+        List<Path> stores,
+        Path delivered,
+        List<PublicationTable.Row> published,
+        RecordedSites sites) {
     /**
      * Finds the output in the journal.
      *
@@ -72,12 +79,10 @@ public record Retrieval(
         if (sites.platform().isPresent()) {
             refuseIfConfined(output, journal, sites.platform().get());
         }
-        Stream<Path> replicas =
-                files.stores(state).stream().map(root -> StoreLayout.locate(root, Replicas.key(output)));
         return new Retrieval(
                 output,
-                Stream.concat(replicas, Stream.of(folder.resolve(output.path())))
-                        .toList(),
+                files.stores(state),
+                folder.resolve(output.path()),
                 PublicationTable.read(journal).stream()
                         .filter(row ->
                                 row.path().equals(output.path()) && row.digest().equals(file.digest()))
@@ -101,9 +106,13 @@ public record Retrieval(
 
     /** Writes a plain file's content, once it has been verified. */
     public void copyTo(OutputStream out) throws IOException, InterruptedException {
-        Optional<Path> local = verifiedCopy();
+        Optional<PieceReader> local = verifiedCopy();
         if (local.isPresent()) {
-            Files.copy(local.get(), out);
+            try (PieceReader reader = local.get()) {
+                for (Piece piece = reader.next(); piece != null; piece = reader.next()) {
+                    out.write(piece.data());
+                }
+            }
             return;
         }
         Path folder = Files.createTempDirectory("farflow-");
@@ -127,19 +136,25 @@ public record Retrieval(
             throw new BadInputException(
                     target + " exists and differs from " + output.path() + "; remove it, or choose another --out");
         }
-        Optional<Path> local = verifiedCopy();
-        if (local.isEmpty() || !Delivery.copy(file(), new TreeReader(local.get()), target)) {
+        Optional<PieceReader> local = verifiedCopy();
+        if (local.isEmpty() || !Delivery.copy(file(), local.get(), target)) {
             fetch(target);
         }
     }
 
-    private Optional<Path> verifiedCopy() throws IOException {
-        for (Path place : places) {
-            if (Replicas.isIntact(output, place)) {
-                return Optional.of(place);
+    private Optional<PieceReader> verifiedCopy() throws IOException {
+        for (Path store : stores) {
+            Optional<PieceReader> copy = readIfIntact(StoreLayout.locate(store, Replicas.key(output)));
+            copy = copy.isPresent() ? copy : new Pack(store).read(file());
+            if (copy.isPresent()) {
+                return copy;
             }
         }
-        return Optional.empty();
+        return readIfIntact(delivered);
+    }
+
+    private Optional<PieceReader> readIfIntact(Path place) throws IOException {
+        return Replicas.isIntact(output, place) ? Optional.of(new TreeReader(place)) : Optional.empty();
     }
 
     private Wire.File file() {
