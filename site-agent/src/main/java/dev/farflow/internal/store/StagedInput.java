@@ -1,4 +1,5 @@
 package dev.farflow.internal.store;
+import java.nio.file.FileSystemException;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -117,10 +118,14 @@ public abstract class StagedInput {
         for (int i = 0; i < staged.entries().size(); i++) {
             TreeEntry entry = staged.entries().get(i);
             Path file = target.resolve(entry.path());
-            if (entry.kind() == TreeEntry.Kind.FILE
-                    && Files.exists(file)
-                    && differs.test(staged.stamps().get(i), Stamp.of(file, NOFOLLOW_LINKS))) {
-                return true;
+            try {
+                if (entry.kind() == TreeEntry.Kind.FILE
+                        && differs.test(staged.stamps().get(i), Stamp.of(file, NOFOLLOW_LINKS))
+                        && Files.exists(file)) {
+                    return true;
+                }
+            } catch (FileSystemException e) {
+                // It is gone, or so is its directory.
             }
         }
         return false;
