@@ -40,7 +40,7 @@ final class ProcessTree {
         Deque<String> pending = new ArrayDeque<>(children(Long.toString(parent)));
         for (String pid = pending.poll(); pid != null; pid = pending.poll()) {
             String stat = stat(pid);
-            // Only the shell's own reader of requests is in the shell's group.
+            // Only the process that watches for the agent's end is in the shell's group.
             if (!stat.isEmpty() && field(stat, GROUP) != parent) {
                 add(pid, stat);
                 pending.addAll(children(pid));

@@ -1,5 +1,6 @@
 package dev.farflow.internal.sandbox;
 
+
 import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -52,7 +53,7 @@ final class Shell {
         process = environment
                 .bash(SCRIPT, "farflow")
                 .directory(folder.toFile())
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                
                 .start();
         statuses = process.inputReader(UTF_8);
     }
@@ -171,6 +172,7 @@ final class Shell {
     synchronized void close() {
         closed = true;
         try {
+            process.getErrorStream().close();
             process.getOutputStream().close();
         } catch (IOException e) {
             // The shell has gone already.

@@ -1,9 +1,10 @@
 #!/bin/bash
 # Runs one task at a time: reads "SCRIPT HOW" lines and answers each with an exit status. Forking a subshell costs a
 # fraction of starting Bash. It first prints the id of the tasks' parent and where orphans are listed. It answers
-# "survivors" with the ids of the processes that outlive the last task. When standard input closes, because the agent
-# wants the task stopped or has itself been killed, the task's processes are ended and so is this shell.
+# "survivors" with the ids of the processes that outlive the last task. When the agent closes its end of standard
+# error, because it wants the task stopped or has itself been killed, the task's processes are ended and so is this shell.
 # Tasks inherit every name here, hence the prefix.
+exec 3>&2 2>/dev/null
 
 # A task's processes are known by their limit on file locks. Linux ignores it, and it survives setsid and env -i.
 __farflow_mark=$(((RANDOM + 1) << 32 | $$))
@@ -84,7 +85,15 @@ __farflow_stop() {
   exit
 }
 
+# Writes more than a pipe holds. Nothing reads it, so this waits until the agent's end is closed.
+__farflow_watch() {
+  trap 'kill -TERM 0' EXIT
+  printf '%2000000s' '' >&3
+}
+
 __farflow_serve() {
+  : < <(__farflow_watch)
+  exec 3>&-
   set -m
   trap __farflow_stop TERM
   ulimit -S -x "$__farflow_mark"
@@ -106,13 +115,11 @@ __farflow_serve() {
     wait "$__farflow_job"
     echo "$?"
   done
+  __farflow_stop
 }
 
 # Job control gives the server a process group of its own, out of reach of Ctrl-C.
 set -m
-{ __farflow_serve < <(
-  while read -r line; do echo "$line"; done
-  kill -TERM 0
-); } &
+__farflow_serve &
 trap '' INT TERM HUP
 wait "$!"
