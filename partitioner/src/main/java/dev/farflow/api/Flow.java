@@ -67,6 +67,9 @@ public interface Flow {
 
         Step outputs(String... paths);
 
+        /** The outputs that are written and read once, front to back, and so may go to their reader through a pipe. */
+        Step streams(String... outputs);
+
         /** Helpers, which are staged like inputs but are not among {@code inputs}. */
         Step files(String... patterns);
 

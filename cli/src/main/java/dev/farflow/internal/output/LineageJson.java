@@ -1,6 +1,7 @@
 package dev.farflow.internal.output;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.history.lineage.Lineage;
 import dev.farflow.internal.journal.Execution;
 import dev.farflow.internal.journal.RecordedFile;
@@ -54,6 +55,9 @@ public record LineageJson(Lineage lineage) {
         json.writeStringField("path", file.path());
         json.writeStringField("digest", file.digest());
         json.writeNumberField("bytes", file.bytes());
+        if (Version.isStream(file.digest())) {
+            json.writeBooleanField("stream", true);
+        }
         json.writeEndObject();
     }
 }

@@ -1,5 +1,6 @@
 package dev.farflow.internal.output;
 
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.history.lineage.Lineage;
 import dev.farflow.internal.journal.Execution;
 import dev.farflow.internal.journal.RecordedFile;
@@ -79,6 +80,9 @@ public record LineageText(Lineage lineage) {
     }
 
     private static String describe(RecordedFile file) {
+        if (Version.isStream(file.digest())) {
+            return file.path() + " (a stream, not stored)";
+        }
         return file.path() + " (" + Units.formatBytes(file.bytes()) + ", " + shortDigest(file) + ")";
     }
 

@@ -60,6 +60,11 @@ public final class StepBuilder implements Flow.Step {
     }
 
     @Override
+    public Flow.Step streams(String... outputs) {
+        return add("streams", outputs);
+    }
+
+    @Override
     public Flow.Step files(String... patterns) {
         return add("files", patterns);
     }

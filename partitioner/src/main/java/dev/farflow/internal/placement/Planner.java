@@ -67,7 +67,7 @@ public final class Planner {
                         "unknown strategy " + Spelling.quote(name) + Spelling.suggest(name, strategies())))
                 .planning()
                 .apply(problem, options);
-        return ReplicaAffinity.apply(problem, plan);
+        return ReplicaAffinity.apply(problem, StreamAffinity.apply(problem, plan));
     }
 
     /**
@@ -76,7 +76,8 @@ public final class Planner {
      */
     public static Plan replan(Problem problem, PlanOptions options, int[] currentSites) {
         PlanOptions lenient = options.withSlack(options.slack() + MEASUREMENT_ERROR);
-        return ReplicaAffinity.apply(problem, Auto.plan(problem, lenient, List.of(currentSites)));
+        return ReplicaAffinity.apply(
+                problem, StreamAffinity.apply(problem, Auto.plan(problem, lenient, List.of(currentSites))));
     }
 
     public static boolean canReplan(String strategy) {

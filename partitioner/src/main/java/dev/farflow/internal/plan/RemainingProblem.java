@@ -91,7 +91,8 @@ public final class RemainingProblem {
                         elapsed == null ? task.policy().sites() : List.of(site.name()),
                         0,
                         null,
-                        task.policy().repeatable()),
+                        task.policy().repeatable(),
+                        task.policy().streams()),
                 new Estimate(
                         OptionalDouble.of(
                                 elapsed == null

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -87,7 +88,13 @@ final class AttemptRecorder {
         if (objection.isPresent()) {
             return objection.get();
         }
-        return words.changedInput(task, i -> Optional.of(start.reads().get(i)))
+        Optional<String> changed =
+                words.changedInput(task, i -> Optional.of(start.reads().get(i)));
+        return start.pipes().keySet().stream()
+                .filter(file -> scan.graph.producer(file) != task)
+                .min(Comparator.naturalOrder())
+                .map(words::streamWritten)
+                .or(() -> changed)
                 .or(() -> Arrays.stream(scan.graph.after(task))
                         .filter(started::get)
                         .mapToObj(words::awaitedRan)

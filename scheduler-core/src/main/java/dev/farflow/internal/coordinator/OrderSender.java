@@ -1,7 +1,10 @@
 package dev.farflow.internal.coordinator;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.reuse.Claims;
@@ -21,7 +24,9 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Turns the core's orders, which name tasks and files by number, into the messages that agents take. */
 final class OrderSender {
@@ -32,6 +37,10 @@ final class OrderSender {
     private final RunRecorder details;
     private final Restarts restarts;
     private final HintedContainers hints;
+
+    /** Keeps the ids of this coordinator's pipes apart from those of any other. */
+    private final Supplier<String> pipeSalt =
+            Suppliers.memoize(() -> UUID.randomUUID().toString());
 
     OrderSender(RunScan scan, AgentPool agents, NodeEvents nodeEvents, RunRecorder details, Restarts restarts) {
         this.scan = scan;
@@ -148,7 +157,7 @@ final class OrderSender {
                 .setIsolated(start.isolated())
                 .setConfinedBy(
                         scan.problem.confinement().originFor(start.task()).orElse(""))
-                .setPlain(task.demand().isPlain())
+                .setPlain(task.demand().isPlain() && start.pipes().isEmpty())
                 .setBehind(start.behind())
                 .setRun(restarts.recorder().run())
                 .setLog(Logs.fileName(task.id()));
@@ -159,7 +168,8 @@ final class OrderSender {
             order.setLogHeading(
                     "--- attempt " + start.number() + ", on " + start.node().name() + " ---");
         }
-        if (start.node().remote()) {
+        // A later coordinator cannot take over one end of a pipe, so such an attempt gets no name to claim it by.
+        if (start.node().remote() && start.pipes().isEmpty()) {
             order.setTask(task.id()).setFingerprint(Claims.fingerprint(scan.graph, start.task(), start.reads()));
         }
         Site site = scan.problem.platform().site(start.node().site());
@@ -172,11 +182,13 @@ final class OrderSender {
             order.putAllInherited(task.command().inherited());
         }
         addPaths(task, order);
+        start.pipes().forEach((file, number) -> order.putPipes(workflow().path(file), pipeId(number)));
         scan.outside.starting(start, order);
         int[] reads = workflow().reads(start.task());
         for (int i = 0; i < reads.length; i++) {
             String path = workflow().path(reads[i]);
-            if (scan.graph.file(reads[i]).needsStaging(start.reads().get(i))) {
+            if (!start.pipes().containsKey(reads[i])
+                    && scan.graph.file(reads[i]).needsStaging(start.reads().get(i))) {
                 order.addStaged(Messages.file(path, start.reads().get(i)));
             }
             if (start.inPlace().contains(reads[i])) {
@@ -193,6 +205,13 @@ final class OrderSender {
             scan.sync.starting(start, order);
         }
         return order;
+    }
+
+    private String pipeId(long number) {
+        return Hashing.sha256()
+                .hashUnencodedChars(pipeSalt.get() + number)
+                .toString()
+                .substring(0, Version.STREAM_ID_DIGITS);
     }
 
     /** A command sees a piece under the path of the whole. A built-in task has no folder, and gets the files' own paths. */

@@ -1,6 +1,7 @@
 package dev.farflow.internal.coordinator;
 
 import com.google.common.primitives.Ints;
+import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.reuse.ReuseForecast;
 import dev.farflow.internal.journal.History;
@@ -14,6 +15,7 @@ import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,9 @@ public final class RerunAnalysis {
     private final TaskGraph graph;
     private final ReuseForecast forecast;
     private final RerunReasons reasons;
+
+    /** The tasks explained so far that are sure to run. */
+    private final BitSet certain = new BitSet();
 
     private RerunAnalysis(RunScan scan) {
         this.scan = scan;
@@ -79,7 +84,9 @@ public final class RerunAnalysis {
         List<Rerun> reruns = new ArrayList<>();
         for (int task : scan.problem.workflow().topologicalOrder()) {
             if (!analysis.forecast.isReused(task)) {
-                reruns.add(analysis.explain(task));
+                Rerun rerun = analysis.explain(task);
+                analysis.certain.set(task, rerun.certain());
+                reruns.add(rerun);
             } else if (doubts.containsKey(task)) {
                 reruns.add(analysis.explainDoubt(task, doubts.get(task)));
             }
@@ -107,16 +114,29 @@ public final class RerunAnalysis {
 
     private Rerun explainCandidate(int task, History.Entry entry) throws IOException {
         Optional<Integer> lost = forecast.lostOutput(task);
-        if (lost.isPresent()) {
+        if (lost.isPresent() && forecast.version(lost.get()).orElseThrow().isStream()) {
+            return runs(task, reasons.streamNeeded(lost.get()));
+        } else if (lost.isPresent()) {
             return ranInABatchJob(entry)
                     ? mayRun(task, "if its node, which only a run can start, no longer has " + graph.path(lost.get()))
                     : runs(task, reasons.lostOutput(lost.get()));
         }
         return reasons.changedInput(task, i -> forecast.version(graph.reads(task)[i]))
                 .map(reason -> runs(task, reason))
+                .or(() -> streamThatIsWritten(task))
                 .or(() -> awaitedThatMayRun(task))
                 .or(() -> inputThatMayChange(task))
                 .orElse(runs(task, RerunReasons.OTHER_INPUTS));
+    }
+
+    /** Nothing can tell whether a stream comes out the same, so its reader runs whenever its writer does. */
+    private Optional<Rerun> streamThatIsWritten(int task) {
+        return Arrays.stream(graph.reads(task))
+                .filter(file -> graph.file(file).kind() == FileSpec.Kind.STREAM
+                        && forecast.version(file).isEmpty())
+                .filter(file -> certain.get(graph.producer(file)))
+                .mapToObj(file -> runs(task, reasons.streamWritten(file)))
+                .findFirst();
     }
 
     private Optional<Rerun> awaitedThatMayRun(int task) {

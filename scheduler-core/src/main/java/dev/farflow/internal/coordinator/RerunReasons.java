@@ -86,10 +86,19 @@ final class RerunReasons {
         return "its output " + graph.path(file) + " is needed and no copy is left";
     }
 
+    String streamNeeded(int file) {
+        return "its output " + graph.path(file) + " is needed, and was a stream, which is not stored";
+    }
+
+    String streamWritten(int file) {
+        return "it reads the stream " + graph.path(file) + ", which is written again";
+    }
+
     String of(int task, Redo redo) {
         int subject = redo.subject();
         return switch (redo.cause()) {
             case OUTPUT_LOST -> lostOutput(subject);
+            case STREAM_NEEDED -> streamNeeded(subject);
             case ANCESTOR_DIFFERS ->
                 "it descends from " + graph.path(subject) + ", which was made again and came out different";
             case AWAITED_RAN ->

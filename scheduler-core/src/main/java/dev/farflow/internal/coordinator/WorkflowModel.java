@@ -12,6 +12,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Results;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.plan.StreamGroups;
 import dev.farflow.internal.plan.TaskSites;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.workflow.Task;
@@ -39,10 +40,12 @@ public final class WorkflowModel {
     static TaskBatch batch(
             Problem problem, PlatformModel platform, TaskGraph graph, BiPredicate<Integer, Integer> hasCopy) {
         Workflow workflow = problem.workflow();
-
+        StreamGroups streams = new StreamGroups(problem);
         return new TaskBatch(
                 IntStream.range(graph.fileCount(), workflow.fileCount())
-                        .mapToObj(file -> file(problem, platform, file, hasCopy))
+                        .mapToObj(file -> streams.isPipe(file)
+                                ? file(problem, platform, file, hasCopy).asStream()
+                                : file(problem, platform, file, hasCopy))
                         .toList(),
                 IntStream.range(graph.taskCount(), workflow.taskCount())
                         .mapToObj(task -> task(problem, task))

@@ -26,6 +26,7 @@ import dev.farflow.internal.core.task.AttemptResults;
 import dev.farflow.internal.core.task.Dispatcher;
 import dev.farflow.internal.core.task.Durations;
 import dev.farflow.internal.core.task.FetchPolicy;
+import dev.farflow.internal.core.task.Gang;
 import dev.farflow.internal.core.task.Lifecycle;
 import dev.farflow.internal.core.task.NodeSelector;
 import dev.farflow.internal.core.task.ReusedTasks;
@@ -248,10 +249,18 @@ public final class Scheduler {
     }
 
     private void attemptEnded(Event.AttemptEnded end) {
-        TaskInstance instance = attempts.ended(end);
-        if (instance == null) {
-            return;
+        Gang gang = attempts.gangOf(end.id());
+        if (gang == null) {
+            TaskInstance instance = attempts.ended(end);
+            if (instance != null) {
+                judge(instance, end);
+            }
+        } else if (attempts.memberEnded(gang, end) && results.judge(gang)) {
+            gang.members().forEach(member -> judge(member, gang.endOf(member)));
         }
+    }
+
+    private void judge(TaskInstance instance, Event.AttemptEnded end) {
         boolean wasSettled = state.tasks().isSettled(instance.task());
         ClusterNode node = instance.node();
         results.judge(instance, end);

@@ -1,9 +1,11 @@
 package dev.farflow.internal.core;
 
 import com.google.common.collect.Ordering;
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.cluster.Pool;
+import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.task.Dispatcher;
 import dev.farflow.internal.core.task.Installations;
@@ -72,7 +74,9 @@ public final class Waits {
                                 Arrays.stream(graph.parents(instance.task()))
                                         .filter(parent -> !state.tasks().isSettled(parent)),
                                 parent -> graph.task(parent).id(),
-                                "its parents' outputs to be uploaded, or the run to end");
+                                hasStreams(graph, instance.task())
+                                        ? "the tasks with which it shares streams"
+                                        : "its parents' outputs to be uploaded, or the run to end");
             case GATHERING ->
                 !state.cluster().hasWorker(instance.site())
                         ? forANode(instance, state)
@@ -88,6 +92,11 @@ public final class Waits {
             case BACKING_OFF -> "to try again after a fault of " + node;
             case RUNNING, DONE, FAILED, CANCELLED -> "on " + node;
         };
+    }
+
+    private static boolean hasStreams(TaskGraph graph, int task) {
+        return Arrays.stream(Ints.concat(graph.reads(task), graph.writes(task)))
+                .anyMatch(file -> graph.file(file).kind() == FileSpec.Kind.STREAM);
     }
 
     private static String whyQueued(TaskInstance instance, RunState state, Dispatcher dispatcher) {

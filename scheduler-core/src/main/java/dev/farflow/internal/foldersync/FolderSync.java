@@ -188,7 +188,7 @@ public final class FolderSync {
             return;
         }
         attempts.put(start.id(), start.task());
-        order.setView(orders.of(start.task()))
+        order.setView(orders.of(start.task(), start.pipes().keySet()))
                 .setFailures(failures.count(start.task()))
                 .clearOutputs()
                 .addAllOutputs(Arrays.stream(jobs.outputs(start.task()))
@@ -273,7 +273,8 @@ public final class FolderSync {
                 String digest =
                         requireNonNull(jobs.record(task)).outputs().get(i).digest();
                 Path old = places.folder().resolve(path);
-                if (!problem.results().comesHome(writes[i])
+                if (!Version.isStream(digest)
+                        && !problem.results().comesHome(writes[i])
                         && problem.results().targets(writes[i]).isEmpty()
                         && problem.confinement()
                                 .mayReach(writes[i], problem.platform().home())

@@ -2,6 +2,7 @@ package dev.farflow.internal.foldersync;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.listing.FolderSpellings;
 import dev.farflow.internal.protocol.LayerEntry;
@@ -71,7 +72,8 @@ final class ViewOrders {
         workflow = grown;
     }
 
-    ViewOrder of(int task) {
+    /** The pipes are the files that the job reads or writes as streams. */
+    ViewOrder of(int task, Set<Integer> pipes) {
         ViewOrder.Builder order = common.toBuilder().setSideOutput(workflow.path(jobs.sideLayer(task)));
         Set<Integer> reads = new HashSet<>();
         Arrays.stream(workflow.reads(task)).forEach(reads::add);
@@ -79,7 +81,9 @@ final class ViewOrders {
         Map<String, LayerEntry> latest = new HashMap<>();
         Set<String> fromSources = new TreeSet<>();
         Set<Integer> partlyRead = partlyRead(task);
-        List<Integer> ancestors = ancestors(task);
+        List<Integer> ancestors = new ArrayList<>(ancestors(task));
+        ancestors.removeAll(writersOfStreams(task));
+        order.addAllNamingHome(storedStreamsNamingHome(task, pipes));
         if (jobs.isSerial() && jobs.listsFolders(task)) {
             addEarlierOutputs(task, reads, inherited);
         }
@@ -123,6 +127,35 @@ final class ViewOrders {
         return order.addAllInherited(inherited.values())
                 .addAllFromSources(fromSources)
                 .build();
+    }
+
+    /** The jobs that may run together with this one, so that it is shown nothing of theirs. */
+    private Set<Integer> writersOfStreams(int task) {
+        Set<Integer> writers = new HashSet<>();
+        for (int parent : workflow.parents(task)) {
+            if (!workflow.task(parent).policy().streams().isEmpty()
+                    && !Ints.contains(workflow.reads(task), jobs.sideLayer(parent))) {
+                writers.add(parent);
+                writers.addAll(writersOfStreams(parent));
+            }
+        }
+        return writers;
+    }
+
+    /** Those of its inputs that are streams, but were written as files and name the workflow's folder. */
+    private List<String> storedStreamsNamingHome(int task, Set<Integer> pipes) {
+        return Arrays.stream(workflow.reads(task))
+                .filter(file -> workflow.producer(file) != Workflow.NO_TASK && !pipes.contains(file))
+                .filter(file -> workflow.task(workflow.producer(file))
+                        .policy()
+                        .streams()
+                        .contains(workflow.path(file)))
+                .filter(file -> requireNonNull(jobs.record(workflow.producer(file)))
+                        .report()
+                        .getNamingHomeList()
+                        .contains(workflow.path(file)))
+                .mapToObj(workflow::path)
+                .toList();
     }
 
     /** The directories of which the job gets only some files. */

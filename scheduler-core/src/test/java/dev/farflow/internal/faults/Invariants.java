@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What must hold while one coordinator is in charge, judged by the simulated world and never by the core's beliefs. */
 final class Invariants {
@@ -170,9 +171,14 @@ final class Invariants {
         } else if (action instanceof Action.RecordExecution success) {
             require(
                     success.reads().equals(journal.currentReads(success.task()))
-                            && success.reads().equals(scenario.readsBehind(success.outputs()))
+                            && scenario.contents(success.reads()).equals(scenario.readsBehind(success.outputs()))
                             && !lostNodes.get(success.node().id()),
                     "no stale work is published",
+                    success);
+            require(
+                    Stream.concat(success.reads().stream(), success.outputs().stream())
+                            .noneMatch(world.brokenPipes::contains),
+                    "a pipe's tasks succeed together",
                     success);
             durable.succeeded(success);
             noteWhatRunsAgain(success);
@@ -221,11 +227,15 @@ final class Invariants {
 
     private void inputsAreVerified(Action.Start start) {
         String invariant = "no task starts without verified inputs";
-        require(start.reads().equals(journal.currentReads(start.task())), invariant, start);
+
         int store = start.store();
         int[] reads = graph.reads(start.task());
         for (int i = 0; i < reads.length; i++) {
             Version version = start.reads().get(i);
+            if (start.pipes().containsKey(reads[i])) {
+                continue;
+            }
+            require(version.equals(journal.current(reads[i])), invariant, start);
             require(
                     disks.store(store).containsKey(disks.key(reads[i], version))
                             || (start.inPlace().contains(reads[i])

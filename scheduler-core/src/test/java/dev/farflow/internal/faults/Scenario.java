@@ -70,6 +70,12 @@ final class Scenario {
     private final BitSet editedInputs = new BitSet();
     private int drawnContents;
 
+    /** What really went through each pipe. */
+    private final Map<Version, Version> streamed = new HashMap<>();
+
+    /** Its tasks are small and often form chains, so that many can be joined by pipes. */
+    private final boolean streams;
+
     /** The site that confines files, or -1. */
     final int confiningSite;
 
@@ -89,6 +95,7 @@ final class Scenario {
     Scenario(SplittableRandom random, boolean brisk) {
         this.brisk = brisk;
         this.random = random;
+        streams = random.nextInt(3) == 0;
         List<Topology.SiteSpec> sites = IntStream.range(0, random.nextInt(1, brisk ? 3 : 5))
                 .mapToObj(site -> new Topology.SiteSpec(String.valueOf((char) ('a' + site)), 1))
                 .toList();
@@ -206,6 +213,10 @@ final class Scenario {
                 .filter(task -> drawn.children(task).length == 0 || random.nextInt(10) == 0)
                 .flatMap(task -> Arrays.stream(drawn.writes(task)))
                 .forEach(this::makeResult);
+        if (streams) {
+            StreamPicker.pick(drawn, file -> !files.get(file).isResult() && random.nextInt(8) > 0)
+                    .forEach(file -> files.set(file, files.get(file).asStream()));
+        }
     }
 
     /** Home has every input that is not confined, and the site that confines one has a true copy of it. */
@@ -243,9 +254,7 @@ final class Scenario {
 
     private void drawTask(boolean repeatable) {
         String id = "t" + tasks.size();
-        int[] reads = random.ints(random.nextInt(brisk ? 2 : 4), 0, files.size())
-                .distinct()
-                .toArray();
+        int[] reads = drawReads();
         boolean confined = Arrays.stream(reads).anyMatch(file -> files.get(file).closedSites() != 0);
         int[] writes = IntStream.range(0, random.nextInt(4) == 0 ? 2 : 1)
                 .map(i -> {
@@ -257,7 +266,7 @@ final class Scenario {
         NodeSpec fitting = any(nodes.values().stream()
                 .filter(node -> node.slots() > 0 && (!confined || node.site() == confiningSite))
                 .toList());
-        Demand demand = brisk && random.nextInt(10) > 0
+        Demand demand = (brisk || streams) && random.nextInt(10) > 0
                 ? Demand.ONE_CORE
                 : new Demand(random.nextInt(fitting.slots()) + 1, random.nextInt(4), Map.of());
         String pin = confined || random.nextInt(6) == 0 ? topology.name(fitting.site()) : null;
@@ -281,6 +290,15 @@ final class Scenario {
                 Estimate.UNKNOWN,
                 new Location("simulation", 0));
         tasks.add(new TaskSpec(task, reads, writes, after, allowed));
+    }
+
+    private int[] drawReads() {
+        IntStream recent = streams
+                ? random.ints(random.nextInt(1, 3), Math.max(0, files.size() - 2), files.size())
+                : IntStream.empty();
+        return IntStream.concat(recent, random.ints(random.nextInt(brisk || streams ? 2 : 4), 0, files.size()))
+                .distinct()
+                .toArray();
     }
 
     private List<String> paths(int[] numbers) {
@@ -383,18 +401,29 @@ final class Scenario {
     /** A repeatable task's outputs depend on what it reads alone; any other's are new each time. */
     List<Version> outputs(int task, List<Version> reads) {
         String content = graph.task(task).policy().repeatable()
-                ? Fingerprint.ingredients(graph, task, reads)
+                ? Fingerprint.ingredients(graph, task, contents(reads))
                 : "drawn" + drawnContents++;
         List<Version> outputs = Arrays.stream(graph.writes(task))
                 .mapToObj(file -> version(file, content))
                 .toList();
-        outputs.forEach(output -> madeFrom.put(output, reads));
+        outputs.forEach(output -> madeFrom.put(output, contents(reads)));
         return outputs;
+    }
+
+    void stream(Version pipe, Version content) {
+        streamed.put(pipe, content);
+    }
+
+    /** With what went through each pipe in place of its id. */
+    List<Version> contents(List<Version> versions) {
+        return versions.stream()
+                .map(version -> streamed.getOrDefault(version, version))
+                .toList();
     }
 
     /** What the attempt that wrote these really read. */
     List<Version> readsBehind(List<Version> outputs) {
-        return madeFrom.get(outputs.get(0));
+        return madeFrom.get(contents(outputs).get(0));
     }
 
     /** Worked out from what really went into the version, and not from what the graph says of its file. */

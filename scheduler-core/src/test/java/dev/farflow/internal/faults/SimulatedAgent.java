@@ -1,5 +1,6 @@
 package dev.farflow.internal.faults;
 
+import com.google.common.collect.Maps;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.event.Action;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -142,6 +144,7 @@ final class SimulatedAgent {
 
     private boolean isPlain(Sent sent) {
         return sent.order() instanceof Action.Start start
+                && start.pipes().isEmpty()
                 && graph.task(start.task()).demand().isPlain();
     }
 
@@ -177,44 +180,75 @@ final class SimulatedAgent {
         boolean staged = inPlace
                 && IntStream.range(0, reads.length)
                         .allMatch(i -> start.inPlace().contains(reads[i])
+                                || start.pipes().containsKey(reads[i])
                                 || read(store, reads[i], start.reads().get(i)));
+        Map<Integer, Version> pipes =
+                Maps.transformValues(start.pipes(), pipe -> Version.ofStream(sent.sender().epoch + "." + pipe));
+        Supplier<List<Version>> outputs = outputsOf(start, pipes);
         double began = world.timeline.now();
         boolean brief = !staged || (world.scenario.brisk && world.random.nextInt(20) > 0);
         work(id, sent, brief ? 0.01 : 3, () -> {
             Wire.AttemptOutcome outcome = staged
-                    ? attempt(id)
+                    ? attempt(id, !pipes.isEmpty())
                     : inPlace ? Wire.AttemptOutcome.SPOILED_INPUT : Wire.AttemptOutcome.HANDED_BACK;
             report(Wire.Report.newBuilder()
                     .setAttemptEnded(Wire.AttemptEnded.newBuilder()
                             .setId(id)
                             .setOutcome(outcome)
-                            .addAllOutputs(outcome == Wire.AttemptOutcome.SUCCEEDED ? publish(start) : List.of())
+                            .addAllOutputs(
+                                    outcome == Wire.AttemptOutcome.SUCCEEDED
+                                            ? publish(start, outputs.get())
+                                            : List.of())
                             .setSeconds(world.timeline.now() - began)
                             .setCause(outcome.name())));
             if (outcome != Wire.AttemptOutcome.SUCCEEDED) {
+                world.brokenPipes.addAll(pipes.values());
                 handBack();
             }
             advance();
         });
     }
 
-    private Wire.AttemptOutcome attempt(long id) {
+    /** A reader may end before its writer, so what goes through a pipe is settled at the start. */
+    private Supplier<List<Version>> outputsOf(Action.Start start, Map<Integer, Version> pipes) {
+        if (pipes.isEmpty()) {
+            return () -> world.scenario.outputs(start.task(), start.reads());
+        }
+        int[] reads = graph.reads(start.task());
+        int[] writes = graph.writes(start.task());
+        List<Version> outputs = new ArrayList<>(world.scenario.outputs(
+                start.task(),
+                IntStream.range(0, reads.length)
+                        .mapToObj(
+                                i -> pipes.getOrDefault(reads[i], start.reads().get(i)))
+                        .toList()));
+        for (int i = 0; i < writes.length; i++) {
+            if (pipes.containsKey(writes[i])) {
+                world.scenario.stream(pipes.get(writes[i]), outputs.set(i, pipes.get(writes[i])));
+            }
+        }
+        return () -> outputs;
+    }
+
+    private Wire.AttemptOutcome attempt(long id, boolean piped) {
         if (stopsInTime(id)) {
             return Wire.AttemptOutcome.STOPPED;
         } else if (world.faults.strikes(FaultInjector.Kind.FAILING_COMMAND, 10)) {
             return Wire.AttemptOutcome.COMMAND_FAILED;
+        } else if (piped && world.random.nextInt(20) == 0) {
+            return Wire.AttemptOutcome.UNSTREAMABLE;
         }
         return hasRoom() ? Wire.AttemptOutcome.SUCCEEDED : Wire.AttemptOutcome.NODE_FAULT;
     }
 
-    private List<Wire.File> publish(Action.Start start) {
-        Iterator<Version> outputs =
-                world.scenario.outputs(start.task(), start.reads()).iterator();
+    private List<Wire.File> publish(Action.Start start, List<Version> versions) {
+        Iterator<Version> outputs = versions.iterator();
         List<Wire.File> published = new ArrayList<>();
         for (int file : graph.writes(start.task())) {
             Version version = outputs.next();
-            world.disks.put(store.id(), file, version);
-
+            if (!version.isStream()) {
+                world.disks.put(store.id(), file, version);
+            }
             published.add(Messages.file(graph.path(file), version));
         }
         return published;

@@ -294,7 +294,7 @@ final class SimulatedCoordinator implements Driver.Effects {
             }
             wire.setStart(Wire.Start.newBuilder()
                     .setId(start.id())
-                    .setTask(graph.task(start.task()).id())
+                    .setTask(start.pipes().isEmpty() ? graph.task(start.task()).id() : "")
                     .setFingerprint(Claims.fingerprint(graph, start.task(), start.reads())));
         } else if (order instanceof Action.Copy copy) {
             wire.setTransfer(Wire.Transfer.newBuilder().setId(copy.id()));

@@ -1,11 +1,14 @@
 package dev.farflow.internal.faults;
 
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.site.Network;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -29,6 +32,9 @@ final class World {
 
     /** The replicas that were found to be bad, until a coordinator is told. */
     final List<Event.ReplicaLost> unreportedLosses = new ArrayList<>();
+
+    /** The pipes at which an attempt has ended without success. */
+    final Set<Version> brokenPipes = new HashSet<>();
 
     /** That of the newest coordinator. */
     long epoch;

@@ -24,7 +24,7 @@ public final class AttemptRegistry {
 
     private static final long UNCLAIMED = -1;
 
-    /** An attempt or, with an empty start, a transfer. */
+    /** An attempt or a transfer. One that names no task cannot be claimed. */
     private static final class Entry {
         final long own;
         final String task;
@@ -186,7 +186,7 @@ public final class AttemptRegistry {
 
     private void tell(Entry entry, Wire.AttemptEnded end) {
         ordered.remove(entry.theirs);
-        if (entry.success != null) {
+        if (entry.success != null && !entry.task.isEmpty()) {
             successes.add(entry);
         }
         coordinator.accept(Wire.Report.newBuilder()

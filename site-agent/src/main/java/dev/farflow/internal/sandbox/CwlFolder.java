@@ -28,16 +28,17 @@ final class CwlFolder implements WorkFolder {
     private final InPlaceInputs inPlace;
     private final Job job;
     private final StagedFiles files;
+    private final CwlPipes pipes;
     private Wire.Start order;
     private @Nullable ToolRun run;
     private @Nullable Path confinedLog;
 
-    CwlFolder(Wire.Start start, SpareFolders spares, InPlaceInputs inPlace) throws IOException {
-
+    CwlFolder(Wire.Start start, SpareFolders spares, InPlaceInputs inPlace, PipeEnds ends) throws IOException {
         this.inPlace = inPlace;
         folder = EmptyFolder.take(spares, start);
         job = Job.fromJson(start.getVariablesOrThrow(Job.VARIABLE));
         files = new StagedFiles(folder.path());
+        pipes = new CwlPipes(start, job, files, ends);
         Wire.Start.Builder placed = start.toBuilder().clearOutputs();
         job.portsRead().forEach(port -> port.paths().forEach(path -> placed.putPlaces(path, files.placeOfPort(path))));
         for (String output : start.getOutputsList()) {
@@ -70,10 +71,12 @@ final class CwlFolder implements WorkFolder {
                     order.getPlacesOrDefault(file.getPath(), file.getPath()),
                     order.containsOriginals(file.getPath()) ? inPlace.locate(file) : null);
         }
+        pipes.stageInputs(folder.path());
         try {
             run = new ToolRun(order.getScript(), job, files);
             Optional<String> script =
                     run.prepare(!order.getSoftware().getRuntime().isEmpty());
+            pipes.announceOutputs(run);
             order = order.toBuilder()
                     .setScript(script.orElse(""))
                     .clearVariables()
@@ -88,7 +91,8 @@ final class CwlFolder implements WorkFolder {
     @Override
     public void arrangeOutputs() throws IOException, Sandbox.Rejection {
         try {
-            requireNonNull(run).finish();
+            pipes.closeOutputs(requireNonNull(run));
+            run.finish();
         } catch (NoSuchFileException | AccessDeniedException e) {
             throw rejection("an output cannot be read: " + Trees.describe(e));
         } catch (IOException | RuntimeException e) {
@@ -111,12 +115,13 @@ final class CwlFolder implements WorkFolder {
 
     /** A cause may quote values, which must not leave the site if they come from confined files. */
     private Sandbox.Rejection rejection(String cause) throws IOException {
+        Wire.AttemptOutcome outcome =
+                order.getPipesCount() > 0 ? Wire.AttemptOutcome.UNSTREAMABLE : Wire.AttemptOutcome.BAD_OUTPUT;
         if (confinedLog == null) {
-            return new Sandbox.Rejection(Wire.AttemptOutcome.BAD_OUTPUT, cause);
+            return new Sandbox.Rejection(outcome, cause);
         }
         Files.writeString(confinedLog, cause + "\n", StandardOpenOption.APPEND);
-        return new Sandbox.Rejection(
-                Wire.AttemptOutcome.BAD_OUTPUT, "its inputs or outputs could not be evaluated; its log says why");
+        return new Sandbox.Rejection(outcome, "its inputs or outputs could not be evaluated; its log says why");
     }
 
     @Override

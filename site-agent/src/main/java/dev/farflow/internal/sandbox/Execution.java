@@ -40,6 +40,7 @@ public final class Execution {
     private final Path logs;
     private final InPlaceInputs inPlace;
     private final NodeSoftware software;
+    private final PipeEnds pipes;
     private final Wire.AttemptEnded.Builder report = Wire.AttemptEnded.newBuilder();
     /** Set once the command has been started. */
     private @Nullable FailedAttempt ifItFails;
@@ -64,11 +65,12 @@ public final class Execution {
         this.store = store;
         this.shells = shells;
         this.logs = logs;
+        pipes = new PipeEnds(start, shells.pipes(), store, this::isStopped);
     }
 
     public Wire.AttemptEnded run(ScheduledExecutorService timer, KeptFolders kept) {
         long began = System.nanoTime();
-        try {
+        try (pipes) {
             if (BuiltinTask.carriesOut(start)) {
                 report.addAllOutputs(new BuiltinTask(start, store, inPlace).run(descentOfOutputs(), this::isStopped))
                         .setOutcome(Wire.AttemptOutcome.SUCCEEDED);
@@ -95,6 +97,7 @@ public final class Execution {
                 kept.discard(start);
             } catch (Sandbox.Rejection e) {
                 if (ifItFails != null && COMMANDS_FAULTS.contains(e.outcome)) {
+                    pipes.unlink();
                     report.setFolder(kept.keep(ifItFails));
                 }
                 throw e;
@@ -107,7 +110,7 @@ public final class Execution {
             return new ViewFolder(store, views, order);
         }
         return start.getInterpreter() == Wire.Interpreter.CWL
-                ? new CwlFolder(order, shells.spareCwlFolders(), inPlace)
+                ? new CwlFolder(order, shells.spareCwlFolders(), inPlace, pipes)
                 : EmptyFolder.take(shells.spareFolders(), order);
     }
 
@@ -143,6 +146,7 @@ public final class Execution {
             throws IOException, Sandbox.Rejection {
         sandbox.stage();
         Optional<String> descent = descentOfOutputs();
+        pipes.checkConfinement(descent);
         TaskLog shown = new TaskLog(logs.resolve(start.getLog()), start.getLogHeading());
         boolean confined = descent.isPresent() && !store.policy().home();
         TaskLog log = confined ? confinedLog(shown) : shown;
@@ -234,6 +238,7 @@ public final class Execution {
 
     private void runCommand(WorkFolder folder, TaskLog log, ScheduledExecutorService timer, TaskSoftware inUse)
             throws IOException, Sandbox.Rejection {
+        pipes.connect(folder, timer, this::stop);
         folder.commandStarts(timer, this::stop);
         Future<?> deadline = start.getTimeoutMillis() == 0
                 ? CompletableFuture.completedFuture(null)
@@ -249,6 +254,7 @@ public final class Execution {
         if (status.isEmpty()) {
             inUse.removeContainer();
         }
+        pipes.commandEnded(status.equals(OptionalInt.of(0)));
         if (status.isPresent() && folder.order().getStagedCount() > 0 && !start.getIsolated()) {
             rejectIfLinkWasSkipped(log);
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.store.StagedInput;
@@ -117,6 +118,12 @@ final class Sandbox implements Closeable {
     /** Identifies the outputs. Call it while the inputs are in place, since an output may link to one. */
     void collectOutputs() throws IOException, Rejection {
         for (String path : start.getOutputsList()) {
+            String stream = start.getPipesOrDefault(start.getStoredAsOrDefault(path, path), "");
+            if (!stream.isEmpty()) {
+                outputs.add(new Output(
+                        Messages.file(start.getStoredAsOrDefault(path, path), Version.ofStream(stream)), null));
+                continue;
+            }
             Path tree = folder.resolve(path);
             Listing listing = list(path, tree);
             try {

@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -29,6 +30,7 @@ public final class Shells implements AutoCloseable {
     private final SpareFolders spareCwlFolders;
 
     private final UsageSampler sampler = new UsageSampler();
+    private final Map<String, NamedPipe> pipes = new ConcurrentHashMap<>();
 
     public Shells(Path folder, Map<String, String> environment) {
         this.folder = folder;
@@ -54,6 +56,11 @@ public final class Shells implements AutoCloseable {
 
     SpareFolders spareCwlFolders() {
         return spareCwlFolders;
+    }
+
+    /** By id, the pipes between the tasks that the shells run. */
+    Map<String, NamedPipe> pipes() {
+        return pipes;
     }
 
     UsageSampler sampler() {

@@ -27,6 +27,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A view of the workflow's folder, as an attempt's working folder. */
 final class ViewFolder implements WorkFolder {
@@ -62,8 +63,10 @@ final class ViewFolder implements WorkFolder {
                 .addAllStaged(requireNonNull(copied.get(false)))
                 .build();
         try {
-            view.prepare(inputs.stream()
-                    .map(file -> start.getPlacesOrDefault(file.getPath(), file.getPath()))
+            view.prepare(Stream.concat(
+                            inputs.stream().map(file -> start.getPlacesOrDefault(file.getPath(), file.getPath())),
+                            start.getPipesMap().keySet().stream()
+                                    .filter(path -> !start.getOutputsList().contains(path)))
                     .toList());
             // The view rewrites these, so they cannot be links into the store.
             for (Wire.File file : requireNonNull(copied.get(true))) {

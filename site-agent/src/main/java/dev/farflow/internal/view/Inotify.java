@@ -19,17 +19,17 @@ import java.util.Map;
  * One instance of inotify(7). Java's WatchService does not report reads, and cannot tell when all events have been
  * delivered.
  */
-final class Inotify {
+public final class Inotify {
     static final int ACCESS = 0x1;
     static final int ATTRIB = 0x4;
     static final int CLOSE_WRITE = 0x8;
     static final int CLOSE_NOWRITE = 0x10;
-    static final int OPEN = 0x20;
+    public static final int OPEN = 0x20;
     static final int MOVED_FROM = 0x40;
     static final int MOVED_TO = 0x80;
     static final int CREATE = 0x100;
     static final int DELETE = 0x200;
-    static final int OVERFLOW = 0x4000;
+    public static final int OVERFLOW = 0x4000;
     static final int MASK_ADD = 0x20000000;
     static final int IS_DIRECTORY = 0x40000000;
 
@@ -48,7 +48,7 @@ final class Inotify {
     }
 
     /** Receives an event. The name is empty if the event is about the watched folder itself. */
-    interface Listener {
+    public interface Listener {
         void happened(int watch, int mask, String name);
     }
 
@@ -76,7 +76,7 @@ final class Inotify {
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(64 * 1024).order(ByteOrder.nativeOrder());
     private final int descriptor;
 
-    Inotify() throws IOException {
+    public Inotify() throws IOException {
         try {
             descriptor = Libc.inotifyInit1(NONBLOCK_AND_CLOEXEC);
         } catch (LastErrorException e) {
@@ -87,7 +87,7 @@ final class Inotify {
     }
 
     /** Returns the number by which events name the folder. */
-    int watch(Path folder, int mask) throws IOException {
+    public int watch(Path folder, int mask) throws IOException {
         try {
             return Libc.inotifyAddWatch(descriptor, (folder + "\0").getBytes(UTF_8), mask);
         } catch (LastErrorException e) {
@@ -100,7 +100,7 @@ final class Inotify {
     }
 
     /** Delivers every event so far. The kernel queues an event before the system call that caused it returns. */
-    void drain(Listener listener) {
+    public void drain(Listener listener) {
         for (long bytes = fill(); bytes > 0; bytes = fill()) {
             for (buffer.limit((int) bytes); buffer.hasRemaining(); ) {
                 int watch = buffer.getInt();
@@ -117,7 +117,7 @@ final class Inotify {
         return Libc.read(descriptor, buffer.clear(), buffer.capacity());
     }
 
-    void close() {
+    public void close() {
         Libc.close(descriptor);
     }
 

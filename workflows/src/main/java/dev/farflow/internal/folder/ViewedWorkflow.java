@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.document.Spelling;
+import dev.farflow.internal.listing.FolderSpellings;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.FolderView;
 import dev.farflow.internal.workflow.InputFile;
@@ -30,6 +31,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,6 +51,9 @@ public final class ViewedWorkflow {
     private static final int ENTRY_BYTES = 100;
 
     private static final String CONFINED = "the sites file confines; declare it as an input of this job";
+
+    /** Ways in which a command can learn where it runs. */
+    private static final Pattern OWN_FOLDER = Pattern.compile("\\b(PWD|pwd|realpath|readlink|getcwd|abspath)\\b");
 
     private final Workflow listed;
     private final ToolRules rules;
@@ -259,6 +264,7 @@ public final class ViewedWorkflow {
         Set<Integer> parents = new TreeSet<>(needs.tasks());
         // A file that was unpacked comes with the side files of the job that made its directory.
         Arrays.stream(listed.parents(number))
+                .filter(parent -> !getsOnlyStreams(number, parent))
                 .map(parent -> listed.isBuiltin(parent) ? listed.parents(parent)[0] : parent)
                 .forEach(parents::add);
         needs.files().stream()
@@ -289,9 +295,30 @@ public final class ViewedWorkflow {
                         .mapToObj(parent -> listed.task(parent).id())
                         .toList(),
                 task.demand(),
-                task.policy(),
+                task.policy().withStreams(streamsOf(number)),
                 task.estimate(),
                 task.location());
+    }
+
+    /** A view's own path is taken out of a file that a job writes, but cannot be taken out of a pipe. */
+    private List<String> streamsOf(int task) {
+        List<String> streams = listed.task(task).policy().streams();
+        String text = rules.jobs().get(task).text();
+        return streams.isEmpty()
+                        || FolderSpellings.of(listed.folder()).stream().anyMatch(home -> text.contains(home.toString()))
+                        || OWN_FOLDER.matcher(text).find()
+                ? List.of()
+                : streams;
+    }
+
+    /** Such a job may start before its parent has ended, so it cannot count on that one's side files. */
+    private boolean getsOnlyStreams(int task, int parent) {
+        List<String> streams = streamsOf(parent);
+        return !streams.isEmpty()
+                && !listed.task(task).after().contains(listed.task(parent).id())
+                && Arrays.stream(listed.reads(task))
+                        .filter(file -> listed.producer(file) == parent)
+                        .allMatch(file -> streams.contains(listed.path(file)));
     }
 
     private boolean comesWithItsDirectory(String input, Set<String> reads) {

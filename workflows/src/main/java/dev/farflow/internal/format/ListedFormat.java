@@ -155,6 +155,13 @@ record ListedFormat(Lister lister) implements Format {
                             .distinct()
                             .toList());
             task.put("outputs", job.outputs().stream().map(LiteralPaths::of).toList());
+            if (job.settings().get("streams") instanceof List<?> streams) {
+                task.put(
+                        "streams",
+                        streams.stream()
+                                .map(path -> LiteralPaths.of(String.valueOf(path)))
+                                .toList());
+            }
             task.put("after", job.after());
             if (tasks.put(job.id(), new Document.OnLine(task, job.line())) != null) {
                 throw new BadInputException(

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * One entry under {@code tasks}. It makes one task or, with {@code foreach}, many.
  *
  * @param command the command, with only the parameters as its variables
+ * @param streams places among the outputs
  * @param after task keys or ids, which may contain variables
  */
 record Rule(
@@ -24,6 +25,7 @@ record Rule(
         List<PathTemplate> inputs,
         List<PathTemplate> helpers,
         List<PathTemplate> outputs,
+        List<Integer> streams,
         List<Value> after,
         TaskSettings settings,
         Estimate estimate,

@@ -1,5 +1,6 @@
 package dev.farflow.internal.format;
 
+import com.google.common.collect.Maps;
 import dev.farflow.internal.document.Mapping;
 import dev.farflow.internal.document.Notation;
 import dev.farflow.internal.document.Scalar;
@@ -25,6 +26,7 @@ final class RuleReader {
             "run",
             "inputs",
             "outputs",
+            "streams",
             "foreach",
             "rows",
             "cores",
@@ -95,6 +97,7 @@ final class RuleReader {
                 inputs,
                 paths(task, "files", names),
                 outputs,
+                streams(task, outputs, names),
                 task.find("after").map(Value::items).orElse(List.of()),
                 TaskSettings.read(task, names, params, software),
                 estimate(task, outputs.size()),
@@ -130,6 +133,28 @@ final class RuleReader {
         Set<String> names = new LinkedHashSet<>(foreach.names());
         names.addAll(params.keySet());
         return names;
+    }
+
+    /** The places of the streams among the outputs. */
+    private List<Integer> streams(Mapping task, List<PathTemplate> outputs, Set<String> names) {
+        Optional<Value> listed = task.find("streams");
+        if (listed.isEmpty()) {
+            return List.of();
+        }
+        Map<String, String> placeholders = Maps.toMap(names, name -> "${" + name + "}");
+        List<String> spellings =
+                outputs.stream().map(output -> output.outline(placeholders)).toList();
+        Set<Integer> places = new LinkedHashSet<>();
+        for (Value item : listed.get().items()) {
+            String stream = PathTemplate.parse(item, names).outline(placeholders);
+            if (!spellings.contains(stream)) {
+                throw item.error("the stream " + item.text() + " is not among the task's outputs; list it there too");
+            } else if (stream.endsWith("/")) {
+                throw item.error("the stream " + item.text() + " is a directory, but only a plain file can be one");
+            }
+            places.add(spellings.indexOf(stream));
+        }
+        return List.copyOf(places);
     }
 
     private static String script(Mapping task) {

@@ -127,7 +127,12 @@ final class UnlinkedTask {
                 outputs,
                 after,
                 settings.demand(),
-                settings.policy(),
+                rule.streams().isEmpty()
+                        ? settings.policy()
+                        : settings.policy()
+                                .withStreams(rule.streams().stream()
+                                        .map(outputs::get)
+                                        .toList()),
                 rule.estimate(),
                 location);
     }

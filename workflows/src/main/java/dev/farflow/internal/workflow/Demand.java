@@ -1,5 +1,7 @@
 package dev.farflow.internal.workflow;
 
+import com.google.common.math.LongMath;
+import java.util.HashMap;
 import java.util.Map;
 
 /** What a task occupies on its node while it runs, or all that a node offers. */
@@ -12,6 +14,12 @@ public record Demand(int cores, long memoryBytes, Map<String, Long> resources) {
     /** Whether the demand is one core and nothing else, so that the task fits in any slot. */
     public boolean isPlain() {
         return equals(ONE_CORE);
+    }
+
+    public Demand plus(Demand other) {
+        Map<String, Long> sum = new HashMap<>(resources);
+        other.resources.forEach((name, amount) -> sum.merge(name, amount, LongMath::saturatedAdd));
+        return new Demand(cores + other.cores, LongMath.saturatedAdd(memoryBytes, other.memoryBytes), Map.copyOf(sum));
     }
 
     public long gpus() {

@@ -40,6 +40,10 @@ def id_of(job: Any) -> str:
     return str(job.rule.name) + (f"[{','.join(values)}]" if values else "")
 
 
+def pipes_of(job: Any) -> list[Any]:
+    return [file for file in job.output if is_flagged(file, "pipe")]
+
+
 @dataclass
 class Sites:
     """What of a rule's needs the sites are asked for. `cores` is the most that a job may reserve."""
@@ -66,7 +70,7 @@ class Listing:
         }
         self.writers = Counter(path for job in self.jobs for path in self.records(job))
         self.temporary = {
-            self.path(file) for job in self.jobs for file in job.temp_output
+            self.path(file) for job in self.jobs for file in [*job.temp_output, *pipes_of(job)]
             if relative(file) not in known.checkpoints.target_files
             and (job not in known.targets or job.rule.name == self.workflow.default_target)
         }
@@ -194,11 +198,22 @@ class Listing:
             "id": id_of(job),
             "kind": job.rule.name,
             "outputs": list(dict.fromkeys([*map(self.path, outputs), *records])),
-            "settings": {**self.reserved(settings), **software, "retries": str(job.restart_times or 0)},
+            "settings": {
+                **self.reserved(settings), **software, **self.streams(job), "retries": str(job.restart_times or 0),
+            },
             "line": line_of(job.rule),
             "always": not job.output,
             "stamp": any(is_flagged(file, "touch") for file in job.output) or bool(WRITES_A_FLAG.search(command.text)),
         }
+
+    def streams(self, job: Any) -> dict[str, list[str]]:
+        """A shadow directory and ensure() need a real file."""
+        paths = [
+            relative(file) for file in pipes_of(job)
+            if not job.is_shadow and not is_flagged(file, "ensure") and self.known.producers[relative(file)] is job
+        ]
+        own = [path for path in paths if self.outputs.get(path) == path]
+        return {"streams": own} if own else {}
 
     def reserved(self, settings: Settings) -> dict[str, Any]:
         reserved: dict[str, Any] = {"cores": str(min(settings.cores, self.sites.cores))}

@@ -8,6 +8,7 @@ import dev.farflow.internal.plan.RunSnapshot;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.workflow.Software;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ public sealed interface Action {
      * @param number counts the task's attempts in this run, from 1
      * @param reads the version of each file that the task reads, in the graph's order
      * @param inPlace the files that it reads where they lie under the site's data
+     * @param pipes by file, the id of the pipe through which it reads or writes that file
      * @param isolated it gets copies of its inputs, not links
      * @param behind if not 0, it is sent ahead, and waits until fewer than this many plain attempts run on the node
      * @param redo set if the task was done earlier in this run
@@ -43,6 +45,7 @@ public sealed interface Action {
             int number,
             List<Version> reads,
             Set<Integer> inPlace,
+            Map<Integer, Long> pipes,
             boolean isolated,
             int behind,
             @Nullable Redo redo)

@@ -136,6 +136,21 @@ public sealed interface Event {
                     usage,
                     null);
         }
+
+        /** The same attempt, which does not count, though through no fault of its own. */
+        public AttemptEnded discarded(String why) {
+            return new AttemptEnded(
+                    id,
+                    Wire.AttemptOutcome.STOPPED,
+                    List.of(),
+                    seconds,
+                    why,
+                    exitCode,
+                    logTail,
+                    ViewReport.getDefaultInstance(),
+                    usage,
+                    null);
+        }
     }
 
     /** Ends a {@link Action.Copy}. The bytes are those that arrived from a peer, whether or not they were of use. */

@@ -27,6 +27,8 @@ public record FileSpec(
     public enum Kind {
         /** From a replica in its node's store, or in its site's data. */
         STAGED,
+        /** From a pipe, if its writer and its reader can be started together. Otherwise it is staged. */
+        STREAM,
         /** Every node has it already, so it is never copied. */
         ON_EVERY_NODE,
         /** The folder's source files, packed into one. It is staged, but a task reads only a little of it. */
@@ -42,6 +44,10 @@ public record FileSpec(
         KEEP,
         /** It must reach the workflow's folder. */
         DELIVER
+    }
+
+    public FileSpec asStream() {
+        return new FileSpec(path, Kind.STREAM, goal, userStores, hosts, publications, closedSites);
     }
 
     public boolean isResult() {

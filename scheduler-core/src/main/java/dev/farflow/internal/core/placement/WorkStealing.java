@@ -178,10 +178,11 @@ public final class WorkStealing {
             return best;
         }
 
-        /** One instance of a repeated task may not move by itself. */
+        /** One instance of a repeated task, or of a gang, may not move by itself. */
         private boolean mayMove(TaskInstance instance, int to) {
             return tasks.of(instance.task()).size() == 1
                     && tasks.isOpen(instance.task())
+                    && !instance.leadsGang()
                     && !graph.staysWithInput(instance.task())
                     && graph.mayRunAt(instance.task(), to)
                     && dispatcher.freeNodeFor(instance, to).isPresent();

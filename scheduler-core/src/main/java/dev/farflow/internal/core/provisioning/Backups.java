@@ -60,7 +60,9 @@ public final class Backups {
                         .max()
                         .orElse(0);
         int[] files = Arrays.stream(state.graph().writes(task))
-                .filter(file -> isNeeded(file) && catalog.needsStaging(file))
+                .filter(file -> isNeeded(file)
+                        && catalog.needsStaging(file)
+                        && !catalog.version(file).isStream())
                 .toArray();
         long bytes = Arrays.stream(files)
                 .mapToLong(file -> catalog.version(file).bytes())

@@ -17,7 +17,10 @@ import dev.farflow.internal.protocol.Wire;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,10 @@ public final class AttemptResults {
     private static final int MOST_LOST_NODES = 12;
     /** A node that ran out of memory counts as so many. */
     private static final int OUT_OF_MEMORY_WEIGHT = 4;
+
+    /** A member's time includes its waits for the others, so even a timeout may be no fault of its own. */
+    private static final Set<Wire.AttemptOutcome> MAY_BE_DUE_TO_PIPES =
+            EnumSet.of(Wire.AttemptOutcome.UNSTREAMABLE, Wire.AttemptOutcome.TIMED_OUT);
 
     private final TaskGraph graph;
     private final Cluster cluster;
@@ -83,9 +90,63 @@ public final class AttemptResults {
         }
     }
 
+    /**
+     * For a gang whose attempts have all ended. Says whether all have succeeded, so that each can be judged alone.
+     * Otherwise none counts, and only the first failure uses up a retry.
+     */
+    public boolean judge(Gang gang) {
+        lifecycle.gangs.disband(gang);
+        Event.AttemptEnded failure = gang.firstFailure().orElse(null);
+        if (failure == null) {
+            gang.members.forEach(lifecycle.gangs::ruleOutReuse);
+            lifecycle.gangs.release(gang);
+            return true;
+        }
+        Optional<Event.AttemptEnded> ofPipes = gang.ends.values().stream()
+                .filter(end -> MAY_BE_DUE_TO_PIPES.contains(end.outcome()))
+                .findFirst();
+        Event.AttemptEnded decisive = ofPipes.orElse(failure);
+        TaskInstance culprit = gang.memberOf(decisive);
+        String id = graph.task(culprit.task()).id();
+        for (Event.AttemptEnded end : gang.ends.values()) {
+            if (end.id() != decisive.id()) {
+                discard(gang.memberOf(end), end, "it ran together with " + id + ", which did not succeed");
+            }
+        }
+        if (ofPipes.isPresent()) {
+            discard(culprit, decisive, decisive.cause());
+            lifecycle.gangs.useFiles(gang);
+            if (!lifecycle.isHalted()) {
+                steps.tell("task " + id + " did not succeed with a pipe: " + decisive.cause()
+                        + "; trying again with a file");
+            }
+        } else {
+            lifecycle.gangs.ruleOutReuse(culprit);
+            judge(culprit, decisive);
+        }
+        if (culprit.state() == TaskState.FAILED) {
+            lifecycle.gangs.release(gang);
+        }
+        lifecycle.gangs.wake(culprit.task());
+        return false;
+    }
+
+    private void discard(TaskInstance member, Event.AttemptEnded end, String why) {
+        boolean failedToo = end.exitCode() != 0 || end.folder() != null;
+        steps.emit(new Action.RecordFailure(member.task(), member.node().spec(), failedToo ? end : end.discarded(why)));
+        member.enter(TaskState.BLOCKED);
+    }
+
     /** For an instance whose node was lost while it ran. It costs none of the task's retries. */
     public void interrupted(TaskInstance instance, Event.NodeLost loss) {
-        if (instance.node().secondsLeft(steps.now()) <= 0) {
+        if (instance.state() != TaskState.RUNNING) {
+            // It has been withdrawn with another member of its gang.
+            return;
+        }
+        boolean expired = instance.node().secondsLeft(steps.now()) <= 0;
+        if (expired && instance.gang != null) {
+            lifecycle.gangs.useFiles(instance.gang);
+        } else if (expired) {
             durations.cutOff(instance);
         }
         instance.lostNodes += loss.outOfMemory() ? OUT_OF_MEMORY_WEIGHT : 1;
@@ -174,7 +235,8 @@ public final class AttemptResults {
             replace(writes[i], end.outputs().get(i));
         }
         for (int file : writes) {
-            catalog.setReplica(file, instance.store().id(), true);
+            catalog.setReplica(
+                    file, instance.store().id(), !catalog.version(file).isStream());
 
             catalog.setNative(file, instance.site(), true);
         }
@@ -236,10 +298,15 @@ public final class AttemptResults {
 
     /** Takes back everything that descends from a file's old version, so that no result mixes the two. */
     private void redoReaders(int file) {
-        if (graph.readers(file).length > 0) {
+        // The reader at the pipe's other end has read the new version, and is judged next.
+        int[] readers = Arrays.stream(graph.readers(file))
+                .filter(reader ->
+                        !catalog.version(file).isStream() || tasks.first(reader).state() != TaskState.RUNNING)
+                .toArray();
+        if (readers.length > 0) {
             steps.tell(graph.path(file) + " came out different; the tasks that descend from it run again");
         }
-        redo(graph.readers(file), new Redo(Redo.Cause.ANCESTOR_DIFFERS, file));
+        redo(readers, new Redo(Redo.Cause.ANCESTOR_DIFFERS, file));
     }
 
     /** Takes back these tasks, and all that read from them or wait for them. */

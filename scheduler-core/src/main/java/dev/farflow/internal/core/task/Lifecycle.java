@@ -40,6 +40,7 @@ public final class Lifecycle {
     private final ResultRequests results;
     private final Uploads uploads;
     private final Installations installations;
+    final Gangs gangs;
     /** The instances that hold slots and wait for inputs. */
     private final SetMultimap<ClusterNode, TaskInstance> staging = LinkedHashMultimap.create();
 
@@ -66,6 +67,7 @@ public final class Lifecycle {
         this.selector = selector;
         fetching = selector.fetching();
         installations = new Installations(state, this);
+        gangs = new Gangs(state, reused, selector, this);
         missing = new MissingFiles(state, transfers, reused, waiting);
         results = new ResultRequests(state, transfers, waiting, this);
         uploads = new Uploads(state, transfers, this::uploaded);
@@ -79,6 +81,7 @@ public final class Lifecycle {
     public void add(Event.TasksAdded added) {
         int first = graph.taskCount();
         graph.add(added.batch());
+        gangs.add(graph.fileCount() - added.batch().files().size());
         catalog.addFiles(added.past());
         tasks.add(added.advice());
         reused.add(added.past());
@@ -113,6 +116,7 @@ public final class Lifecycle {
         instance.placeAt(store);
         instance.started = true;
         instance.rank = Double.POSITIVE_INFINITY;
+        gangs.useFiles(task);
     }
 
     private void setGoing(int[] blockedTasks) {
@@ -222,6 +226,7 @@ public final class Lifecycle {
             if (tasks.areParentsSettled(child)) {
                 unblock(child);
             }
+            gangs.wake(child);
         }
     }
 
@@ -245,13 +250,14 @@ public final class Lifecycle {
                 && !reused.isPossible(instance.task())
                 && catalog.isKnown(file)
                 && catalog.needsStaging(file)) {
-            transfers.request(
-                    new ReplicaRequest(file, ReplicaRequest.Scope.SITE, instance.store(), new ForInstance(instance)));
+            transfers.request(new ReplicaRequest(
+                    file, ReplicaRequest.Scope.SITE, instance.store(), new InputRequester(this, instance)));
         }
     }
 
     /** Has a file put in the workflow's folder, though it is no result. */
     public void deliver(int file) {
+        gangs.store(file);
         results.deliver(file);
     }
 
@@ -264,12 +270,36 @@ public final class Lifecycle {
     }
 
     /** Chooses a site for an instance that holds no slots and is not queued for any, and requests its inputs there. */
-    void gather(TaskInstance instance) {
-        dispatcher.remove(instance);
-        instance.enter(TaskState.BLOCKED);
-        if (halted || uploads.holdBack(instance.task())) {
+    void gather(TaskInstance ready) {
+        Gang gang = ready.gang;
+        if (gang != null && !ready.leadsGang()) {
             return;
         }
+        dispatcher.remove(ready);
+        ready.enter(TaskState.BLOCKED);
+        if (gang != null) {
+            gangs.disband(gang);
+        }
+        TaskInstance instance = halted || awaitsUploads(ready.task()) ? null : gangs.form(ready);
+        if (instance != null && instance.leadsGang()) {
+            queueWhenGathered(instance);
+        } else if (instance != null) {
+            gatherAlone(instance);
+        }
+    }
+
+    boolean awaitsUploads(int task) {
+        return uploads.holdBack(task);
+    }
+
+    /** For a blocked instance. */
+    void place(TaskInstance instance, StoreSpec store) {
+        int from = instance.site();
+        instance.placeAt(store);
+        reviewIfLeft(instance, from);
+    }
+
+    private void gatherAlone(TaskInstance instance) {
         int from = instance.site();
         StoreSpec store = selector.storeFor(instance);
         if ((store == null || store.site() != from) && isSpareRepeat(instance)) {
@@ -293,7 +323,7 @@ public final class Lifecycle {
             instance.placeAt(selector.withMostInput(instance));
             dispatcher.add(
                     instance,
-                    fetching.isOnDemand() && !graph.staysWithInput(instance.task())
+                    fetching.isOnDemand() && !graph.staysWithInput(instance.task()) && !instance.leadsGang()
                             ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site())
                             : 0);
         } else {
@@ -311,6 +341,10 @@ public final class Lifecycle {
     }
 
     void fail(TaskInstance instance, Failure failure) {
+        if (instance.gang != null) {
+            gangs.ruleOutReuse(instance);
+            withdraw(instance);
+        }
         instance.enter(TaskState.FAILED);
         steps.fail(failure);
         reviewOutputs(instance);
@@ -338,7 +372,7 @@ public final class Lifecycle {
         stage(instance);
     }
 
-    private void stage(TaskInstance instance) {
+    void stage(TaskInstance instance) {
         if (instance.state() != TaskState.STAGING) {
             instance.startedOnFreshNode = instance.node().isFresh(steps.now());
         }
@@ -353,8 +387,8 @@ public final class Lifecycle {
     /** Enters a state of waiting for inputs, and says whether they are all there already. */
     private boolean awaitInputs(TaskInstance instance, TaskState state) {
         instance.enter(state);
-        ForInstance requester = new ForInstance(instance);
-        for (int file : graph.reads(instance.task())) {
+        InputRequester requester = new InputRequester(this, instance);
+        for (int file : instance.gang == null ? graph.reads(instance.task()) : instance.gang.inputs) {
             if (catalog.needsStaging(file)
                     && !transfers.request(
                             new ReplicaRequest(file, scope(instance, file), instance.store(), requester))) {
@@ -379,8 +413,19 @@ public final class Lifecycle {
         return maker != null && maker.isUnfinished();
     }
 
-    /** Takes an instance out of whatever it is doing, and leaves it blocked. */
-    private void withdraw(TaskInstance instance) {
+    /** Takes an instance out of whatever it is doing, with its gang, and leaves it blocked. */
+    void withdraw(TaskInstance instance) {
+        Gang gang = instance.gang;
+        if (gang == null) {
+            withdrawAlone(instance);
+        } else {
+            gang.members.forEach(this::withdrawAlone);
+            gangs.disband(gang);
+        }
+        gangs.wake(instance.task());
+    }
+
+    private void withdrawAlone(TaskInstance instance) {
         switch (instance.state()) {
             case GATHERING, QUEUED -> dispatcher.remove(instance);
             case STAGING -> {
@@ -428,61 +473,8 @@ public final class Lifecycle {
         }
     }
 
-    /** Requests an instance's inputs, until the instance next changes state. */
-    private final class ForInstance implements ReplicaRequest.Requester {
-        private final TaskInstance instance;
-        private final int generation;
-
-        ForInstance(TaskInstance instance) {
-            this.instance = instance;
-            this.generation = instance.generation();
-        }
-
-        @Override
-        public boolean isLive() {
-            return instance.generation() == generation;
-        }
-
-        /** With the last input it looks at all of them again, since one may have been lost meanwhile. */
-        @Override
-        public void satisfied() {
-            if (isLive() && instance.state() != TaskState.BLOCKED && --instance.missingInputs == 0) {
-                if (instance.state() == TaskState.STAGING) {
-                    stage(instance);
-                } else {
-                    gather(instance);
-                }
-            }
-        }
-
-        /** An instance gives up its slots first, since making the file again may need them. */
-        @Override
-        public void unobtainable(ReplicaRequest request) {
-            if (isLive() && instance.state() == TaskState.STAGING) {
-                withdraw(instance);
-                gather(instance);
-            } else {
-                obtain(request);
-            }
-        }
-
-        @Override
-        public void deferred(ReplicaRequest request) {
-            if (isLive() && instance.state() == TaskState.GATHERING) {
-                waiting.add(request.site(), request);
-            }
-        }
-
-        @Override
-        public boolean willBeMadeThere(ReplicaRequest request) {
-            return willBeMadeAt(request.file(), request.site());
-        }
-
-        @Override
-        public void refused(ReplicaRequest request) {
-            if (isLive() && instance.state() != TaskState.BLOCKED) {
-                withdraw(instance);
-            }
-        }
+    /** For a request that has to wait until its site has a node. */
+    void awaitNode(ReplicaRequest request) {
+        waiting.add(request.site(), request);
     }
 }

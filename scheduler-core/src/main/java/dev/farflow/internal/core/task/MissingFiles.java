@@ -41,7 +41,9 @@ final class MissingFiles {
         int file = request.file();
         int producer = graph.producer(file);
         OptionalInt awaited = catalog.awaitedSite(file);
-        Optional<StoreSpec> untried = graph.isInput(file) ? Optional.empty() : reused.untriedStore(producer);
+        boolean streamed = catalog.isKnown(file) && catalog.version(file).isStream();
+        Optional<StoreSpec> untried =
+                graph.isInput(file) || streamed ? Optional.empty() : reused.untriedStore(producer);
         if (awaited.isPresent()) {
             waiting.add(awaited.getAsInt(), request);
         } else if (untried.isPresent()) {
@@ -53,8 +55,10 @@ final class MissingFiles {
                     .filter(instance -> instance.state() == TaskState.DONE)
                     .min(Comparator.comparing(instance -> instance.site() != request.site()));
             nearest.ifPresent(instance -> {
-                instance.redo = new Redo(Redo.Cause.OUTPUT_LOST, file);
-                announce(graph.task(producer), graph.path(file));
+                instance.redo = new Redo(streamed ? Redo.Cause.STREAM_NEEDED : Redo.Cause.OUTPUT_LOST, file);
+                if (!streamed) {
+                    announce(graph.task(producer), graph.path(file));
+                }
             });
             return nearest;
         }

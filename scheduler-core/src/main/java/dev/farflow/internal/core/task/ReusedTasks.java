@@ -54,6 +54,11 @@ public final class ReusedTasks {
         return !judged.get(task) && candidates.containsKey(task) && !tasks.isCancelled(task);
     }
 
+    /** For a task that runs before its inputs are known, since one comes through a pipe. */
+    void ruleOut(int task) {
+        judged.set(task);
+    }
+
     /** Call it once the task's parents have settled. Says whether the task is now settled too. */
     boolean tryReusing(int task) {
         if (!isPossible(task)) {

@@ -3,7 +3,9 @@ package dev.farflow.internal.core.task;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.cluster.ClusterNode;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
@@ -21,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The attempts that have been ordered. Each keeps its slots until it ends, even if its instance has been withdrawn. */
 public final class RunningAttempts {
-    private record Attempt(TaskInstance instance, ClusterNode node, boolean isInstancesFirst) {}
+    private record Attempt(
+            TaskInstance instance,
+            ClusterNode node,
+            boolean isInstancesFirst,
+            @Nullable Gang gang) {}
 
     private final TaskGraph graph;
     private final TaskTable tasks;
@@ -43,12 +49,35 @@ public final class RunningAttempts {
         Arrays.fill(lastSuccess, Double.NEGATIVE_INFINITY);
     }
 
+    /** Starts an instance that has its slots and its inputs, with the rest of its gang. */
     void start(TaskInstance instance) {
+        Gang gang = instance.gang;
+        if (gang == null) {
+            start(instance, instance.node().capacity().sharedSlots(instance.demand()), Map.of());
+            return;
+        }
+        for (TaskInstance member : gang.members) {
+            if (!member.leadsGang()) {
+                // The leader has taken these steps for it.
+                List.of(TaskState.GATHERING, TaskState.QUEUED, TaskState.STAGING)
+                        .forEach(member::enter);
+                member.bind(instance.node());
+            }
+            start(
+                    member,
+                    0,
+                    Map.copyOf(Maps.filterKeys(
+                            gang.pipes,
+                            file -> graph.producer(file) == member.task() || graph.readers(file)[0] == member.task())));
+            gang.attempts.add(member.attempt);
+        }
+    }
+
+    private void start(TaskInstance instance, int behind, Map<Integer, Long> pipes) {
         instance.enter(TaskState.RUNNING);
         ClusterNode node = instance.node();
-        int behind = node.capacity().sharedSlots(instance.demand());
         instance.attempt = steps.newId();
-        underWay.put(instance.attempt, new Attempt(instance, node, !instance.started));
+        underWay.put(instance.attempt, new Attempt(instance, node, !instance.started, instance.gang));
         byNode.put(node, instance.attempt);
         node.started(steps.now());
 
@@ -60,18 +89,61 @@ public final class RunningAttempts {
                 node.spec(),
                 instance.task(),
                 tasks.countAttempts(instance.task(), 1),
-                catalog.versions(graph.reads(instance.task())),
-                readInPlace(instance.task(), node),
+                versionsRead(instance.task(), pipes),
+                readInPlace(instance.task(), node, pipes),
+                pipes,
                 instance.isolated,
                 behind,
                 instance.redo));
     }
 
-    private Set<Integer> readInPlace(int task, ClusterNode node) {
+    /** What comes through a pipe has no version yet. */
+    private List<Version> versionsRead(int task, Map<Integer, Long> pipes) {
         return Arrays.stream(graph.reads(task))
-                .filter(file -> !catalog.isIn(file, node.store()) && catalog.needsStaging(file))
+                .mapToObj(file -> pipes.containsKey(file) ? Version.ofStream("") : catalog.version(file))
+                .toList();
+    }
+
+    private Set<Integer> readInPlace(int task, ClusterNode node, Map<Integer, Long> pipes) {
+        return Arrays.stream(graph.reads(task))
+                .filter(file ->
+                        !pipes.containsKey(file) && !catalog.isIn(file, node.store()) && catalog.needsStaging(file))
                 .boxed()
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** The gang of an attempt that is under way, if it has one. Its end is then for {@link #memberEnded}. */
+    public @Nullable Gang gangOf(long id) {
+        Attempt attempt = underWay.get(id);
+        return attempt == null ? null : attempt.gang();
+    }
+
+    /**
+     * Stops the other members at the first failure, and frees the gang's slots at the last end.
+     *
+     * @return whether all have ended, and the members still wait for that
+     */
+    public boolean memberEnded(Gang gang, Event.AttemptEnded end) {
+        ClusterNode node = requireNonNull(underWay.get(end.id())).node();
+        boolean hadFailed = gang.firstFailure().isPresent();
+        gang.ends.putIfAbsent(end.id(), end);
+        if (!hadFailed && gang.firstFailure().isPresent()) {
+            gang.attempts.stream()
+                    .filter(id -> !gang.ends.containsKey(id))
+                    .forEach(id -> steps.emit(new Action.Stop(id, node.spec())));
+        }
+        if (gang.ends.size() < gang.attempts.size()) {
+            return false;
+        }
+        for (long id : gang.attempts) {
+            underWay.remove(id);
+            byNode.remove(node, id);
+        }
+        dispatcher.release(node, gang.demand);
+        if (gang.firstFailure().isEmpty()) {
+            lastSuccess[node.site()] = steps.now();
+        }
+        return gang.equals(gang.leader.gang);
     }
 
     /** Frees an attempt's slots. Returns its instance, if that still waits for it. */

@@ -62,6 +62,10 @@ public final class TaskInstance {
     @Nullable
     Redo redo;
 
+    /** Set from when it is ready to run with others until they have all ended, or have taken a step back. */
+    @Nullable
+    Gang gang;
+
     int lostNodes;
     int missingInputs;
     long attempt;
@@ -131,8 +135,13 @@ public final class TaskInstance {
         return task;
     }
 
+    /** A leader asks for its whole gang until that has started. */
     public Demand demand() {
-        return definition.demand();
+        return gang != null && leadsGang() && state != TaskState.RUNNING ? gang.demand : definition.demand();
+    }
+
+    public boolean leadsGang() {
+        return gang != null && gang.leader.number == number;
     }
 
     /** That of the node which it prefers, has or last had. */

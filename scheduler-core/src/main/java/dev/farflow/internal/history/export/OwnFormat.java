@@ -87,6 +87,7 @@ public final class OwnFormat {
                 .putIf(!task.inputs().isEmpty(), "inputs", templates(task.inputs()))
                 .putIf(!task.helpers().isEmpty(), "files", templates(task.helpers()))
                 .putIf(!task.outputs().isEmpty(), "outputs", templates(task.outputs()))
+                .putIf(!policy.streams().isEmpty(), "streams", templates(policy.streams()))
                 .putIf(!task.after().isEmpty(), "after", task.after())
                 .putIf(
                         !task.command().environment().isEmpty(),

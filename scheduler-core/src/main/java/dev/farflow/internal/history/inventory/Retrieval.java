@@ -75,6 +75,11 @@ public record Retrieval(
             throw new BadInputException(name + " is a side file, which job " + output.task()
                     + " wrote beside its outputs; name one of those as a target, and it comes with them");
         }
+        if (output.version().isStream()) {
+            throw new BadInputException(output.path() + " went from " + output.task()
+                    + " to its reader through a pipe, and was not stored; to have it made as a file, name it as a target: farflow run WORKFLOW "
+                    + Spelling.quote(output.path()));
+        }
         RecordedSites sites = RecordedSites.of(state, sitesFile, files.sitesFileOf(output));
         if (sites.platform().isPresent()) {
             refuseIfConfined(output, journal, sites.platform().get());

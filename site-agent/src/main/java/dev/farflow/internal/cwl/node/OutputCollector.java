@@ -2,6 +2,7 @@ package dev.farflow.internal.cwl.node;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
@@ -18,6 +19,7 @@ import dev.farflow.internal.cwl.value.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,39 @@ record OutputCollector(List<Parameter> outputs, Evaluator evaluator, Map<String,
             output.type().check(Json.get(values, output.name()), "the output " + output.name());
         }
         return values;
+    }
+
+    /** The value that an output of one File will have, told before the command runs. Its size is given as 0. */
+    JsonObject foretell(String name) {
+        Parameter output = outputs.stream()
+                .filter(parameter -> parameter.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+        OutputBinding binding = requireNonNull(output.output());
+        String file = binding.stream() == null
+                ? evaluator.text("glob", binding.globs().get(0), JsonNull.INSTANCE)
+                : requireNonNull(streams.get(binding.stream()));
+        if (CharMatcher.anyOf("*?[\\/").matchesAnyOf(file)
+                || Collections.frequency(streams.values(), file) > 1
+                || (binding.stream() == null && isCaptured(file))) {
+            throw new CwlException("the output " + name + " is not a file of its own with a plain name");
+        }
+        JsonObject entry = FileObjects.create(false, Locations.of(files.outdir().resolve(file)));
+        entry.addProperty("size", 0);
+        annotate(output, entry);
+        return entry;
+    }
+
+    /** Whether an output of the type {@code stdout} or {@code stderr} is this file. */
+    private boolean isCaptured(String file) {
+        return outputs.stream()
+                .map(Parameter::output)
+                .anyMatch(binding ->
+                        binding != null && binding.stream() != null && file.equals(streams.get(binding.stream())));
+    }
+
+    boolean hasOutputObject() {
+        return Files.exists(files.outdir().resolve(OUTPUT_OBJECT));
     }
 
     private JsonObject readOutputObject(Path file) {

@@ -1,5 +1,7 @@
 package dev.farflow.internal.cwl.node;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -13,6 +15,7 @@ import dev.farflow.internal.cwl.process.OutputBinding;
 import dev.farflow.internal.cwl.process.Parameter;
 import dev.farflow.internal.cwl.process.Tool;
 import dev.farflow.internal.cwl.value.FileObjects;
+import dev.farflow.internal.cwl.value.Locations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,6 +91,20 @@ public final class ToolRun {
         Optional.ofNullable(command.stderr())
                 .ifPresent(name -> names.put("stderr", evaluator.text("stderr", name, JsonNull.INSTANCE)));
         return names;
+    }
+
+    /** Once it is prepared: the value that the port of a streamed output will stand for. */
+    public String foretell(String output) {
+        JsonObject entry = requireNonNull(collector).foretell(output);
+        entry.addProperty(
+                "location",
+                Locations.of(requireNonNull(job.outputs().get(output)).filesPath() + FileObjects.basename(entry)));
+        return entry.toString();
+    }
+
+    /** Whether the tool has said itself what its outputs are, so that none could be foretold. */
+    public boolean namedItsOutputs() {
+        return collector != null && collector.hasOutputObject();
     }
 
     /** Writes the ports, once the command has succeeded. Those of a step that was skipped hold null. */

@@ -38,6 +38,7 @@ public sealed interface CwlProcess {
             boolean resourcesAreHint,
             JsonPrimitive timeLimit,
             JsonPrimitive reuse,
+            Streamable streamable,
             Location location)
             implements CwlProcess {
         @Override

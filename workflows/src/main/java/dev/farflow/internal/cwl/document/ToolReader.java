@@ -46,9 +46,10 @@ final class ToolReader {
                 parameters.outputs(node),
                 fields.dialect(),
                 isCommand ? resources() : Resources.DEFAULT);
+        String script = tool.toJson();
         return new CwlProcess.OfTool(
                 tool,
-                tool.toJson(),
+                script,
                 inputs,
                 isCommand ? software(useContainers) : Software.NONE,
                 !requirements.isRequired("ResourceRequirement"),
@@ -61,6 +62,7 @@ final class ToolReader {
                         .find("WorkReuse", "enableReuse")
                         .map(fields::flagOrExpression)
                         .orElse(new JsonPrimitive(true)),
+                Streamable.of(node, tool, script),
                 node.location());
     }
 

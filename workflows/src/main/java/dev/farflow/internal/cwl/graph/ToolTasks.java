@@ -153,10 +153,29 @@ record ToolTasks(TaskList tasks, Links links, KnownValues values, CwlWorkflow.Su
                 ports.values().stream().flatMap(port -> port.paths().stream()).toList(),
                 List.of(),
                 demand(process, process.tool().resources(), evaluator, call.name()),
-                new Policy(List.of(), 0, timeLimit(process, evaluator), false),
+                new Policy(List.of(), 0, timeLimit(process, evaluator), false, streams(process, inputs, call, ports)),
                 Estimate.UNKNOWN,
                 call.location()));
         return Collections.unmodifiableMap(ports);
+    }
+
+    /** The ports that the task may write to a pipe or read from one. It must take such an input as it is, and once. */
+    private static List<String> streams(
+            CwlProcess.OfTool process, Map<String, Link> inputs, Call call, Map<String, Link.Port> ports) {
+        if (call.condition() != null) {
+            return List.of();
+        }
+        Stream<Link> read = process.streamable().inputs().stream()
+                .map(inputs::get)
+                .filter(link -> call.inputs().values().stream()
+                                .flatMap(Link::withOperands)
+                                .filter(part -> part.equals(link))
+                                .count()
+                        == 1);
+        return Stream.concat(read, process.streamable().outputs().stream().map(ports::get))
+                .flatMap(link -> link instanceof Link.Port port ? port.paths().stream() : Stream.empty())
+                .sorted()
+                .toList();
     }
 
     private Set<String> reads(Tool tool, Map<String, Link> inputs, Call call) {
