@@ -1,5 +1,4 @@
 package dev.farflow.internal.cli;
-import java.util.Map;
 
 import dev.farflow.internal.coordinator.CoordinatorService;
 import dev.farflow.internal.coordinator.RunHandle;
@@ -10,6 +9,7 @@ import dev.farflow.internal.output.LiveView;
 import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 
 /** What a command runs in: the current folder, the console, the process's signals and its variables. */
 record Invocation(Path folder, Console console, Interrupts interrupts, Map<String, String> environment) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine;
 
 /** The entry point. */
@@ -88,7 +89,10 @@ public final class Main {
     /** A parser that knows the commands which these arguments need. */
     CommandLine parserFor(String... args) {
         CommandLine line = new CommandLine(this);
-        Subcommands.neededFor(args).forEach(line::addSubcommand);
+        // A method reference to picocli would keep its main class out of the class-data archive: see farflow-prepare.
+        for (Map.Entry<String, Class<?>> command : Subcommands.neededFor(args).entrySet()) {
+            line.addSubcommand(command.getKey(), command.getValue());
+        }
         return line.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Path.class, Path::of);

@@ -2,6 +2,7 @@ package dev.farflow.internal.cli;
 
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.site.ThisMachine;
 import org.slf4j.LoggerFactory;
 
 /** Loads the libraries that every run needs on another core, while the arguments and the workflow are being read. */
@@ -23,6 +24,8 @@ final class Preloader implements Runnable {
 
     @Override
     public void run() {
+        // The first question about memory looks for service providers, and so opens every jar.
+        ThisMachine.memoryBytes();
         Journal.loadDriver();
         var unused = Hashing.sha256().newHasher();
     }

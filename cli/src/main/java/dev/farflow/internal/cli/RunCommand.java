@@ -1,8 +1,8 @@
 package dev.farflow.internal.cli;
-import dev.farflow.internal.coordinator.FastPath;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.farflow.internal.coordinator.FastPath;
 import dev.farflow.internal.coordinator.RerunAnalysis;
 import dev.farflow.internal.coordinator.RunError;
 import dev.farflow.internal.coordinator.RunOutline;
@@ -71,7 +71,10 @@ final class RunCommand implements Subcommand {
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         StateFolder state = workflow.state(invocation);
         if (dryRun) {
-            preview(withOptions(invocation, workflow.submission(invocation, workflow.platform(invocation))), state, invocation.console());
+            preview(
+                    withOptions(invocation, workflow.submission(invocation, workflow.platform(invocation))),
+                    state,
+                    invocation.console());
             return Main.SUCCEEDED;
         }
         return detach || site != null ? detach(invocation, state) : attend(invocation, state);
@@ -83,8 +86,9 @@ final class RunCommand implements Subcommand {
         AtomicReference<@Nullable String> name = new AtomicReference<>();
         Ending ending;
         try {
-            FastPath.Unchanged unchanged =
-                    forcing.chosen().isNone() ? fastPath.tryToEnd(keepGoing, name::set).orElse(null) : null;
+            FastPath.Unchanged unchanged = forcing.chosen().isNone()
+                    ? fastPath.tryToEnd(keepGoing, name::set).orElse(null)
+                    : null;
             ending = unchanged != null
                     ? Ending.of(unchanged.outline(), unchanged.report())
                     : runInFull(invocation, state, () -> {
@@ -121,7 +125,7 @@ final class RunCommand implements Subcommand {
 
     private int detach(Invocation invocation, StateFolder state) throws IOException, InterruptedException {
         Submission submission =
- load(invocation, workflow.platform(invocation), sites -> workflow.submission(invocation, sites));
+                load(invocation, workflow.platform(invocation), sites -> workflow.submission(invocation, sites));
         // A takeover leaves out the site that is gone, and then nothing can be put there.
         String place = site != null
                         && isRemote(workflow.platform(invocation), site)

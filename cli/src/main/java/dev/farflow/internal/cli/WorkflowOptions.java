@@ -1,6 +1,6 @@
 package dev.farflow.internal.cli;
-import dev.farflow.internal.coordinator.FastPath;
 
+import dev.farflow.internal.coordinator.FastPath;
 import dev.farflow.internal.coordinator.Sources;
 import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.coordinator.WorkflowLoader;

@@ -98,7 +98,8 @@ public final class RunText {
     private static String againstPlan(RunOutline outline, RunReport report) {
         Outcome outcome = report.outcome();
         return "Planned " + Units.formatBytes(report.plannedBytes())
-                + (outline.guessedTasks() == 0 || outcome.tasks().reused() == outcome.tasks().total()
+                + (outline.guessedTasks() == 0
+                                || outcome.tasks().reused() == outcome.tasks().total()
                         ? ""
                         : " (on guesses for " + Words.count(outline.guessedTasks(), "task") + ")")
                 + ", measured " + Units.formatBytes(outcome.traffic().crossSiteBytes()) + "; "

@@ -1,30 +1,32 @@
 package dev.farflow.internal.cli;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.TreeMap;
-import java.util.HashMap;
-import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
-import java.util.Map;
-import java.util.Collections;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Arrays;
-import java.util.StringJoiner;
-import java.nio.file.attribute.FileTime;
+
 import dev.farflow.internal.content.Stamp;
 import dev.farflow.internal.content.Trees;
 import java.io.IOException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Random;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import java.sql.Statement;
-import java.sql.DriverManager;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A run that ends by its manifest must say and record just what the full path would have. */
 class UnchangedRunTest {
@@ -112,7 +114,8 @@ class UnchangedRunTest {
         user.write("books/a.txt", user.read("books/a.txt"));
         user.farflow("status").succeeded();
 
-        Workspace.Result result = run("--on-end", "echo $FARFLOW_STATUS > ended").succeeded();
+        Workspace.Result result =
+                run("--on-end", "echo $FARFLOW_STATUS > ended").succeeded();
 
         assertThat(tookFastPath()).isTrue();
         assertThat(result.out()).contains("0 tasks ran, 6 reused");
@@ -179,8 +182,9 @@ class UnchangedRunTest {
     private List<Edit> ofCommand() {
         return List.of(
                 new Edit("a variable", () -> environment.put("FLAVOUR", fresh())),
-                new Edit("a variable of a script", () -> Stream.of("SEASON", "REASON")
-                        .forEach(name -> environment.put(name, fresh()))),
+                new Edit(
+                        "a variable of a script",
+                        () -> Stream.of("SEASON", "REASON").forEach(name -> environment.put(name, fresh()))),
                 new Edit("a parameter", () -> options.put("param", List.of("--param", "greeting=" + fresh()))),
                 new Edit("a strategy", () -> toggleOption("--strategy", "locality")),
                 new Edit("a target", () -> toggleOption("scripted.txt"), () -> toggleOption("scripted.txt")),
@@ -198,7 +202,8 @@ class UnchangedRunTest {
         return List.of(
                 new Edit("a deleted result", () -> Trees.delete(user.path("out"))),
                 new Edit("an edited result", () -> overwrite("out/total.txt"), () -> Trees.delete(user.path("out"))),
-                new Edit("a file in a result", () -> user.write("copy/more", ""), () -> Trees.delete(user.path("copy"))),
+                new Edit(
+                        "a file in a result", () -> user.write("copy/more", ""), () -> Trees.delete(user.path("copy"))),
                 new Edit("a file at an intermediate's path", () -> toggleFile("samples/x.txt")),
                 new Edit("lost stores", () -> Trees.delete(user.path(".farflow/nodes"))),
                 new Edit("a lost journal", () -> Files.delete(user.path(".farflow/journal.sqlite"))),
@@ -206,7 +211,7 @@ class UnchangedRunTest {
                 new Edit("clean", () -> user.farflow("clean").succeeded()),
                 new Edit("another workflow with one of the tasks", () -> {
                     user.write("other.yaml", "tasks: {scripted: {outputs: scripted.txt, run: 'true > $output'}}");
-                    
+
                     user.farflow("run", "other.yaml").succeeded();
                     Files.delete(user.path("scripted.txt"));
                 }));
@@ -311,7 +316,8 @@ class UnchangedRunTest {
     }
 
     private void toggleMode(String name) throws IOException {
-        Files.setAttribute(user.path(name), "unix:mode", Stamp.of(user.path(name)).mode() ^ 0100);
+        Files.setAttribute(
+                user.path(name), "unix:mode", Stamp.of(user.path(name)).mode() ^ 0100);
     }
 
     private void toggleOption(String... words) {
@@ -323,7 +329,8 @@ class UnchangedRunTest {
     private void tearManifest() throws IOException {
         if (Files.exists(user.path(".farflow/last-run.manifest"))) {
             byte[] bytes = Files.readAllBytes(user.path(".farflow/last-run.manifest"));
-            Files.write(user.path(".farflow/last-run.manifest"), Arrays.copyOf(bytes, random.nextInt(bytes.length + 1)));
+            Files.write(
+                    user.path(".farflow/last-run.manifest"), Arrays.copyOf(bytes, random.nextInt(bytes.length + 1)));
         }
     }
 }

@@ -110,7 +110,8 @@ final class Workspace {
     private Result farflow(boolean terminal, Map<String, String> environment, String... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int exit = Main.run(new Invocation(folder, new Console(out, err, terminal), new Interrupts(), environment), arguments);
+        int exit = Main.run(
+                new Invocation(folder, new Console(out, err, terminal), new Interrupts(), environment), arguments);
         return new Result(exit, out.toString(UTF_8), err.toString(UTF_8));
     }
 

@@ -15,7 +15,7 @@ public final class ThisMachine {
         return Runtime.getRuntime().availableProcessors();
     }
 
-    static long memoryBytes() {
+    public static long memoryBytes() {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 

@@ -1,34 +1,35 @@
 package dev.farflow.internal.coordinator;
-import dev.farflow.internal.manifest.ManifestFile;
-import java.util.function.Consumer;
-import dev.farflow.internal.workflow.BadInputException;
-import dev.farflow.internal.session.SiteStores;
-import java.util.Optional;
+
 import dev.farflow.internal.content.Trees;
-import dev.farflow.internal.manifest.AllowList;
-import dev.farflow.internal.format.Observations;
-import dev.farflow.internal.manifest.ManifestCheck;
-import dev.farflow.internal.manifest.Manifest;
-import java.nio.file.Files;
-import dev.farflow.internal.journal.Journal;
-import java.io.IOException;
-import dev.farflow.internal.placement.PlanOptions;
-import org.slf4j.LoggerFactory;
-import dev.farflow.internal.site.Platform;
-import dev.farflow.internal.manifest.ManifestKey;
-import java.util.ArrayList;
-import dev.farflow.internal.session.SiteWatcher;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.state.FolderLock;
-import dev.farflow.internal.journal.Digests;
-import dev.farflow.internal.state.StateFolder;
-import org.slf4j.Logger;
-import java.util.Map;
-import java.util.List;
-import java.io.UncheckedIOException;
-import java.util.function.IntFunction;
-import dev.farflow.internal.session.RemoteSites;
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.format.Observations;
+import dev.farflow.internal.journal.Digests;
+import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.manifest.AllowList;
+import dev.farflow.internal.manifest.Manifest;
+import dev.farflow.internal.manifest.ManifestCheck;
+import dev.farflow.internal.manifest.ManifestFile;
+import dev.farflow.internal.manifest.ManifestKey;
+import dev.farflow.internal.placement.PlanOptions;
+import dev.farflow.internal.session.RemoteSites;
+import dev.farflow.internal.session.SiteStores;
+import dev.farflow.internal.session.SiteWatcher;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.state.FolderLock;
+import dev.farflow.internal.state.StateFolder;
+import dev.farflow.internal.workflow.BadInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Ends a run at once if nothing has changed since the last success. Otherwise it gives a submission for the full path,
@@ -77,7 +78,8 @@ public final class FastPath {
      * @param onFound is given the workflow's name, before anything that can fail
      */
     @SuppressWarnings("try")
-    public Optional<Unchanged> tryToEnd(boolean keepGoing, Consumer<String> onFound) throws IOException, InterruptedException {
+    public Optional<Unchanged> tryToEnd(boolean keepGoing, Consumer<String> onFound)
+            throws IOException, InterruptedException {
         long began = System.nanoTime();
         if (!AllowList.admits(platform) || !Files.exists(state.manifest()) || state.hasDetachedRun()) {
             return Optional.empty();
@@ -97,7 +99,12 @@ public final class FastPath {
             RunReport report = new IdleRun(state, platform, summary)
                     .record(
                             Submission.recorded(
-                                    summary.workflow(), source.folder(), source.folder(), platform, planning, keepGoing),
+                                    summary.workflow(),
+                                    source.folder(),
+                                    source.folder(),
+                                    platform,
+                                    planning,
+                                    keepGoing),
                             learnt,
                             (System.nanoTime() - began) / 1e9);
             save();
@@ -143,7 +150,8 @@ public final class FastPath {
 
     private ManifestFile manifestFile() throws IOException {
         if (manifestFile == null) {
-            manifestFile = new ManifestFile(state, ManifestKey.of(state, source, source.absolute(), platform, planning));
+            manifestFile =
+                    new ManifestFile(state, ManifestKey.of(state, source, source.absolute(), platform, planning));
         }
         return manifestFile;
     }

@@ -1,19 +1,20 @@
 package dev.farflow.internal.coordinator;
-import dev.farflow.internal.journal.RecordedSubmission;
+
 import dev.farflow.internal.core.outcome.Outcome;
-import dev.farflow.internal.journal.Digests;
-import dev.farflow.internal.state.StateFolder;
-import dev.farflow.internal.journal.RunDetails;
-import dev.farflow.internal.site.Platform;
-import java.util.List;
-import dev.farflow.internal.manifest.Manifest;
 import dev.farflow.internal.core.outcome.Traffic;
-import dev.farflow.internal.simulation.Prediction;
-import dev.farflow.internal.journal.AttemptTable;
 import dev.farflow.internal.diagnostics.RunLog;
+import dev.farflow.internal.journal.AttemptTable;
+import dev.farflow.internal.journal.Digests;
 import dev.farflow.internal.journal.ExecutionRecorder;
 import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.journal.RecordedSubmission;
+import dev.farflow.internal.journal.RunDetails;
+import dev.farflow.internal.manifest.Manifest;
+import dev.farflow.internal.simulation.Prediction;
+import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.state.StateFolder;
 import java.io.IOException;
+import java.util.List;
 
 /** Leaves the same records of a run that reuses every task as a coordinator would, without starting one. */
 record IdleRun(StateFolder state, Platform platform, Manifest.Summary summary) {

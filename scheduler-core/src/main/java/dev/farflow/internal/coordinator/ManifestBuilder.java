@@ -1,22 +1,23 @@
 package dev.farflow.internal.coordinator;
-import dev.farflow.internal.format.Observations;
-import java.util.stream.Collectors;
-import java.util.Optional;
-import dev.farflow.internal.manifest.FolderIndex;
-import java.util.List;
-import dev.farflow.internal.manifest.Dependencies;
-import dev.farflow.internal.manifest.Manifest;
-import java.util.Set;
-import java.util.ArrayList;
-import dev.farflow.internal.workflow.Workflow;
-import dev.farflow.internal.core.outcome.Remark;
-import dev.farflow.internal.plan.Results;
-import java.util.function.IntFunction;
-import dev.farflow.internal.manifest.Places;
-import dev.farflow.internal.protocol.ReplicaKey;
-import java.io.IOException;
-import dev.farflow.internal.manifest.FileFact;
+
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.core.outcome.Remark;
+import dev.farflow.internal.format.Observations;
+import dev.farflow.internal.manifest.Dependencies;
+import dev.farflow.internal.manifest.FileFact;
+import dev.farflow.internal.manifest.FolderIndex;
+import dev.farflow.internal.manifest.Manifest;
+import dev.farflow.internal.manifest.Places;
+import dev.farflow.internal.plan.Results;
+import dev.farflow.internal.protocol.ReplicaKey;
+import dev.farflow.internal.workflow.Workflow;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 
 /** Gathers what a successful run has depended on. It reads no file: the next run checks each against what it should hold. */
 final class ManifestBuilder {

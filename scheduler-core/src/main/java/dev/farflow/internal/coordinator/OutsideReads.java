@@ -1,9 +1,9 @@
 package dev.farflow.internal.coordinator;
-import com.google.common.collect.Multimap;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.SetMultimap;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.event.Action;

@@ -1,5 +1,4 @@
 package dev.farflow.internal.coordinator;
-import java.util.stream.IntStream;
 
 import com.google.common.collect.Sets;
 import dev.farflow.internal.content.Version;
@@ -30,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**

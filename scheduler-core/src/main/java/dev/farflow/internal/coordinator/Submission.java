@@ -1,6 +1,4 @@
 package dev.farflow.internal.coordinator;
-import dev.farflow.internal.site.Platform;
-import dev.farflow.internal.workflow.Workflow;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,9 +8,11 @@ import dev.farflow.internal.placement.PlanOptions;
 import dev.farflow.internal.placement.Planner;
 import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
+import dev.farflow.internal.site.Platform;
 import dev.farflow.internal.state.FolderLock;
 import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
+import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -228,8 +228,7 @@ public final class Submission {
                 planning.strategy()));
         Optional.ofNullable(platform.file())
                 .ifPresent(file -> settings.put(RecordedSubmission.SITES_FILE, file.toString()));
-        return new RecordedSubmission(
-                workflow, folder, settings);
+        return new RecordedSubmission(workflow, folder, settings);
     }
 
     /** Plans the tasks that earlier runs have left to do. */

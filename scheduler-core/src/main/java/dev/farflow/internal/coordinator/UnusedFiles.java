@@ -1,11 +1,11 @@
 package dev.farflow.internal.coordinator;
-import dev.farflow.internal.manifest.FolderIndex;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.outcome.Remark;
 import dev.farflow.internal.journal.Digests;
+import dev.farflow.internal.manifest.FolderIndex;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.unit.Units;
@@ -88,7 +88,9 @@ record UnusedFiles(Problem problem, Remarks remarks) {
             }
             String path = workflow.path(file);
             Optional<Version> used = versions.apply(file);
-            if (used.isPresent() && index.has(path) && differs(folder.resolve(path), used.get(), digests::identifyWhole)) {
+            if (used.isPresent()
+                    && index.has(path)
+                    && differs(folder.resolve(path), used.get(), digests::identifyWhole)) {
                 remarks.add(
                         Remark.Kind.STALE_FILE,
                         path,

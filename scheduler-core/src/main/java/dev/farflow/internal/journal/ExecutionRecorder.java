@@ -54,7 +54,8 @@ public final class ExecutionRecorder {
                 "INSERT OR IGNORE INTO runs (id, workflow, strategy, tasks, started) VALUES (?, ?, ?, ?, ?)",
                 journal.run(),
                 workflowName,
-                strategy, tasks,
+                strategy,
+                tasks,
                 System.currentTimeMillis());
     }
 
@@ -254,7 +255,7 @@ public final class ExecutionRecorder {
         for (Failure failure : outcome.failures()) {
             journal.write("INSERT INTO failures VALUES (?, ?, ?)", run(), failure.task(), failure.message());
         }
-        
+
         journal.write(
                 "UPDATE runs SET ended = ?, status = ? WHERE id = ?",
                 journal.inRun(System.currentTimeMillis()),

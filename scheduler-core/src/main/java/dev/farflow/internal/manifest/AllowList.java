@@ -1,14 +1,14 @@
 package dev.farflow.internal.manifest;
+
 import dev.farflow.internal.core.outcome.Outcome;
+import dev.farflow.internal.core.outcome.Remark;
 import dev.farflow.internal.site.Platform;
-import java.util.List;
-import dev.farflow.internal.pattern.ConfinementRule;
-import java.util.Set;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Workflow;
-import dev.farflow.internal.core.outcome.Remark;
-import java.util.stream.IntStream;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * The runs that a manifest can describe in full. Sites are compared with plain copies of themselves, so a new setting

@@ -1,8 +1,9 @@
 package dev.farflow.internal.manifest;
+
 import dev.farflow.internal.format.Observations;
 import dev.farflow.internal.journal.Digests;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a run found outside its journal.

@@ -1,12 +1,13 @@
 package dev.farflow.internal.manifest;
-import java.nio.file.NoSuchFileException;
-import dev.farflow.internal.journal.Digests;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.Path;
-import java.nio.file.Files;
+
 import dev.farflow.internal.content.CachedDigest;
-import java.io.IOException;
 import dev.farflow.internal.content.Version;
+import dev.farflow.internal.journal.Digests;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 
 /**
  * What must be true of a file or a directory on this machine.

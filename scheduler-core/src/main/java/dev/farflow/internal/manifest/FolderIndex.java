@@ -1,12 +1,13 @@
 package dev.farflow.internal.manifest;
+
+import java.io.File;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Arrays;
 import java.util.Set;
-import java.util.HashMap;
 import org.jspecify.annotations.Nullable;
-import java.io.File;
 
 /** Tells which of many paths exist in a folder. A directory that is asked about often is listed once instead. */
 public final class FolderIndex {
@@ -15,7 +16,9 @@ public final class FolderIndex {
 
     private static final class Directory {
         int questions;
-        @Nullable Set<String> names;
+
+        @Nullable
+        Set<String> names;
     }
 
     private final File folder;

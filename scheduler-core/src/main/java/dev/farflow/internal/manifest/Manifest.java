@@ -1,4 +1,5 @@
 package dev.farflow.internal.manifest;
+
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Remark;
 import java.util.List;

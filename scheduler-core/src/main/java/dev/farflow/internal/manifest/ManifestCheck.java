@@ -1,15 +1,16 @@
 package dev.farflow.internal.manifest;
-import java.util.function.Predicate;
+
 import dev.farflow.internal.journal.Digests;
+import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.session.SiteStores;
+import dev.farflow.internal.site.Node;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
-import dev.farflow.internal.session.SiteStores;
-import java.util.Map;
-import dev.farflow.internal.protocol.Rpc;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.io.IOException;
-import dev.farflow.internal.site.Node;
+import java.util.function.Predicate;
 
 /**
  * Tells whether all that a manifest records is still so. It changes nothing, and needs no lock.

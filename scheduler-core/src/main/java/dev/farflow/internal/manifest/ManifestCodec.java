@@ -1,19 +1,21 @@
 package dev.farflow.internal.manifest;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.farflow.internal.core.outcome.Outcome;
-import dev.farflow.internal.format.Observations;
-import java.util.Collection;
-import java.util.Map;
-import java.nio.ByteBuffer;
-import java.util.List;
-import java.util.ArrayList;
-import dev.farflow.internal.core.outcome.Remark;
+
 import com.google.common.collect.ImmutableMap;
 import dev.farflow.internal.content.CachedDigest;
-import java.io.IOException;
 import dev.farflow.internal.content.Version;
-import java.util.function.Supplier;
+import dev.farflow.internal.core.outcome.Outcome;
+import dev.farflow.internal.core.outcome.Remark;
+import dev.farflow.internal.format.Observations;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /** A manifest as bytes. It may list a million tasks, and JSON or protobuf would take longer to load than all its checks. */
 final class ManifestCodec {

@@ -1,21 +1,23 @@
 package dev.farflow.internal.manifest;
-import java.nio.file.attribute.PosixFilePermissions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.InputStream;
-import dev.farflow.internal.state.StateFolder;
-import java.util.Optional;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.io.OutputStream;
-import java.nio.file.Files;
+
 import dev.farflow.internal.content.Stamp;
-import java.io.IOException;
-import java.util.HexFormat;
+import dev.farflow.internal.state.StateFolder;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
 import java.util.zip.Checksum;
-import java.util.zip.CRC32;
 
 /**
  * The state folder's manifest. It counts only while the journal is exactly as the run that wrote it left it, so whatever

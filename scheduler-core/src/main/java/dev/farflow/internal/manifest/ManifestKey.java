@@ -1,25 +1,27 @@
 package dev.farflow.internal.manifest;
-import java.util.UUID;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.farflow.internal.pattern.ConfinementRule;
-import java.net.URI;
-import java.nio.file.Files;
+
 import com.google.common.base.Splitter;
-import java.util.Collections;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.TreeSet;
-import java.util.Collection;
-import java.util.Set;
-import java.util.ArrayList;
-import java.time.Duration;
 import com.google.common.hash.Hashing;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.List;
-import java.nio.file.DirectoryStream;
+import dev.farflow.internal.pattern.ConfinementRule;
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.RecordComponent;
+import java.net.URI;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A hash of this program and of what it was asked to do. */
 public final class ManifestKey {

@@ -1,13 +1,15 @@
 package dev.farflow.internal.manifest;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.nio.file.Files;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
-import java.io.IOException;
 
 /** A hash of where files really lie. A new symbolic link can put a result on top of an input, which a run refuses. */
 public final class Places {

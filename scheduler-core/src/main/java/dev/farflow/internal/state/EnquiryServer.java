@@ -33,6 +33,11 @@ public final class EnquiryServer implements Closeable {
 
     private static final Duration LOOK_ANYWAY = Duration.ofSeconds(5);
 
+    /** Linux is slow to close a watch, so a run that ends within these few looks never has one. */
+    private static final int FIRST_LOOKS = 20;
+
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
+
     /** Writes the answer to a new file. */
     public interface Handler {
         void answer(Enquiry enquiry, Path file) throws IOException, InterruptedException;
@@ -40,7 +45,7 @@ public final class EnquiryServer implements Closeable {
 
     private final Path folder;
     private final Handler handler;
-    private final @Nullable WatchService watcher;
+
     private final Thread listener = new Thread(this::listen, "enquiries");
     private final ExecutorService answerers = Executors.newCachedThreadPool(
             new ThreadFactoryBuilder().setNameFormat("enquiry-%d").build());
@@ -51,7 +56,6 @@ public final class EnquiryServer implements Closeable {
     private EnquiryServer(Path folder, Handler handler) {
         this.folder = folder;
         this.handler = handler;
-        watcher = watch(folder);
     }
 
     /** Serves until it is closed. The caller holds the folder's lock. */
@@ -81,7 +85,19 @@ public final class EnquiryServer implements Closeable {
     }
 
     private void listen() {
-        try (watcher) {
+        try {
+            for (int look = 0; look < FIRST_LOOKS; look++) {
+                takeRequests();
+                Thread.sleep(FIRST_PAUSE.toMillis());
+            }
+            awaitRequests();
+        } catch (IOException | InterruptedException e) {
+            // The run has ended.
+        }
+    }
+
+    private void awaitRequests() throws IOException, InterruptedException {
+        try (WatchService watcher = watch(folder)) {
             boolean local = isLocal();
             while (true) {
                 takeRequests();
@@ -95,8 +111,6 @@ public final class EnquiryServer implements Closeable {
                     changed.reset();
                 }
             }
-        } catch (IOException | InterruptedException e) {
-            // The run has ended.
         }
     }
 
