@@ -24,9 +24,10 @@ final class Preloader implements Runnable {
 
     @Override
     public void run() {
-        // The first question about memory looks for service providers, and so opens every jar.
         ThisMachine.memoryBytes();
-        Journal.loadDriver();
         var unused = Hashing.sha256().newHasher();
+        Journal.loadDriver();
+        // Protobuf looks for classes that are not there, and the first such search opens every jar.
+        ClassLoader.getSystemResource("absent");
     }
 }
