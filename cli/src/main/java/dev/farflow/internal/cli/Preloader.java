@@ -2,7 +2,8 @@ package dev.farflow.internal.cli;
 
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.journal.Journal;
-import dev.farflow.internal.site.ThisMachine;
+import dev.farflow.internal.manifest.AllowList;
+import dev.farflow.internal.site.Platform;
 import org.slf4j.LoggerFactory;
 
 /** Loads the libraries that every run needs on another core, while the arguments and the workflow are being read. */
@@ -24,7 +25,8 @@ final class Preloader implements Runnable {
 
     @Override
     public void run() {
-        ThisMachine.memoryBytes();
+        // This asks Java for the machine's memory, and has it generate the code that compares records.
+        AllowList.admits(Platform.local());
         var unused = Hashing.sha256().newHasher();
         Journal.loadDriver();
         // Protobuf looks for classes that are not there, and the first such search opens every jar.

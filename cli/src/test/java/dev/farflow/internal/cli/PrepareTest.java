@@ -18,7 +18,7 @@ class PrepareTest extends WorkspaceTest {
 
     @Test
     void theCacheIsUsedOnlyWhileItIsWholeAndTheJarsAreUnchanged() throws Exception {
-        Path home = Files.createDirectory(here.path("an installation"));
+        Path home = Files.createDirectory(here.path("installation"));
         for (String part : new String[] {"bin", "lib", "share"}) {
             Trees.copy(ManualShell.DISTRIBUTION.resolve(part), home.resolve(part));
         }

@@ -2,6 +2,7 @@ package dev.farflow.internal.content;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Works out a tree's version from its pieces. */
 final class Digester {
     private final Hasher directory = Hashing.sha256().newHasher();
-    private Hasher content = Hashing.sha256().newHasher();
+    private PipelinedHasher content = new PipelinedHasher();
     private @Nullable TreeEntry root;
     private long bytes;
 
@@ -21,9 +22,9 @@ final class Digester {
             directory.putBytes(content.hash().asBytes());
             directory.putString(
                     entry.path() + '\0' + entry.kind() + '\0' + entry.mode() + '\0' + entry.target() + '\0', UTF_8);
-            content = Hashing.sha256().newHasher();
+            content = new PipelinedHasher();
         }
-        content.putBytes(piece.data());
+        content.put(piece.data());
         bytes += piece.data().length;
     }
 
@@ -31,9 +32,9 @@ final class Digester {
         if (root == null) {
             return new Version("", 0, 0);
         }
-        Hasher whole = root.kind() == TreeEntry.Kind.FILE
-                ? content
-                : directory.putBytes(content.hash().asBytes());
-        return new Version(whole.hash().toString(), bytes, root.mode());
+        HashCode whole = root.kind() == TreeEntry.Kind.FILE
+                ? content.hash()
+                : directory.putBytes(content.hash().asBytes()).hash();
+        return new Version(whole.toString(), bytes, root.mode());
     }
 }

@@ -15,7 +15,7 @@ public final class ThisMachine {
         return Runtime.getRuntime().availableProcessors();
     }
 
-    public static long memoryBytes() {
+    static long memoryBytes() {
         return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 
