@@ -1,4 +1,5 @@
 package dev.farflow.internal.cli;
+import dev.farflow.internal.coordinator.RunHandle;
 
 import static java.util.Objects.requireNonNull;
 
@@ -96,13 +97,7 @@ final class CwlCommand implements Subcommand {
     @Override
     public int execute(Invocation invocation) throws IOException, InterruptedException {
         Console console = invocation.console();
-        Set<String> printed = new HashSet<>();
-        // The workflow is read again as it grows, which would repeat its warnings.
-        Consumer<String> warnings = warning -> {
-            if (printed.add(warning)) {
-                console.error("warning: " + warning);
-            }
-        };
+        Consumer<String> warnings = ReadOptions.onceEach(warning -> console.error("warning: " + warning));
         try {
             return run(
                     CwlDocument.read(
@@ -174,7 +169,7 @@ final class CwlCommand implements Subcommand {
                     report));
         }
         if (Invocation.exitCode(report) == Main.SUCCEEDED) {
-            JsonObject outputs = outcomeOf(delivery);
+            JsonObject outputs = RunHandle.valueOf(delivery);
             console.out()
                     .println(new GsonBuilder()
                             .serializeNulls()
@@ -186,16 +181,7 @@ final class CwlCommand implements Subcommand {
         return Invocation.exitCode(report);
     }
 
-    private static JsonObject outcomeOf(Future<JsonObject> delivery) throws IOException, InterruptedException {
-        try {
-            return delivery.get();
-        } catch (ExecutionException e) {
-            Throwable cause = requireNonNull(e.getCause());
-            Throwables.throwIfInstanceOf(cause, IOException.class);
-            Throwables.throwIfUnchecked(cause);
-            throw new IllegalStateException(cause);
-        }
-    }
+    
 
     private JsonObject deliver(
             CwlDocument document, CwlWorkflow expanded, StateFolder state, Path target, Invocation invocation)

@@ -1,4 +1,5 @@
 package dev.farflow.internal.coordinator;
+import java.util.concurrent.Future;
 
 import static java.util.Objects.requireNonNull;
 
@@ -151,7 +152,8 @@ public final class RunHandle implements AutoCloseable {
         return coordinator;
     }
 
-    private static <T> T valueOf(CompletableFuture<T> future) throws IOException, InterruptedException {
+    /** Waits for a step of a run, and throws what it threw. */
+public static <T> T valueOf(Future<T> future) throws IOException, InterruptedException {
         try {
             return future.get();
         } catch (ExecutionException e) {

@@ -43,15 +43,10 @@ public record WorkflowSource(
     }
 
     public WorkflowLoader loader(StateFolder state, Consumer<String> warnings) {
-        Set<String> given = new HashSet<>();
+        
         ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded)
                 .including(included)
-                .withWarnings(warning -> {
-                    // The workflow may be read many times, which would repeat its warnings.
-                    if (given.add(warning)) {
-                        warnings.accept("warning: " + warning);
-                    }
-                });
+                .withWarnings(ReadOptions.onceEach(warning -> warnings.accept("warning: " + warning)));
         return new WorkflowLoader(folder(), state, options, this::read);
     }
 

@@ -1,4 +1,5 @@
 package dev.farflow.internal.format;
+import java.util.concurrent.ConcurrentHashMap;
 
 import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
@@ -246,5 +247,16 @@ public final class ReadOptions {
             copy.excluded = List.of();
             copy.included = List.of();
         });
+    }
+
+
+    /** A workflow may be read many times, which would repeat its warnings. */
+    public static Consumer<String> onceEach(Consumer<String> warnings) {
+        Set<String> given = ConcurrentHashMap.newKeySet();
+        return warning -> {
+            if (given.add(warning)) {
+                warnings.accept(warning);
+            }
+        };
     }
 }
