@@ -1,4 +1,5 @@
 package dev.farflow.internal.sandbox;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -127,7 +128,7 @@ final class Sandbox implements Closeable {
             Path tree = folder.resolve(path);
             Listing listing = list(path, tree);
             try {
-                boolean movable = listing.isSelfContained() && tree.toRealPath().equals(tree);
+                boolean movable = listing.isSelfContained() && !isReachedByLink(tree);
                 Path own = movable ? tree : store.newScratchPath();
                 outputs.add(new Output(
                         Messages.file(
@@ -138,6 +139,12 @@ final class Sandbox implements Closeable {
                 throw new Rejection(Wire.AttemptOutcome.BAD_OUTPUT, "its output " + path + " is not readable");
             }
         }
+    }
+
+    /** Whether the command has put a link in place of a folder above the output. */
+    private boolean isReachedByLink(Path tree) {
+        return Stream.iterate(tree.getParent(), above -> above != null && above.startsWith(root), Path::getParent)
+                .anyMatch(Files::isSymbolicLink);
     }
 
     void addOutput(Output output) {

@@ -1,4 +1,5 @@
 package dev.farflow.internal.store;
+import dev.farflow.internal.content.Piece;
 
 import static java.util.Objects.requireNonNull;
 
@@ -102,13 +103,10 @@ public final class Store {
     public void put(Wire.File file, Path tree, Optional<String> descent) throws IOException {
         confined.mark(file, descent);
         String key = ReplicaKey.of(file);
-        if (belongsInPack(file, tree)) {
-            try (TreeReader content = new TreeReader(tree)) {
-                pack.add(key, requireNonNull(content.next()));
-            }
-            Files.delete(tree);
-            return;
-        }
+        if (addToPack(file, tree)) {
+Files.delete(tree);
+return;
+}
         Path path = pathOf(key);
         synchronized (this) {
             if (!checked.containsKey(key)) {
@@ -127,11 +125,19 @@ public final class Store {
         Trees.delete(tree);
     }
 
-    /** Where the site has a storage, other nodes link to replicas or they are uploaded, and both need a file. */
-    private boolean belongsInPack(Wire.File file, Path tree) {
-        return file.getBytes() <= Pack.LARGEST_FILE_BYTES
-                && backing instanceof StoreBacking.None
-                && Files.isRegularFile(tree);
+    /** Returns whether it belongs there. With a site's storage none does, since replicas are then linked to or uploaded. */
+    private boolean addToPack(Wire.File file, Path tree) throws IOException {
+        if (file.getBytes() > Pack.LARGEST_FILE_BYTES || !(backing instanceof StoreBacking.None)) {
+            return false;
+        }
+        try (TreeReader reader = new TreeReader(tree)) {
+            Piece first = requireNonNull(reader.next());
+            boolean plain = requireNonNull(first.entry()).kind() == TreeEntry.Kind.FILE;
+            if (plain) {
+                pack.add(ReplicaKey.of(file), first);
+            }
+            return plain;
+        }
     }
 
     /** Whether it has a replica, which may yet turn out to be damaged. */
