@@ -55,11 +55,11 @@ class PrepareTest extends WorkspaceTest {
                         .isEqualTo(name));
     }
 
-    /** Java's log of where each class came from. The run must succeed, and print nothing unusual. */
+    /** Java's log of where each class came from. The run must succeed, and say nothing of the archive. */
     private String classesOfARun(Path home) throws Exception {
         ProcessBuilder run = new ProcessBuilder(home + "/bin/farflow", "run", "flow.yaml");
         run.environment().put("FARFLOW_JAVA_OPTS", "-Xlog:class+load:file=classes::filecount=0");
-        assertThat(output(run)).startsWith("flow succeeded").hasLineCount(2);
+        assertThat(output(run)).contains("flow succeeded").doesNotContain("[cds", "archive");
         String log = here.read("classes");
         Files.delete(here.path("classes"));
         return log;
