@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
+import dev.farflow.internal.content.Version;
 import dev.farflow.internal.history.lineage.Lineage;
 import dev.farflow.internal.journal.Execution;
 import dev.farflow.internal.journal.RecordedFile;
@@ -45,8 +46,12 @@ public final class ProvDocument {
         for (RecordedFile file : lineage.files()) {
             json.writeObjectFieldStart(id(file));
             json.writeStringField("prov:label", file.path());
-            json.writeStringField("farflow:sha256", file.digest());
-            writeObject("farflow:bytes", "$", Long.toString(file.bytes()), "type", "xsd:long");
+            if (Version.isStream(file.digest())) {
+                json.writeBooleanField("farflow:stream", true);
+            } else {
+                json.writeStringField("farflow:sha256", file.digest());
+                writeObject("farflow:bytes", "$", Long.toString(file.bytes()), "type", "xsd:long");
+            }
             json.writeEndObject();
         }
         json.writeEndObject();

@@ -58,6 +58,22 @@ class ConfinementTest extends WorkspaceTest {
         return result.err();
     }
 
+    @Test
+    void whatIsMadeFromAStreamOfConfinedDataIsConfined() throws Exception {
+        here.sites(here.read("sites.yaml").replace("slots: 1", "slots: 2"));
+        here.workflow("""
+                write: {inputs: [raw/1], outputs: [s], streams: [s], run: cat raw/1 >s}
+                read: {inputs: [s], outputs: [copy], run: test -p s; tee copy <s}
+                stat: {inputs: [copy], outputs: [stats/1], run: wc -c <copy >stats/1}
+                """);
+
+        here.run().succeeded();
+
+        assertThat(here.read("stats/1")).isEqualTo("15\n");
+        assertThat(here.farflow("get", "copy").err()).contains("is confined");
+        assertNothingLeft();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"auto", "random", "locality", "strip-metis", "multi-constraint"})
     void everyStrategyLetsOnlyWhatIsReleasedLeave(String strategy) throws Exception {

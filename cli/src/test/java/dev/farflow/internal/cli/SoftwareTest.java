@@ -66,6 +66,20 @@ class SoftwareTest extends WorkspaceTest {
     }
 
     @Test
+    void aStreamIsAPipeInAContainerToo() throws Exception {
+        makeImage();
+        here.sites("sites: {a: {slots: 2}}");
+        here.workflow("""
+                write: {container: image/, outputs: [s], streams: [s], run: cat /version >s}
+                read: {container: image/, inputs: [s], outputs: [o], run: test -p s; cat s >o}
+                """);
+
+        here.run().succeeded();
+
+        assertThat(here.read("o")).isEqualTo("one\n");
+    }
+
+    @Test
     void aTaskRunsInItsImageAndAgainWhenThatChanges() throws Exception {
         makeImage();
         bash("apptainer --silent build tool.sif image");

@@ -1,7 +1,9 @@
 package dev.farflow.internal.plan;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Ints;
 import dev.farflow.internal.workflow.Demand;
 import dev.farflow.internal.workflow.Interpreter;
 import dev.farflow.internal.workflow.Software;
@@ -10,6 +12,7 @@ import dev.farflow.internal.workflow.Workflow;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -40,12 +43,17 @@ public final class StreamGroups {
         this.problem = problem;
         workflow = problem.workflow();
         for (int reader : workflow.topologicalOrder()) {
-            for (int writer : workflow.parents(reader)) {
-                if (!workflow.task(writer).policy().streams().isEmpty()) {
-                    tryJoining(writer, reader);
-                }
+            if (Arrays.stream(workflow.parents(reader)).anyMatch(this::hasStreams)) {
+                Multimaps.index(Ints.asList(workflow.reads(reader)), workflow::producer)
+                        .asMap()
+                        .forEach((writer, files) -> tryJoining(writer, reader, files));
             }
         }
+    }
+
+    private boolean hasStreams(int task) {
+        return task != Workflow.NO_TASK
+                && !workflow.task(task).policy().streams().isEmpty();
     }
 
     public boolean isPipe(int file) {
@@ -63,11 +71,8 @@ public final class StreamGroups {
                 : new Group(Set.of(task), workflow.task(task).demand(), problem.allowedSites(task));
     }
 
-    private void tryJoining(int writer, int reader) {
-        int[] files = Arrays.stream(workflow.writes(writer))
-                .filter(file -> Arrays.stream(workflow.readers(file)).anyMatch(task -> task == reader))
-                .toArray();
-        if (!isOneStream(files, workflow.task(writer), workflow.task(reader))) {
+    private void tryJoining(int writer, int reader, Collection<Integer> files) {
+        if (!hasStreams(writer) || !isOneStream(files, workflow.task(writer), workflow.task(reader))) {
             return;
         }
         Group from = groupOf(writer);
@@ -84,12 +89,12 @@ public final class StreamGroups {
         }
         Group joined = new Group(ImmutableSet.copyOf(Sets.union(from.tasks(), to.tasks())), demand, sites);
         joined.tasks().forEach(task -> byTask.put(task, joined));
-        Arrays.stream(files).forEach(pipes::set);
+        files.forEach(pipes::set);
     }
 
     /** Whether these files, all that the reader gets from the writer, are one stream that nothing else needs. */
-    private boolean isOneStream(int[] files, Task writer, Task reader) {
-        List<String> paths = Arrays.stream(files).mapToObj(workflow::path).toList();
+    private boolean isOneStream(Collection<Integer> files, Task writer, Task reader) {
+        List<String> paths = files.stream().map(workflow::path).toList();
         Interpreter interpreter = reader.command().interpreter();
         // A CWL output is two files: its value, and a directory.
         boolean accepted = interpreter == Interpreter.CWL
@@ -100,7 +105,7 @@ public final class StreamGroups {
                 && writer.policy().streams().containsAll(paths)
                 && !reader.after().contains(writer.id())
                 && !isImage(paths.get(0), reader)
-                && Arrays.stream(files)
+                && files.stream()
                         .allMatch(file -> workflow.readers(file).length == 1
                                 && !problem.results().contains(file));
     }

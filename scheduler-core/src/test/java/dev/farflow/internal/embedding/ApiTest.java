@@ -64,6 +64,18 @@ class ApiTest {
     }
 
     @Test
+    void aStepsStreamIsAPipe() throws Exception {
+        Flow.Builder flow = Flow.builder("piped", folder);
+        flow.task("write", "seq 3 >s").outputs("s").streams("s");
+        flow.task("read", "test -p s; wc -l <s >o").inputs("s").outputs("o");
+
+        Run.start(flow.build(), Planning.on(Sites.of(Map.of("sites", Map.of("a", Map.of("slots", 2))))))
+                .await();
+
+        assertThat(folder.resolve("o")).hasContent("3\n");
+    }
+
+    @Test
     void aRunCanBeCancelledAndAFailureIsAReportNotAnException() throws Exception {
         Flow.Builder builder = Flow.builder("slow", folder).param("command", "sleep 100");
         builder.task("t", "echo oh dear; $command");

@@ -137,6 +137,10 @@ public sealed interface Event {
                     null);
         }
 
+        public AttemptEnded lasting(double longer) {
+            return new AttemptEnded(id, outcome, outputs, longer, cause, exitCode, logTail, view, usage, folder);
+        }
+
         /** The same attempt, which does not count, though through no fault of its own. */
         public AttemptEnded discarded(String why) {
             return new AttemptEnded(

@@ -21,6 +21,7 @@ import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -230,6 +231,7 @@ public final class AttemptResults {
             return;
         }
         boolean copy = again && tasks.hasRun(task) && !instance.succeeded;
+        Set<Integer> formerStreams = again ? streamsAmong(writes) : Set.of();
         record(instance, end, copy);
         for (int i : changed) {
             replace(writes[i], end.outputs().get(i));
@@ -244,7 +246,7 @@ public final class AttemptResults {
         lifecycle.upload(task, instance.site());
         int[] waiters = again && !copy ? graph.waiters(task) : new int[0];
         if (again) {
-            Arrays.stream(changed).forEach(i -> redoReaders(writes[i]));
+            Arrays.stream(changed).forEach(i -> redoReaders(writes[i], formerStreams.contains(writes[i])));
             redo(waiters, new Redo(Redo.Cause.AWAITED_RAN, task));
         } else {
             tasks.setSettled(task, true);
@@ -253,6 +255,13 @@ public final class AttemptResults {
             lifecycle.settled(task);
         }
         Arrays.stream(writes).forEach(transfers::review);
+    }
+
+    private Set<Integer> streamsAmong(int[] files) {
+        return Arrays.stream(files)
+                .filter(file -> catalog.version(file).isStream())
+                .boxed()
+                .collect(Collectors.toSet());
     }
 
     private void record(TaskInstance instance, Event.AttemptEnded end, boolean copy) {
@@ -297,14 +306,17 @@ public final class AttemptResults {
     }
 
     /** Takes back everything that descends from a file's old version, so that no result mixes the two. */
-    private void redoReaders(int file) {
+    private void redoReaders(int file, boolean wasStream) {
         // The reader at the pipe's other end has read the new version, and is judged next.
         int[] readers = Arrays.stream(graph.readers(file))
                 .filter(reader ->
                         !catalog.version(file).isStream() || tasks.first(reader).state() != TaskState.RUNNING)
                 .toArray();
-        if (readers.length > 0) {
+        if (!wasStream && readers.length > 0) {
             steps.tell(graph.path(file) + " came out different; the tasks that descend from it run again");
+        } else if (Arrays.stream(readers).anyMatch(tasks::isSettled)) {
+            steps.tell(graph.path(file)
+                    + " was a stream, and has been written again; the tasks that descend from it run again");
         }
         redo(readers, new Redo(Redo.Cause.ANCESTOR_DIFFERS, file));
     }

@@ -51,9 +51,13 @@ public final class Gang {
         return members;
     }
 
-    /** For when all have ended. */
+    /** For when all have succeeded. Each has held its slots for as long as the slowest, and is recorded so. */
     public Event.AttemptEnded endOf(TaskInstance member) {
-        return requireNonNull(ends.get(attempts.get(members.indexOf(member))));
+        double seconds = ends.values().stream()
+                .mapToDouble(Event.AttemptEnded::seconds)
+                .max()
+                .orElseThrow();
+        return requireNonNull(ends.get(attempts.get(members.indexOf(member)))).lasting(seconds);
     }
 
     TaskInstance memberOf(Event.AttemptEnded end) {
