@@ -64,12 +64,15 @@ public record Measurements(Map<TaskKind, Profile> profiles) {
 
     /** The profile of the most specific of the task's kinds that has been measured. */
     Optional<Profile> find(Task task) {
-        return profiles.isEmpty()
-                ? Optional.empty()
-                : TaskKind.of(task).stream()
-                        .map(profiles::get)
-                        .filter(Objects::nonNull)
-                        .findFirst();
+        if (!profiles.isEmpty()) {
+            for (TaskKind kind : TaskKind.of(task)) {
+                Profile profile = profiles.get(kind);
+                if (profile != null) {
+                    return Optional.of(profile);
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     /** A rough profile for a task of an unmeasured kind: the averages of all tasks with as many outputs. */

@@ -124,12 +124,10 @@ public final class Problem {
             guessed.set(number);
             profile = measurements.guess(task).orElse(null);
         }
-        double inputBytes = profile == null
-                ? 0
-                : Arrays.stream(workflow.reads(number))
-                        .filter(file -> !workflow.isSourceLayer(file))
-                        .mapToDouble(file -> (double) bytes[file])
-                        .sum();
+        double inputBytes = 0;
+        for (int file : workflow.reads(number)) {
+            inputBytes += workflow.isSourceLayer(file) ? 0 : (double) bytes[file];
+        }
         seconds[number] =
                 task.estimate().seconds().orElse(profile == null ? DEFAULT_SECONDS : profile.seconds(inputBytes));
         List<Long> declared = task.estimate().outputBytes();

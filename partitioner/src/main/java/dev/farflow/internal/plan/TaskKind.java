@@ -1,4 +1,5 @@
 package dev.farflow.internal.plan;
+import com.google.common.base.CharMatcher;
 
 import dev.farflow.internal.workflow.Task;
 import java.util.List;
@@ -10,7 +11,9 @@ import java.util.regex.Pattern;
  * @param outputs how many outputs each task has, since output sizes are compared by position
  */
 public record TaskKind(String name, int outputs) {
-    private static final Pattern NUMBER = Pattern.compile("[0-9]+");
+    private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
+
+    
 
     /**
      * The kinds to which a task belongs, the most specific first. Kind {@code align12} also belongs to {@code align#},
@@ -18,7 +21,7 @@ public record TaskKind(String name, int outputs) {
      */
     public static List<TaskKind> of(Task task) {
         int outputs = task.outputs().size();
-        String family = NUMBER.matcher(task.kind()).replaceAll("#");
+        String family = DIGITS.collapseFrom(task.kind(), '#');
         TaskKind kind = new TaskKind(task.kind(), outputs);
         return family.equals(task.kind()) ? List.of(kind) : List.of(kind, new TaskKind(family, outputs));
     }

@@ -160,10 +160,11 @@ public record WorkflowLoader(
             SiteRules rules = SiteRules.of(platform, files, folder, state);
             ReadOptions atSites = atSites(files, rules, platform);
             AtomicReference<Set<String>> lastDelivered = new AtomicReference<>(Set.of());
-            Workflow workflow = EarlierResults.readWithout(state, folder, delivered -> {
-                lastDelivered.set(delivered);
-                return reader.apply(atSites.withDelivered(delivered));
-            });
+            Workflow workflow = EarlierResults.readWithout(state, folder, delivered -> reader.apply(atSites.withDelivered(() -> {
+                Set<String> paths = delivered.get();
+                lastDelivered.set(paths);
+                return paths;
+            })));
             Platform ruled = rules.forWorkflow(workflow, files);
             IdlePatterns.refuseLeaks(workflow, ruled, atSites.siteData());
             return new Listed(workflow, ruled, rules, requireNonNull(lastDelivered.get()));

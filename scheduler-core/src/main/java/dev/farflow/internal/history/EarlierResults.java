@@ -1,4 +1,7 @@
 package dev.farflow.internal.history;
+import org.jspecify.annotations.Nullable;
+import java.io.UncheckedIOException;
+import java.util.function.Supplier;
 
 import dev.farflow.internal.journal.Digests;
 import dev.farflow.internal.journal.History;
@@ -20,25 +23,53 @@ import java.util.function.Predicate;
 public final class EarlierResults {
     private EarlierResults() {}
 
-    /** The reader is given the paths that patterns must not match. A result that the user has replaced is not among them. */
-    public static Workflow readWithout(StateFolder state, Path folder, Function<Set<String>, Workflow> reader)
+    /**
+     * The reader may ask for the paths that patterns must not match. A result that the user has replaced is not among them.
+     * If it does not ask, the journal is not opened.
+     */
+    public static Workflow readWithout(StateFolder state, Path folder, Function<Supplier<Set<String>>, Workflow> reader)
             throws IOException {
-        Map<String, String> delivered =
-                Journal.consult(state, History::deliveries).orElse(Map.of());
+        Deliveries deliveries = new Deliveries(state);
         // Results can be large, so only those that could make a difference are read.
         Workflow workflow;
         try {
-            workflow = reader.apply(delivered.keySet());
+            workflow = reader.apply(deliveries::paths);
         } catch (BadInputException e) {
-            Set<String> untouched = untouched(state, folder, delivered, path -> true);
-            if (untouched.size() == delivered.size()) {
+            Set<String> untouched = untouched(state, folder, deliveries.asked(), path -> true);
+            if (untouched.size() == deliveries.asked().size()) {
                 throw e;
             }
-            return reader.apply(untouched);
+            return reader.apply(() -> untouched);
         }
         Set<String> untouched = untouched(
-                state, folder, delivered, path -> workflow.findFile(path).isEmpty());
-        return untouched.size() == delivered.size() ? workflow : reader.apply(untouched);
+                state, folder, deliveries.asked(), path -> workflow.findFile(path).isEmpty());
+        return untouched.size() == deliveries.asked().size() ? workflow : reader.apply(() -> untouched);
+    }
+
+    /** The digests of the delivered results by path, read when they are first asked for. */
+    private static final class Deliveries {
+        private final StateFolder state;
+        private @Nullable Map<String, String> digests;
+
+        Deliveries(StateFolder state) {
+            this.state = state;
+        }
+
+        Set<String> paths() {
+            try {
+                if (digests == null) {
+                    digests = Journal.consult(state, History::deliveries).orElse(Map.of());
+                }
+                return digests.keySet();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        /** Empty if nobody has asked. */
+        Map<String, String> asked() {
+            return digests == null ? Map.of() : digests;
+        }
     }
 
     /** The results of earlier runs that the user has not replaced. */

@@ -1,4 +1,5 @@
 package dev.farflow.internal.journal;
+import com.google.common.collect.ImmutableMap;
 
 import com.google.common.collect.Maps;
 import dev.farflow.internal.plan.LinearFit;
@@ -35,7 +36,7 @@ public final class MeasurementTable {
                                         row.getDouble("squares"),
                                         row.getDouble("products"))),
                         workflow);
-        return new Measurements(Map.copyOf(Maps.transformValues(fits, Profile::new)));
+        return new Measurements(ImmutableMap.copyOf(Maps.transformValues(fits, Profile::new)));
     }
 
     static void replace(Journal journal, String workflow, Measurements measurements) {

@@ -1,4 +1,6 @@
 package dev.farflow.internal.protocol;
+import dev.farflow.internal.content.ShortHash;
+import dev.farflow.internal.protocol.Wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,10 +14,7 @@ public final class ReplicaKey {
     private ReplicaKey() {}
 
     public static String of(String path, Version version) {
-        return Hashing.sha256()
-                .hashString(path + '\0' + version.digest() + '\0' + version.mode(), UTF_8)
-                .toString()
-                .substring(0, 32);
+        return ShortHash.ofUtf8(path + '\0' + version.digest() + '\0' + version.mode());
     }
 
     public static String of(Wire.File file) {

@@ -105,15 +105,25 @@ final class Linker {
             return entries.isEmpty() ? new Found(List.of()) : resolve.apply(entries.get(0));
         }
         List<String> items = new ArrayList<>();
-        Set<Awaited> awaited = new LinkedHashSet<>();
-        Set<Awaited> consulted = new LinkedHashSet<>();
+        Set<Awaited> awaited = Set.of();
+        Set<Awaited> consulted = Set.of();
         for (T entry : entries) {
             Found found = resolve.apply(entry);
             items.addAll(found.items());
-            awaited.addAll(found.awaited());
-            consulted.addAll(found.consulted());
+            awaited = adding(awaited, found.awaited());
+            consulted = adding(consulted, found.consulted());
         }
         return new Found(List.copyOf(items), awaited, consulted);
+    }
+
+    /** Most tasks await nothing, so a set is made only for its first members. */
+    private static Set<Awaited> adding(Set<Awaited> own, Set<Awaited> more) {
+        if (more.isEmpty()) {
+            return own;
+        }
+        Set<Awaited> all = own.isEmpty() ? new LinkedHashSet<>() : own;
+        all.addAll(more);
+        return all;
     }
 
     private static Set<Awaited> union(Set<Awaited> some, Set<Awaited> more) {

@@ -1,5 +1,6 @@
 package dev.farflow.internal.format;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
@@ -20,7 +21,7 @@ public final class ReadOptions {
     private Map<String, String> params;
     private List<String> targets;
     private Map<String, FileTree> siteData;
-    private Set<String> delivered;
+    private Supplier<Set<String>> delivered;
     private boolean remoteSites;
     private List<String> excluded;
     private UriFiles uris = UriFiles.NONE;
@@ -57,13 +58,14 @@ public final class ReadOptions {
         this.params = params;
         this.targets = targets;
         this.siteData = siteData;
-        this.delivered = delivered;
+        this.delivered = () -> delivered;
         this.remoteSites = remoteSites;
         this.excluded = excluded;
     }
 
     private ReadOptions copy(Consumer<ReadOptions> change) {
-        ReadOptions copy = new ReadOptions(params, targets, siteData, delivered, remoteSites, excluded);
+        ReadOptions copy = new ReadOptions(params, targets, siteData, Set.of(), remoteSites, excluded);
+        copy.delivered = delivered;
         copy.uris = uris;
         copy.included = included;
         copy.warnings = warnings;
@@ -97,7 +99,7 @@ public final class ReadOptions {
 
     /** Paths that earlier runs delivered to the workflow's folder. */
     public Set<String> delivered() {
-        return delivered;
+        return delivered.get();
     }
 
     /** Whether any site is remote, and so may have an absolute input that this machine lacks. */
@@ -203,6 +205,11 @@ public final class ReadOptions {
     }
 
     public ReadOptions withDelivered(Set<String> paths) {
+        return withDelivered(() -> paths);
+    }
+
+    /** For paths that take time to find, since most readings do not ask for them. */
+    public ReadOptions withDelivered(Supplier<Set<String>> paths) {
         return copy(copy -> copy.delivered = paths);
     }
 

@@ -40,6 +40,12 @@ final class InheritedVariables {
             + "|\\b(?:ENV|ENVIRON|environ|[gG]etenv|process\\.env)(?:\\.get|\\.fetch)?[\\[({.][\\\\'\"\\s]*+)"
             + "([A-Za-z_]\\w*+)");
 
+    /** Each reference but {@code $X} has one of these words. */
+    private static final List<String> REFERENCE_WORDS = List.of("env", "ENV", "export", "[ -v ");
+
+    /** All that is left of a reference in a text without those words. It is many times quicker to search for. */
+    private static final Pattern DOLLAR_REFERENCE = Pattern.compile("\\$(?:\\{[#!]?)?([A-Za-z_]\\w*+)");
+
     /** Bash's {@code ((...))}, in which variables need no dollar sign. */
     private static final Pattern ARITHMETIC = Pattern.compile("\\(\\((.{1,200}?)\\)\\)");
 
@@ -51,16 +57,28 @@ final class InheritedVariables {
     /** The environment's variables that the text refers to, except those that the command sets itself. */
     static Map<String, String> find(String text, Command command, Map<String, String> environment) {
         Set<String> names = new HashSet<>();
-        REFERENCE.matcher(text).results().forEach(reference -> names.add(reference.group(1)));
-        ARITHMETIC.matcher(text).results().forEach(sum -> names.addAll(namesIn(sum.group(1))));
-        Matcher unset = UNSET_AT_THE_START.matcher(command.script());
-        if (unset.lookingAt()) {
-            names.removeAll(namesIn(unset.group(1)));
+        boolean hasWords = false;
+        for (String word : REFERENCE_WORDS) {
+            hasWords |= text.contains(word);
+        }
+        if (hasWords || text.contains("$")) {
+            Matcher reference = (hasWords ? REFERENCE : DOLLAR_REFERENCE).matcher(text);
+            while (reference.find()) {
+                names.add(reference.group(1));
+            }
+        }
+        if (text.contains("((")) {
+            ARITHMETIC.matcher(text).results().forEach(sum -> names.addAll(namesIn(sum.group(1))));
+        }
+        if (command.script().contains("unset ")) {
+            Matcher unset = UNSET_AT_THE_START.matcher(command.script());
+            if (unset.lookingAt()) {
+                names.removeAll(namesIn(unset.group(1)));
+            }
         }
         Map<String, String> values = new TreeMap<>();
         for (String name : names) {
-            if (isHostsOwn(name)
-                    || TASKS_OWN.contains(name)
+            if (TASKS_OWN.contains(name) || isHostsOwn(name)
                     || command.variables().containsKey(name)
                     || command.environment().containsKey(name)) {
                 continue;

@@ -1,4 +1,5 @@
 package dev.farflow.internal.core.reuse;
+import dev.farflow.internal.content.ShortHash;
 
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
@@ -31,6 +32,7 @@ public final class Fingerprint {
             Pattern.compile("\\b(source|eval|declare|typeset|local|set|compgen)\\b|(^|[\\s;&|({])\\.\\s|\\$\\{!");
 
     private static final int OWNER_EXECUTE = 0100;
+    private static final int USUAL_LENGTH = 256;
 
     /** All that counts of a file that a task reads. */
     public record Input(String path, String digest, boolean executable) {
@@ -43,7 +45,7 @@ public final class Fingerprint {
 
     /** The hash of a task's command, the variables that it can see, and the names of its files. */
     public static String recipe(Task task) {
-        StringBuilder text = new StringBuilder();
+        StringBuilder text = new StringBuilder(USUAL_LENGTH);
         for (List<String> part :
                 List.of(List.of(task.command().script()), variables(task), task.inputs(), task.outputs())) {
             part.forEach(item -> append(text, item));
@@ -118,7 +120,7 @@ public final class Fingerprint {
     public static String ingredients(List<Input> inputs) {
         List<Input> sorted = new ArrayList<>(inputs);
         sorted.sort(Comparator.comparing(Input::path));
-        StringBuilder text = new StringBuilder();
+        StringBuilder text = new StringBuilder(USUAL_LENGTH);
         for (Input input : sorted) {
             append(text, input.path());
             append(text, input.digest());
@@ -133,6 +135,6 @@ public final class Fingerprint {
     }
 
     private static String hash(CharSequence text) {
-        return Hashing.sha256().hashUnencodedChars(text).toString().substring(0, 32);
+        return ShortHash.ofChars(text.toString());
     }
 }

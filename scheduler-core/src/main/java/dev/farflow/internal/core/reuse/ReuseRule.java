@@ -77,9 +77,12 @@ public final class ReuseRule {
     }
 
     public static OptionalInt awaitedThatRanSince(TaskGraph graph, int task, Evidence evidence) {
-        return Arrays.stream(graph.after(task))
-                .filter(awaited -> evidence.sequence(awaited) > evidence.sequence(task))
-                .findFirst();
+        for (int awaited : graph.after(task)) {
+            if (evidence.sequence(awaited) > evidence.sequence(task)) {
+                return OptionalInt.of(awaited);
+            }
+        }
+        return OptionalInt.empty();
     }
 
     /** The last success of each task that passes the first step. */
@@ -110,8 +113,10 @@ public final class ReuseRule {
             LastSuccess candidate,
             IntFunction<@Nullable Version> versions,
             IntFunction<Decision> decisions) {
-        Decision awaited =
-                Arrays.stream(graph.after(task)).mapToObj(decisions).reduce(Decision.REUSE, Comparators::max);
+        Decision awaited = Decision.REUSE;
+        for (int earlier : graph.after(task)) {
+            awaited = Comparators.max(awaited, decisions.apply(earlier));
+        }
         if (awaited == Decision.RUN) {
             return Decision.RUN;
         }

@@ -1,0 +1,45 @@
+package dev.farflow.internal.content;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.nio.ByteOrder;
+import java.security.NoSuchAlgorithmException;
+import java.security.MessageDigest;
+
+/** The first half of the SHA-256 of a short text, in hexadecimal. A run computes several for each task. */
+public final class ShortHash {
+    private static final int BYTES = 16;
+    private static final byte[] DIGITS = "0123456789abcdef".getBytes(ISO_8859_1);
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(ShortHash::newDigest);
+
+    private ShortHash() {}
+
+    private static MessageDigest newDigest() {
+        try {
+            return MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("every Java has SHA-256", e);
+        }
+    }
+
+    public static String ofUtf8(String text) {
+        return of(text.getBytes(UTF_8));
+    }
+
+    /** Of each {@code char} as two bytes, the low one first. */
+    public static String ofChars(String text) {
+        ByteBuffer bytes = ByteBuffer.allocate(2 * text.length()).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.asCharBuffer().put(text.toCharArray());
+        return of(bytes.array());
+    }
+
+    private static String of(byte[] bytes) {
+        byte[] hash = SHA_256.get().digest(bytes);
+        byte[] text = new byte[2 * BYTES];
+        for (int i = 0; i < BYTES; i++) {
+            text[2 * i] = DIGITS[(hash[i] >> 4) & 0xf];
+            text[2 * i + 1] = DIGITS[hash[i] & 0xf];
+        }
+        return new String(text, ISO_8859_1);
+    }
+}
