@@ -3,9 +3,9 @@ package dev.farflow.internal.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.coordinator.FastPath;
+import dev.farflow.internal.coordinator.PartialRunException;
 import dev.farflow.internal.coordinator.RerunAnalysis;
 import dev.farflow.internal.coordinator.RunError;
-import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Submission;
 import dev.farflow.internal.detach.CurrentRun;
@@ -91,7 +91,7 @@ final class RunCommand implements Subcommand {
                     : null;
             ending = unchanged != null
                     ? Ending.of(unchanged.outline(), unchanged.report())
-                    : runInFull(invocation, state, () -> {
+                    : coordinate(invocation, state, () -> {
                         Submission submission = load(invocation, platform, fastPath::submission);
                         name.set(submission.problem().workflow().name());
                         return submission;
@@ -105,15 +105,22 @@ final class RunCommand implements Subcommand {
         return exitCode;
     }
 
-    private static Ending runInFull(Invocation invocation, StateFolder state, Submission.Loader loader)
+    private static Ending coordinate(Invocation invocation, StateFolder state, Submission.Loader loader)
             throws IOException, InterruptedException {
         AtomicReference<Submission> loaded = new AtomicReference<>();
-        RunReport report = invocation.run(state, () -> {
+        Submission.Loader keeping = () -> {
             Submission submission = loader.load();
             loaded.set(submission);
             return submission;
-        });
-        return Ending.of(RunOutline.of(requireNonNull(loaded.get()).problem()), report);
+        };
+        RunReport report;
+        try {
+            report = invocation.run(state, keeping);
+        } catch (PartialRunException e) {
+            // The loader gives a part of the workflow only once.
+            report = invocation.run(state, keeping);
+        }
+        return Ending.of(requireNonNull(loaded.get()).outline(), report);
     }
 
     /** A workflow that could not even be read has no name, and has had no run. */

@@ -2,8 +2,12 @@ package dev.farflow.internal.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import dev.farflow.internal.content.Stamp;
 import dev.farflow.internal.content.Trees;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,18 +21,21 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A run that ends by its manifest must say and record just what the full path would have. */
+/** A run that goes by its manifest must do, say and record just what the full path would have. */
 class UnchangedRunTest {
     private static final String WORKFLOW = """
             params: {greeting: hello}
@@ -38,7 +45,7 @@ class UnchangedRunTest {
                 inputs: books/$book.txt
                 outputs: counts/$book.txt
                 site: a
-                run: wc -c < "$input" > "$output"
+                run: grep -v bad "$input" | wc -c > "$output"
               sample:
                 rows: samples.csv
                 outputs: samples/$name.txt
@@ -52,11 +59,21 @@ class UnchangedRunTest {
                 outputs: out/total.txt
                 after: outside
                 site: a
-                run: cat "${inputs[@]}" > "$output"
+                run: echo "$greeting ${FLAVOUR:-}" | cat - "${inputs[@]}" > "$output"
             """;
 
+    /** In the summary or the JSON. The profile that ends either is sorted by time. */
+    private static final Pattern TIMES =
+            Pattern.compile("(succeeded in|failed after) [^:]+|Tasks took .*|Seconds\":[\\d.E-]+|\"kinds\":.*");
+
+    private enum Way {
+        UNCHANGED,
+        PARTIAL,
+        FULL
+    }
+
     private interface Action {
-        void perform() throws IOException;
+        void perform() throws Exception;
     }
 
     /** An edit that would keep later runs from succeeding, or from leaving a manifest, is undone after one run. */
@@ -70,13 +87,18 @@ class UnchangedRunTest {
     private final Map<String, String> environment = new HashMap<>();
     private final Map<String, List<String>> options = new TreeMap<>();
     private Workspace user;
+    private Path spare;
     private int edits;
 
     @BeforeEach
-    void setUp(@TempDir Path folder) throws IOException {
+    void setUp(@TempDir Path root) throws IOException {
+        Path folder = root.resolve("work");
+        spare = root.resolve("spare");
         user = new Workspace(folder);
         user.write("flow.yaml", WORKFLOW.replace("HERE", folder.toString()));
         user.sites("sites: {a: {slots: 2}, b: {slots: 1}}\nresults: home\n");
+        // Planning again depends on timing.
+        toggleOption("--no-replan");
         user.write("samples.csv", "name,colour\nx,red\n");
         user.write("step.sh", "echo \"${SEASON:-}\"\n");
         Files.setPosixFilePermissions(
@@ -93,17 +115,21 @@ class UnchangedRunTest {
         all.addAll(ofResultsAndState());
         run().succeeded();
         int rounds = Integer.getInteger("farflow.rounds", 1);
-        int fast = 0;
+        Multiset<Way> ways = EnumMultiset.create(Way.class);
         for (int round = 0; round < rounds; round++) {
             Collections.shuffle(all, random);
             for (Edit edit : all) {
                 edit.action().perform();
-                fast += runBothWays("after the edit: " + edit.name()) ? 1 : 0;
+                ways.add(runBothWays("after the edit: " + edit.name()));
                 edit.undo().perform();
-                fast += runBothWays("the second time after the edit: " + edit.name()) ? 1 : 0;
+                if (random.nextBoolean()) {
+                    user.write("books/a.txt", fresh().repeat(1 + random.nextInt(2)));
+                }
+                ways.add(runBothWays("the second time after the edit: " + edit.name()));
             }
         }
-        assertThat(fast).as("runs that took the fast path").isGreaterThan(rounds * all.size() * 2 / 3);
+        assertThat(ways.count(Way.UNCHANGED)).as("%s", ways).isGreaterThan(ways.size() / 8);
+        assertThat(ways.count(Way.PARTIAL)).as("%s", ways).isGreaterThan(ways.size() / 8);
     }
 
     @Test
@@ -117,7 +143,7 @@ class UnchangedRunTest {
         Workspace.Result result =
                 run("--on-end", "echo $FARFLOW_STATUS > ended").succeeded();
 
-        assertThat(tookFastPath()).isTrue();
+        assertThat(wayTaken()).isEqualTo(Way.UNCHANGED);
         assertThat(result.out()).contains("0 tasks ran, 6 reused");
         assertThat(user.read("ended")).isEqualTo("succeeded\n");
     }
@@ -126,11 +152,59 @@ class UnchangedRunTest {
     void aResultThatStaysIsMadeAgainWhenItsStoreHasLostIt() throws Exception {
         replace("sites.yaml", "home", "stay");
         run().succeeded();
-        assertThat(runBothWays("unchanged")).isTrue();
+        assertThat(runBothWays("unchanged")).isEqualTo(Way.UNCHANGED);
 
         Trees.delete(user.path(".farflow/nodes/b"));
 
         assertThat(run().succeeded().out()).contains("1 task ran");
+    }
+
+    @Test
+    void aPartialRunStartsAgainWholeIfItNeedsALostFile() throws Exception {
+        run().succeeded();
+        Trees.delete(user.path(".farflow/nodes"));
+        user.write("books/a.txt", "longer than before");
+
+        assertThat(run().succeeded().out()).contains("4 tasks ran, 2 reused");
+        assertThat(user.read("out/total.txt")).contains("19\n", "hello red");
+    }
+
+    @Test
+    void aPartialRunStartsAgainWholeIfAFileThatItNeedsIsDamaged() throws Exception {
+        user.sites("sites: {a: {slots: 1}}");
+        user.workflow("""
+                first: {outputs: mid, run: seq 100000 > mid}
+                last: {inputs: [mid, in], outputs: out, run: cat in mid | wc -l > out}""");
+        user.write("in", "");
+        run().succeeded();
+        try (Stream<Path> files = Files.walk(user.path(".farflow/nodes"))) {
+            Path replica = files.max(
+                            Comparator.comparingLong(file -> file.toFile().length()))
+                    .orElseThrow();
+            long bytes = Files.size(replica);
+            Files.delete(replica);
+            Files.write(replica, new byte[(int) bytes]);
+        }
+        user.write("in", "\n");
+
+        assertThat(run().succeeded().out()).contains("2 tasks ran");
+        assertThat(user.read("out")).isEqualTo("100001\n");
+    }
+
+    @Test
+    void aWorkflowWithAStreamIsFoundUnchangedButNeverRunInPart() throws Exception {
+        user.sites("sites: {a: {slots: 2}}");
+        user.workflow("""
+                write: {outputs: lines, streams: lines, run: seq 3 > lines}
+                read: {inputs: [lines, in], outputs: count, run: cat in lines | wc -l > count}""");
+        user.write("in", "");
+        run().succeeded();
+        assertThat(runBothWays("unchanged")).isEqualTo(Way.UNCHANGED);
+
+        user.write("in", "\n");
+
+        assertThat(runBothWays("changed")).isEqualTo(Way.FULL);
+        assertThat(user.read("count")).isEqualTo("4\n");
     }
 
     @Test
@@ -170,6 +244,10 @@ class UnchangedRunTest {
                         () -> Files.delete(user.path("tree/leaf")),
                         () -> user.write("tree/leaf", fresh())),
                 new Edit(
+                        "an input that fails its task",
+                        () -> user.write("books/a.txt", "bad"),
+                        () -> user.write("books/a.txt", fresh())),
+                new Edit(
                         "a broken workflow",
                         () -> replace("flow.yaml", "tasks:", "tusks:"),
                         () -> replace("flow.yaml", "tusks:", "tasks:")),
@@ -204,10 +282,14 @@ class UnchangedRunTest {
                 new Edit("an edited result", () -> overwrite("out/total.txt"), () -> Trees.delete(user.path("out"))),
                 new Edit(
                         "a file in a result", () -> user.write("copy/more", ""), () -> Trees.delete(user.path("copy"))),
-                new Edit("a file at an intermediate's path", () -> toggleFile("samples/x.txt")),
+                new Edit("a file at an intermediate's path", () -> toggleFile("samples/x.txt"), () -> {
+                    runBothWays("with a stale file");
+                    toggleFile("samples/x.txt");
+                }),
                 new Edit("lost stores", () -> Trees.delete(user.path(".farflow/nodes"))),
                 new Edit("a lost journal", () -> Files.delete(user.path(".farflow/journal.sqlite"))),
-                new Edit("a torn manifest", this::tearManifest),
+                new Edit("a torn manifest", () -> tear(".farflow/last-run.manifest")),
+                new Edit("a torn graph", () -> tear(".farflow/last-run.graph")),
                 new Edit("clean", () -> user.farflow("clean").succeeded()),
                 new Edit("another workflow with one of the tasks", () -> {
                     user.write("other.yaml", "tasks: {scripted: {outputs: scripted.txt, run: 'true > $output'}}");
@@ -217,16 +299,29 @@ class UnchangedRunTest {
                 }));
     }
 
-    /** Runs once. If that took the fast path, runs again without the manifest, and compares. */
-    private boolean runBothWays(String when) throws Exception {
+    /** Runs once. If that went by the manifest, also runs in a copy from before that has none, and compares. */
+    private Way runBothWays(String when) throws Exception {
+        Trees.delete(spare);
+        Trees.copy(user.folder, spare);
         Workspace.Result result = run();
-        if (!tookFastPath()) {
-            return false;
+        Way way = wayTaken();
+        if (way != Way.FULL) {
+            List<String> fast = seenAfter(result);
+            swapWithSpare();
+            Files.delete(user.path(".farflow/last-run.manifest"));
+            List<String> full = seenAfter(run());
+            assertThat(Sets.difference(Set.copyOf(fast), Set.copyOf(full)))
+                    .as(when)
+                    .isEqualTo(Sets.difference(Set.copyOf(full), Set.copyOf(fast)));
+            swapWithSpare();
         }
-        List<String> fast = seenAfter(result);
-        Files.delete(user.path(".farflow/last-run.manifest"));
-        assertThat(fast).as(when).isEqualTo(seenAfter(run()));
-        return true;
+        return way;
+    }
+
+    private void swapWithSpare() throws IOException {
+        Path aside = Files.move(user.folder, spare.resolveSibling("aside"));
+        Files.move(spare, user.folder);
+        Files.move(aside, spare);
     }
 
     private Workspace.Result run(String... more) throws IOException {
@@ -237,37 +332,43 @@ class UnchangedRunTest {
                         .toArray(String[]::new)));
     }
 
-    private boolean tookFastPath() throws IOException {
-        Path logs = user.path(".farflow/logs/runs");
-        if (!Files.exists(logs)) {
-            return false;
-        }
-        try (Stream<Path> files = Files.list(logs)) {
-            return Files.readString(files.findFirst().orElseThrow()).contains("nothing has changed");
-        }
+    /** A partial run that had to start again has two logs. */
+    private Way wayTaken() throws IOException {
+        File[] logs = user.path(".farflow/logs/runs").toFile().listFiles();
+        String log = logs == null || logs.length != 1 ? "" : Files.readString(logs[0].toPath());
+        return log.contains("nothing has changed")
+                ? Way.UNCHANGED
+                : log.contains("only inputs have changed") ? Way.PARTIAL : Way.FULL;
     }
 
-    /** What the command printed, and all of the journal that it may have changed, without times and run numbers. */
-    private List<String> seenAfter(Workspace.Result result) throws SQLException {
+    /** What the command printed, the results, and all of the journal that it may have changed, without times. */
+    private List<String> seenAfter(Workspace.Result result) throws IOException, SQLException {
         List<String> seen = new ArrayList<>(List.of(
                 "exit " + result.exit(),
                 result.err(),
-                result.out().replaceAll("succeeded in [^:]+|\"elapsedSeconds\" ?: ?[\\d.E-]+", "")));
+                TIMES.matcher(result.out()).replaceAll("")));
+        for (String path : List.of("out/total.txt", "copy")) {
+            seen.add(
+                    Files.exists(user.path(path))
+                            ? Trees.identify(user.path(path)).digest()
+                            : "no " + path);
+        }
         String latest = " WHERE run = (SELECT max(id) FROM runs)";
         try (Connection journal = DriverManager.getConnection("jdbc:sqlite:" + user.path(".farflow/journal.sqlite"))) {
             for (String query : List.of(
                     "SELECT workflow, strategy, tasks, status FROM runs ORDER BY id DESC LIMIT 1",
                     "SELECT workflow, path, settings FROM epochs" + latest,
-                    "SELECT name, iif(name IN ('elapsedSeconds', 'startupSeconds'), 0, value) FROM totals" + latest,
+                    "SELECT name, iif(name LIKE '%Seconds', 0, value) FROM totals" + latest,
                     "SELECT number, site, name, slots FROM nodes" + latest,
                     "SELECT source, target, bytes_per_second, planned_bytes, wire_bytes FROM links" + latest,
-                    "SELECT path FROM transfers" + latest,
-                    "SELECT max(id), count(*) FROM executions",
+                    "SELECT kind, path FROM transfers" + latest + " ORDER BY 1, 2",
+                    "SELECT task, blocked_by FROM skipped" + latest,
+                    "SELECT task, run, recipe, ingredients, node, reason FROM executions WHERE current ORDER BY 1, 2",
                     "SELECT * FROM reruns",
-                    "SELECT * FROM task_failures",
-                    "SELECT * FROM kept_folders",
+                    "SELECT task, run, cause FROM task_failures",
+                    "SELECT task, run FROM kept_folders",
                     "SELECT * FROM deliveries",
-                    "SELECT * FROM measurements",
+                    "SELECT kind, quantity FROM measurements",
                     "SELECT * FROM stores")) {
                 addRows(journal, query, seen);
             }
@@ -326,11 +427,10 @@ class UnchangedRunTest {
         }
     }
 
-    private void tearManifest() throws IOException {
-        if (Files.exists(user.path(".farflow/last-run.manifest"))) {
-            byte[] bytes = Files.readAllBytes(user.path(".farflow/last-run.manifest"));
-            Files.write(
-                    user.path(".farflow/last-run.manifest"), Arrays.copyOf(bytes, random.nextInt(bytes.length + 1)));
+    private void tear(String name) throws IOException {
+        if (Files.exists(user.path(name))) {
+            byte[] bytes = Files.readAllBytes(user.path(name));
+            Files.write(user.path(name), Arrays.copyOf(bytes, random.nextInt(bytes.length + 1)));
         }
     }
 }

@@ -1,10 +1,12 @@
 package dev.farflow.internal.content;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteBuffer;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.security.NoSuchAlgorithmException;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 
 /** The first half of the SHA-256 of a short text, in hexadecimal. A run computes several for each task. */
 public final class ShortHash {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.farflow.internal.workflow.Task;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** The measured times and output sizes of a workflow's tasks, by task kind. */

@@ -1,9 +1,8 @@
 package dev.farflow.internal.plan;
-import com.google.common.base.CharMatcher;
 
+import com.google.common.base.CharMatcher;
 import dev.farflow.internal.workflow.Task;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * A group of tasks that are expected to take similar times and write similar sizes.
@@ -12,8 +11,6 @@ import java.util.regex.Pattern;
  */
 public record TaskKind(String name, int outputs) {
     private static final CharMatcher DIGITS = CharMatcher.inRange('0', '9');
-
-    
 
     /**
      * The kinds to which a task belongs, the most specific first. Kind {@code align12} also belongs to {@code align#},

@@ -3,6 +3,7 @@ package dev.farflow.internal.coordinator;
 import dev.farflow.internal.core.event.Action;
 import dev.farflow.internal.core.event.Event;
 import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.manifest.AffectedPart;
 import java.io.IOException;
 
 /** Carries out the core's actions in a real run. */
@@ -36,6 +37,10 @@ record ActionExecutor(
         if (order instanceof Action.Stop || order instanceof Action.Remove) {
             journal.checkEpoch();
         } else if (order instanceof Action.Start start) {
+            if (AffectedPart.isStandIn(scan.graph.task(start.task()))) {
+                journal.commit();
+                throw PartialRun.lostOutputOf(scan.graph.task(start.task()));
+            }
             entries.attempts().starting(start);
         }
         orders.send(order);

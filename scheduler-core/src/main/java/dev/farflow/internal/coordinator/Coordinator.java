@@ -28,7 +28,6 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -103,7 +102,8 @@ final class Coordinator {
                 StartLog starts = new StartLog(settings.state(), workflow.name());
                 Replanner replanner = new Replanner(settings.replanning(), events)) {
             Enquiries enquiries = new Enquiries(
-                    workflow,
+                    workflow.name(),
+                    submission.taskCount(),
                     run.journal,
                     run.agents,
                     resumption == null ? Instant.now() : resumption.baseline().started(),
@@ -161,6 +161,9 @@ final class Coordinator {
         Optional<OutcomeAnnouncer> outcomes =
                 submission.intake().map(intake -> new OutcomeAnnouncer(scan, scheduler, intake, listener));
         EarlierWork earlier = resumption == null ? null : new EarlierWork(resumption, scan, scheduler);
+        OtherWork other = earlier != null
+                ? earlier
+                : submission.partial().map(OtherWork.class::cast).orElse(OtherWork.NONE);
         Function<Outcome, RunReport> reportOf = outcome -> new RunReport(
                 plan.strategy(),
                 outcome,
@@ -182,15 +185,14 @@ final class Coordinator {
         ActionExecutor effects = newEffects(scan, open, recorders, claims, outcomes);
         EventLoop loop =
                 new EventLoop(scheduler, effects, events, recorders.details(), scan, grower, this::elapsedSeconds);
-        open.enquiries().follow(scheduler, loop.lock, earlier == null ? UnaryOperator.identity() : earlier::addTo);
+        open.enquiries().follow(scheduler, loop.lock, other::addTo);
         try (grower;
                 ExecutionMirror mirror = ExecutionMirror.ifAtSite(scan, settings, open.journal(), remoteSites)) {
             outcomes.ifPresent(announcer -> loop.afterEvents(announcer::announce));
             loop.setPause(() -> awaitContact(open));
             loop.afterEachTick(() -> {
                 open.enquiries().setStage("");
-                listener.progressed(
-                        earlier == null ? scheduler.progress() : earlier.addTo(scheduler.progress()), secondsOfRun());
+                listener.progressed(other.addTo(scheduler.progress()), secondsOfRun());
                 if (earlier != null) {
                     earlier.saveIfDue(reportOf);
                 }
@@ -203,12 +205,7 @@ final class Coordinator {
         Optional<Failure> syncFailure = cancelled || settings.atSite() != null ? Optional.empty() : loop.syncFolder();
         double seconds = secondsOfRun();
         open.enquiries().setStage("ending");
-        Outcome outcome = finish(
-                earlier == null ? scheduler.outcome() : earlier.addTo(scheduler.outcome()),
-                syncFailure,
-                scheduler,
-                scan,
-                open);
+        Outcome outcome = finish(other.addTo(scheduler.outcome()), syncFailure, scheduler, scan, open);
         outcome = recorders.attempts().end(outcome, scheduler::hasSucceeded, remoteSites);
         RunReport report = reportOf.apply(outcome).ended(seconds, scan.publications.published(scheduler::version));
         recorders.details().end(report, scheduler::hasSucceeded);
@@ -221,7 +218,10 @@ final class Coordinator {
 
     private Recorders beginRecording(InitialPlan planned, RunScan scan, Journal journal) throws IOException {
         ExecutionRecorder executions = new ExecutionRecorder(
-                journal, problem.workflow(), planned.plan().strategy());
+                journal,
+                problem.workflow().name(),
+                submission.taskCount(),
+                planned.plan().strategy());
         RunRecorder details = new RunRecorder(journal, problem);
         if (resumption == null) {
             executions.stores(settings.state(), problem.platform());
@@ -285,6 +285,10 @@ final class Coordinator {
             open.starts().clear();
             outcome = new UndeclaredNeighbours(
                             problem.workflow(),
+                            submission
+                                    .partial()
+                                    .map(run -> run.manifest().dependencies().absent())
+                                    .orElse(List.of()),
                             new SiteData(problem.platform(), open.agents().remoteSites()))
                     .explain(outcome);
             UnusedFiles unused = new UnusedFiles(problem, scan.remarks);

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run's earlier coordinators have done, which is added to this one's totals. */
-final class EarlierWork {
+final class EarlierWork implements OtherWork {
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(1);
 
     private final Resumption resumption;
@@ -61,7 +61,8 @@ final class EarlierWork {
         return (int) ran.stream().filter(scheduler::wasReused).count();
     }
 
-    Progress addTo(Progress own) {
+    @Override
+    public Progress addTo(Progress own) {
         return new Progress(
                 own.total(),
                 own.done(),
@@ -71,7 +72,8 @@ final class EarlierWork {
                 own.workDone());
     }
 
-    Overview addTo(Overview own) {
+    @Override
+    public Overview addTo(Overview own) {
         return new Overview(
                 addTo(own.progress()),
                 own.ran() + ranAndStand(),
@@ -83,7 +85,8 @@ final class EarlierWork {
     }
 
     /** A run that has failed at a site has failed, however well its results come home. */
-    Outcome addTo(Outcome own) {
+    @Override
+    public Outcome addTo(Outcome own) {
         Outcome before = earlier.outcome();
         Map<String, Outcome.Placement> placements = new HashMap<>();
         Stream.concat(

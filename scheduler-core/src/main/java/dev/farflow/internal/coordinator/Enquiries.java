@@ -10,7 +10,6 @@ import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.session.AgentPool;
 import dev.farflow.internal.state.Enquiry;
 import dev.farflow.internal.state.EnquiryServer;
-import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +28,8 @@ final class Enquiries implements EnquiryServer.Handler {
     /** Taking in a large workflow keeps the core busy for longer than a reader should wait. */
     private static final Duration CORE_WAIT = Duration.ofMillis(300);
 
-    private final Workflow workflow;
+    private final String workflow;
+    private final int firstTaskCount;
     private final Journal journal;
     private final AgentPool agents;
     private final DoubleSupplier elapsedSeconds;
@@ -39,10 +39,11 @@ final class Enquiries implements EnquiryServer.Handler {
     private volatile @Nullable Core core;
 
     /** Whoever uses the scheduler holds the lock. */
-    private record Core(Scheduler scheduler, Lock lock, UnaryOperator<Overview> addEarlierWork) {}
+    private record Core(Scheduler scheduler, Lock lock, UnaryOperator<Overview> addOtherWork) {}
 
     Enquiries(
-            Workflow workflow,
+            String workflow,
+            int firstTaskCount,
             Journal journal,
             AgentPool agents,
             Instant started,
@@ -50,6 +51,7 @@ final class Enquiries implements EnquiryServer.Handler {
             Runnable cancel) {
         this.started = started;
         this.workflow = workflow;
+        this.firstTaskCount = firstTaskCount;
         this.journal = journal;
         this.agents = agents;
         this.elapsedSeconds = elapsedSeconds;
@@ -61,8 +63,8 @@ final class Enquiries implements EnquiryServer.Handler {
         this.stage = stage;
     }
 
-    void follow(Scheduler scheduler, Lock lock, UnaryOperator<Overview> addEarlierWork) {
-        core = new Core(scheduler, lock, addEarlierWork);
+    void follow(Scheduler scheduler, Lock lock, UnaryOperator<Overview> addOtherWork) {
+        core = new Core(scheduler, lock, addOtherWork);
     }
 
     @Override
@@ -121,18 +123,18 @@ final class Enquiries implements EnquiryServer.Handler {
     private LiveStatus status(Overview.Selection selection) throws InterruptedException {
         Core now = core;
         String doing = stage;
-        Overview overview = Overview.ofTasks(workflow.taskCount());
+        Overview overview = Overview.ofTasks(firstTaskCount);
         if (now != null
                 && now.lock()
                         .tryLock(
                                 doing.equals(LiveStatus.STARTING) ? CORE_WAIT.toNanos() : Long.MAX_VALUE,
                                 TimeUnit.NANOSECONDS)) {
             try {
-                overview = now.addEarlierWork().apply(now.scheduler().overview(selection));
+                overview = now.addOtherWork().apply(now.scheduler().overview(selection));
             } finally {
                 now.lock().unlock();
             }
         }
-        return new LiveStatus(journal.run(), workflow.name(), started, elapsedSeconds.getAsDouble(), doing, overview);
+        return new LiveStatus(journal.run(), workflow, started, elapsedSeconds.getAsDouble(), doing, overview);
     }
 }

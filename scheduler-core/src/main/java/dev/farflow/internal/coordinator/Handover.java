@@ -207,7 +207,8 @@ public final class Handover {
                 EnquiryServer server = EnquiryServer.start(
                         state,
                         new Enquiries(
-                                problem.workflow(),
+                                problem.workflow().name(),
+                                problem.workflow().taskCount(),
                                 run.journal,
                                 run.agents,
                                 Instant.now(),

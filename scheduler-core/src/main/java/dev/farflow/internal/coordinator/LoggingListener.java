@@ -45,7 +45,10 @@ final class LoggingListener implements RunListener, AutoCloseable {
         for (int task = 0; task < workflow.taskCount(); task++) {
             hideSecretsOf(workflow.task(task).command());
         }
-        log.info("starting " + submission.title() + ": " + workflow.taskCount() + " tasks");
+        log.info("starting " + submission.title() + ": " + submission.taskCount() + " tasks");
+        if (submission.partial().isPresent()) {
+            log.info("only inputs have changed, so it takes in " + workflow.taskCount() + " of them");
+        }
         for (Site site : submission.problem().platform().sites()) {
             log.info((site.remote() ? "remote" : "local") + " site " + site.name() + ": "
                     + site.nodes().size() + " nodes, " + site.slots() + " slots");

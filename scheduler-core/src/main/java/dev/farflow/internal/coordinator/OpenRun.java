@@ -38,6 +38,9 @@ final class OpenRun implements Closeable {
                 // If one was killed, its keeper may be about to start it again.
                 state.forgetDetached();
             }
+            if (submission.partial().isPresent()) {
+                submission.fastPath().orElseThrow().checkManifestStillHolds();
+            }
             // Parts are closed in reverse, and a manifest is for the journal as it is left.
             submission.fastPath().ifPresent(fastPath -> parts.register(fastPath::save));
             journal = parts.register(Journal.open(state));
@@ -75,6 +78,9 @@ final class OpenRun implements Closeable {
         }
         scan.digests.save(journal);
         journal.commit();
+        if (submission.partial().isPresent()) {
+            submission.partial().get().check(scan);
+        }
         return scan;
     }
 

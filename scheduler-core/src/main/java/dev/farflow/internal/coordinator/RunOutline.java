@@ -1,5 +1,6 @@
 package dev.farflow.internal.coordinator;
 
+import dev.farflow.internal.manifest.Manifest;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.Results;
 import dev.farflow.internal.workflow.Workflow;
@@ -22,6 +23,11 @@ public record RunOutline(
         List<String> resultsAtHome,
         List<String> resultsLeft,
         @Nullable String lastAction) {
+    static RunOutline of(Manifest.Summary summary, int sites, int guessedTasks) {
+        return new RunOutline(
+                summary.workflow(), sites, guessedTasks, summary.resultsAtHome(), summary.resultsLeft(), null);
+    }
+
     public static RunOutline of(Problem problem) {
         Workflow workflow = problem.workflow();
         Results results = problem.results();

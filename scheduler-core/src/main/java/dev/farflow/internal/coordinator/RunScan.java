@@ -194,6 +194,7 @@ final class RunScan {
                         || atSite.has(
                                 problem.platform(), site, problem.workflow().path(file))));
         Map<Integer, LastSuccess> candidates = ReuseRule.candidates(graph, evidence, firstTask);
+        PartialRun.addStandIns(graph, firstTask, history, candidates);
         Map<Integer, FoundResult> results = findResults(candidates.keySet());
         if (atSite != null) {
             results.putAll(atSite.foundResults(problem.workflow(), firstFile));

@@ -48,6 +48,7 @@ public final class Submission {
     private @Nullable Expander expander;
     private @Nullable Intake intake;
     private @Nullable FastPath fastPath;
+    private @Nullable PartialRun partial;
     private @Nullable Resumption resumption;
     private @Nullable List<ExecutionRows> takenOver;
 
@@ -140,6 +141,28 @@ public final class Submission {
     /** Present if the run may leave a manifest. */
     Optional<FastPath> fastPath() {
         return Optional.ofNullable(fastPath);
+    }
+
+    Submission asPartOf(PartialRun whole) {
+        partial = whole;
+        return this;
+    }
+
+    /** Present if the problem is only a part of the workflow. */
+    Optional<PartialRun> partial() {
+        return Optional.ofNullable(partial);
+    }
+
+    /** Of the whole workflow, as far as it is known. */
+    int taskCount() {
+        return partial == null ? problem.workflow().taskCount() : partial.wholeTaskCount();
+    }
+
+    /** Of the whole workflow, as far as it is known. */
+    public RunOutline outline() {
+        return partial == null
+                ? RunOutline.of(problem)
+                : RunOutline.of(partial.manifest().summary(), problem.siteCount(), problem.guessedTasks());
     }
 
     Submission fedBy(Intake intake) {

@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Explains the commonest failure of a task in our own format: its program looks for an index beside an input, such as
@@ -31,10 +33,13 @@ final class UndeclaredNeighbours {
             "dbf", "prj", "hdr");
 
     private final Workflow workflow;
+    private final List<String> otherOutputs;
     private final SiteData data;
     private final Map<String, NavigableSet<String>> listings = new HashMap<>();
 
-    UndeclaredNeighbours(Workflow workflow, SiteData data) {
+    /** The other outputs are those of the tasks that a partial run leaves out. */
+    UndeclaredNeighbours(Workflow workflow, List<String> otherOutputs, SiteData data) {
+        this.otherOutputs = otherOutputs;
         this.workflow = workflow;
         this.data = data;
     }
@@ -105,11 +110,10 @@ final class UndeclaredNeighbours {
         names = new TreeSet<>();
         String[] atHome = workflow.folder().resolve(directory).toFile().list();
         names.addAll(atHome == null ? List.of() : Arrays.asList(atHome));
-        for (int file = 0; file < workflow.fileCount(); file++) {
-            if (workflow.path(file).startsWith(directory)) {
-                names.add(workflow.path(file).substring(directory.length()));
-            }
-        }
+        Stream.concat(IntStream.range(0, workflow.fileCount()).mapToObj(workflow::path), otherOutputs.stream())
+                .filter(path -> path.startsWith(directory))
+                .map(path -> path.substring(directory.length()))
+                .forEach(names::add);
         for (Site site : data.sites()) {
             try {
                 names.addAll(data.list(site, directory));

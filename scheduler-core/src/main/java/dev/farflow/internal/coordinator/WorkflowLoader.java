@@ -160,11 +160,14 @@ public record WorkflowLoader(
             SiteRules rules = SiteRules.of(platform, files, folder, state);
             ReadOptions atSites = atSites(files, rules, platform);
             AtomicReference<Set<String>> lastDelivered = new AtomicReference<>(Set.of());
-            Workflow workflow = EarlierResults.readWithout(state, folder, delivered -> reader.apply(atSites.withDelivered(() -> {
-                Set<String> paths = delivered.get();
-                lastDelivered.set(paths);
-                return paths;
-            })));
+            Workflow workflow = EarlierResults.readWithout(
+                    state,
+                    folder,
+                    delivered -> reader.apply(atSites.withDelivered(() -> {
+                        Set<String> paths = delivered.get();
+                        lastDelivered.set(paths);
+                        return paths;
+                    })));
             Platform ruled = rules.forWorkflow(workflow, files);
             IdlePatterns.refuseLeaks(workflow, ruled, atSites.siteData());
             return new Listed(workflow, ruled, rules, requireNonNull(lastDelivered.get()));

@@ -1,7 +1,4 @@
 package dev.farflow.internal.history;
-import org.jspecify.annotations.Nullable;
-import java.io.UncheckedIOException;
-import java.util.function.Supplier;
 
 import dev.farflow.internal.journal.Digests;
 import dev.farflow.internal.journal.History;
@@ -10,6 +7,7 @@ import dev.farflow.internal.state.StateFolder;
 import dev.farflow.internal.workflow.BadInputException;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -18,6 +16,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps a workflow's patterns from matching the results that earlier runs put in its folder. */
 public final class EarlierResults {
@@ -42,7 +42,10 @@ public final class EarlierResults {
             return reader.apply(() -> untouched);
         }
         Set<String> untouched = untouched(
-                state, folder, deliveries.asked(), path -> workflow.findFile(path).isEmpty());
+                state,
+                folder,
+                deliveries.asked(),
+                path -> workflow.findFile(path).isEmpty());
         return untouched.size() == deliveries.asked().size() ? workflow : reader.apply(() -> untouched);
     }
 

@@ -33,6 +33,9 @@ public final class History {
     /** Up to so many new tasks are looked up by their ids, which is quicker than reading a large journal through. */
     private static final int FEW_TASKS = 1000;
 
+    /** Looking up one task takes about as long as reading through so many. */
+    private static final int ROWS_PER_LOOKUP = 8;
+
     private final @Nullable Journal journal;
     private final Map<Integer, Entry> entries = new HashMap<>();
 
@@ -40,26 +43,31 @@ public final class History {
     public History(@Nullable Journal journal, Workflow workflow) throws IOException {
         this.journal = journal;
         if (journal != null) {
-            load(journal, workflow, 0, "current");
-            addEmptyLayers(workflow);
+            load(journal, workflow, 0, workflow.taskCount() < journal.lastExecution() / ROWS_PER_LOOKUP);
         }
     }
 
     /** Takes in the tasks that the workflow has gained. The others' entries stay those from before this run. */
     public void add(Workflow grown, int firstTask) throws IOException {
-        if (journal != null && grown.taskCount() - firstTask > FEW_TASKS) {
-            load(journal, grown, firstTask, "current");
-        } else if (journal != null) {
-            for (int task = firstTask; task < grown.taskCount(); task++) {
+        if (journal != null) {
+            load(journal, grown, firstTask, grown.taskCount() - firstTask <= FEW_TASKS);
+        }
+    }
+
+    private void load(Journal journal, Workflow workflow, int firstTask, boolean byId) throws IOException {
+        if (byId) {
+            for (int task = firstTask; task < workflow.taskCount(); task++) {
                 load(
                         journal,
-                        grown,
+                        workflow,
                         firstTask,
                         "current AND task = ?",
-                        grown.task(task).id());
+                        workflow.task(task).id());
             }
+        } else {
+            load(journal, workflow, firstTask, "current");
         }
-        addEmptyLayers(grown);
+        addEmptyLayers(workflow);
     }
 
     private void load(Journal journal, Workflow workflow, int firstTask, String which, Object... arguments)

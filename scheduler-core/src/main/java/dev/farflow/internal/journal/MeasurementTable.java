@@ -1,6 +1,6 @@
 package dev.farflow.internal.journal;
-import com.google.common.collect.ImmutableMap;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.farflow.internal.plan.LinearFit;
 import dev.farflow.internal.plan.Measurements;

@@ -19,8 +19,10 @@ public record FileFact(Kind kind, String path, Version version, CachedDigest cac
     public enum Kind {
         /** Part of the workflow's definition, which must have this version. */
         DEFINITION,
-        /** An input or a program, which must have this version. That may be {@link CachedDigest#ABSENT}. */
+        /** An input, which must have this version. */
         INPUT,
+        /** What a task uses by its absolute path, which must have this version. That may be {@link CachedDigest#ABSENT}. */
+        OUTSIDE,
         /** A task's output in the workflow's folder, which must have this content. */
         OUTPUT,
         /** A file at an output's path, which must have other content. */

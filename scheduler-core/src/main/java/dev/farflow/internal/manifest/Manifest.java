@@ -6,8 +6,10 @@ import java.util.List;
 
 /**
  * All that a successful run depended on, and what a run says that finds all of it unchanged.
+ *
+ * @param graph the name of the {@link GraphCache} of its workflow, or empty if there is none
  */
-public record Manifest(Dependencies dependencies, Summary summary) {
+public record Manifest(Dependencies dependencies, Summary summary, String graph) {
     /**
      * The report of a run that reuses every task.
      *

@@ -1,143 +1,97 @@
 package dev.farflow.internal.manifest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.ImmutableMap;
 import dev.farflow.internal.content.CachedDigest;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Remark;
 import dev.farflow.internal.format.Observations;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
-/** A manifest as bytes. It may list a million tasks, and JSON or protobuf would take longer to load than all its checks. */
+/** A manifest as bytes. */
 final class ManifestCodec {
-    private interface ItemWriter<T> {
-        void write(T item) throws IOException;
-    }
-
     private ManifestCodec() {}
 
-    static void encode(Manifest manifest, DataOutputStream out) throws IOException {
-        new Encoder(out).dependencies(manifest.dependencies());
-        new Encoder(out).summary(manifest.summary());
+    static void encode(Manifest manifest, BinaryWriter out) throws IOException {
+        encode(manifest.dependencies(), out);
+        encode(manifest.summary(), out);
+        out.text(manifest.graph());
     }
 
-    static Manifest decode(ByteBuffer in) {
-        return new Manifest(new Decoder(in).dependencies(), new Decoder(in).summary());
+    static Manifest decode(BinaryReader in) {
+        return new Manifest(dependencies(in), summary(in), in.text());
     }
 
-    private record Encoder(DataOutputStream out) {
-        void dependencies(Dependencies dependencies) throws IOException {
-            list(dependencies.answers().entrySet(), answer -> {
-                out.write(answer.getKey().kind().ordinal());
-                text(answer.getKey().subject());
-                text(answer.getValue());
-            });
-            list(dependencies.files(), file -> {
-                out.write(file.kind().ordinal());
-                text(file.path());
-                version(file.version());
-                text(file.cached().stamp());
-                version(file.cached().version());
-            });
-            list(dependencies.absent(), this::text);
-            list(dependencies.replicas(), this::text);
-            text(dependencies.places());
-        }
-
-        void summary(Manifest.Summary summary) throws IOException {
-            text(summary.workflow());
-            text(summary.strategy());
-            list(summary.warnings(), this::text);
-            list(summary.resultsAtHome(), this::text);
-            list(summary.resultsLeft(), this::text);
-            list(summary.placements(), placement -> {
-                text(placement.task());
-                text(placement.site());
-                text(placement.node());
-            });
-            list(summary.staleFiles(), remark -> {
-                text(remark.subject());
-                text(remark.message());
-            });
-        }
-
-        private void version(Version version) throws IOException {
-            text(version.digest());
-            out.writeLong(version.bytes());
-            out.writeInt(version.mode());
-        }
-
-        private <T> void list(Collection<T> items, ItemWriter<T> writer) throws IOException {
-            out.writeInt(items.size());
-            for (T item : items) {
-                writer.write(item);
-            }
-        }
-
-        /** Most texts are short, and their length takes one byte. */
-        private void text(String text) throws IOException {
-            byte[] bytes = text.getBytes(UTF_8);
-            out.write(Math.min(bytes.length, Byte.MAX_VALUE));
-            if (bytes.length >= Byte.MAX_VALUE) {
-                out.writeInt(bytes.length);
-            }
-            out.write(bytes);
-        }
+    private static void encode(Dependencies dependencies, BinaryWriter out) throws IOException {
+        out.list(dependencies.answers().entrySet(), answer -> {
+            out.text(answer.getKey().kind().name());
+            out.text(answer.getKey().subject());
+            out.text(answer.getValue());
+        });
+        out.list(dependencies.files(), file -> {
+            out.text(file.kind().name());
+            out.text(file.path());
+            encode(file.version(), out);
+            out.text(file.cached().stamp());
+            encode(file.cached().version(), out);
+        });
+        out.texts(dependencies.absent());
+        out.texts(dependencies.replicas());
+        out.text(dependencies.places());
     }
 
-    private record Decoder(ByteBuffer in) {
-        Dependencies dependencies() {
-            return new Dependencies(
-                    ImmutableMap.copyOf(list(() -> Map.entry(question(), text()))),
-                    list(() -> new FileFact(
-                            FileFact.Kind.values()[in.get()], text(), version(), new CachedDigest(text(), version()))),
-                    list(this::text),
-                    list(this::text),
-                    text());
-        }
+    private static Dependencies dependencies(BinaryReader in) {
+        return new Dependencies(
+                ImmutableMap.copyOf(in.list(() -> Map.entry(
+                        new Observations.Question(Observations.Question.Kind.valueOf(in.text()), in.text()),
+                        in.text()))),
+                in.list(() -> new FileFact(
+                        FileFact.Kind.valueOf(in.text()),
+                        in.text(),
+                        version(in),
+                        new CachedDigest(in.text(), version(in)))),
+                in.texts(),
+                in.texts(),
+                in.text());
+    }
 
-        Manifest.Summary summary() {
-            return new Manifest.Summary(
-                    text(),
-                    text(),
-                    list(this::text),
-                    list(this::text),
-                    list(this::text),
-                    list(() -> new Outcome.Placement(text(), text(), text(), List.of())),
-                    list(() -> new Remark(Remark.Kind.STALE_FILE, text(), text())));
-        }
+    private static void encode(Manifest.Summary summary, BinaryWriter out) throws IOException {
+        out.text(summary.workflow());
+        out.text(summary.strategy());
+        out.texts(summary.warnings());
+        out.texts(summary.resultsAtHome());
+        out.texts(summary.resultsLeft());
+        out.list(summary.placements(), placement -> {
+            out.text(placement.task());
+            out.text(placement.site());
+            out.text(placement.node());
+        });
+        out.list(summary.staleFiles(), remark -> {
+            out.text(remark.subject());
+            out.text(remark.message());
+        });
+    }
 
-        private Observations.Question question() {
-            return new Observations.Question(Observations.Question.Kind.values()[in.get()], text());
-        }
+    private static Manifest.Summary summary(BinaryReader in) {
+        return new Manifest.Summary(
+                in.text(),
+                in.text(),
+                in.texts(),
+                in.texts(),
+                in.texts(),
+                in.list(() -> new Outcome.Placement(in.text(), in.text(), in.text(), List.of())),
+                in.list(() -> new Remark(Remark.Kind.STALE_FILE, in.text(), in.text())));
+    }
 
-        private Version version() {
-            return new Version(text(), in.getLong(), in.getInt());
-        }
+    private static void encode(Version version, BinaryWriter out) throws IOException {
+        out.text(version.digest());
+        out.number(version.bytes());
+        out.number(version.mode());
+    }
 
-        private <T> List<T> list(Supplier<T> reader) {
-            int size = in.getInt();
-            List<T> items = new ArrayList<>(size);
-            while (items.size() < size) {
-                items.add(reader.get());
-            }
-            return items;
-        }
-
-        private String text() {
-            int length = in.get();
-            byte[] bytes = new byte[length == Byte.MAX_VALUE ? in.getInt() : length];
-            in.get(bytes);
-            return new String(bytes, UTF_8);
-        }
+    private static Version version(BinaryReader in) {
+        return new Version(in.text(), in.number(), in.count());
     }
 }

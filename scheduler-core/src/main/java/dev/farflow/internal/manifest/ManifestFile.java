@@ -1,30 +1,19 @@
 package dev.farflow.internal.manifest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.farflow.internal.content.Stamp;
 import dev.farflow.internal.state.StateFolder;
-import java.io.BufferedOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
-import java.util.zip.CRC32;
-import java.util.zip.CheckedOutputStream;
-import java.util.zip.Checksum;
 
 /**
  * The state folder's manifest. It counts only while the journal is exactly as the run that wrote it left it, so whatever
- * else writes or replaces the journal need not know of it. It is a cache: it is not synced, and a torn one is ignored.
+ * else writes or replaces the journal need not know of it.
  *
- * <p>The file has a header, the {@linkplain ManifestCodec encoded} manifest, and a checksum. The caller of each method
- * holds the folder's lock and does not have the journal open, since closing a file drops the process's locks on it.
+ * <p>The caller of each method holds the folder's lock. It does not have the journal open, since closing a file drops
+ * all of the process's locks on it.
  *
  * @param key the {@link ManifestKey}. It covers the program, so another release's encoding is never decoded
  */
@@ -34,35 +23,11 @@ public record ManifestFile(StateFolder state, String key) {
 
     /** Empty unless there is one for this key, and for the journal as it is. */
     public Optional<Manifest> read() throws IOException {
-        byte[] header = header().getBytes(UTF_8);
-        try (InputStream in = Files.newInputStream(state.manifest())) {
-            if (!Arrays.equals(header, in.readNBytes(header.length))) {
-                return Optional.empty();
-            }
-            ByteBuffer rest = ByteBuffer.wrap(in.readAllBytes());
-            int length = rest.limit() - Long.BYTES;
-            Checksum checksum = new CRC32();
-            checksum.update(rest.array(), 0, Math.max(0, length));
-            return length > 0 && rest.getLong(length) == checksum.getValue()
-                    ? Optional.of(ManifestCodec.decode(rest))
-                    : Optional.empty();
-        }
+        return new CacheFile(state.manifest(), header()).read().map(ManifestCodec::decode);
     }
 
     public void write(Manifest manifest) throws IOException {
-        Checksum checksum = new CRC32();
-        Files.deleteIfExists(state.manifest());
-        Files.createFile(
-                state.manifest(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-        try (OutputStream file = Files.newOutputStream(state.manifest())) {
-            file.write(header().getBytes(UTF_8));
-            DataOutputStream out =
-                    new DataOutputStream(new BufferedOutputStream(new CheckedOutputStream(file, checksum), 1 << 16));
-            ManifestCodec.encode(manifest, out);
-            out.flush();
-            out.writeLong(checksum.getValue());
-            out.flush();
-        }
+        new CacheFile(state.manifest(), header()).write(out -> ManifestCodec.encode(manifest, out));
     }
 
     /** The line that a manifest must begin with now. It changes with every write to the journal. */

@@ -22,7 +22,7 @@ final class PrivateState {
     private static final List<String> FOLDERS =
             List.of("logs", "nodes", "downloads", "layers", "enquiries", "replaced", "detached");
     private static final List<String> MADE_LATER =
-            List.of("identity", "storage-id", "keys", "journal.sqlite-journal", "last-run.manifest");
+            List.of("identity", "storage-id", "keys", "journal.sqlite-journal", "last-run.manifest", "last-run.graph");
     private static final int GROUP_AND_OTHERS = 0077;
 
     private PrivateState() {}

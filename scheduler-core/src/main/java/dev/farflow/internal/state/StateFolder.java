@@ -39,6 +39,11 @@ public record StateFolder(Path path) {
         return path.resolve("last-run.manifest");
     }
 
+    /** The tasks of the workflow that the manifest is of. */
+    public Path graphCache() {
+        return path.resolve("last-run.graph");
+    }
+
     public Path lock() {
         return path.resolve("lock");
     }

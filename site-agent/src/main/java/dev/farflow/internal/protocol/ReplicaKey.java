@@ -1,10 +1,6 @@
 package dev.farflow.internal.protocol;
+
 import dev.farflow.internal.content.ShortHash;
-import dev.farflow.internal.protocol.Wire;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Version;
 
 /**

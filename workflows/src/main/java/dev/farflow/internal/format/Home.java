@@ -1,14 +1,15 @@
 package dev.farflow.internal.format;
-import java.util.Optional;
-import dev.farflow.internal.workflow.SourceEntry;
 
 import dev.farflow.internal.folder.Scripts;
 import dev.farflow.internal.workflow.Command;
 import dev.farflow.internal.workflow.Software;
+import dev.farflow.internal.workflow.SourceEntry;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -114,9 +115,13 @@ final class Home {
         });
     }
 
-
     private String variablesOfScript(String helper) {
-        if (helper.endsWith("/") || files.size(helper).orElse(Long.MAX_VALUE) > SourceEntry.MOST_SCRIPT_BYTES) {
+        if (helper.endsWith("/")) {
+            return "";
+        }
+        OptionalLong bytes = files.size(helper);
+        if (bytes.orElse(Long.MAX_VALUE) > SourceEntry.MOST_SCRIPT_BYTES) {
+            observations.ifPresent(recorder -> recorder.foundSize(helper, bytes));
             return "";
         }
         observations.ifPresent(recorder -> recorder.opening(folder.resolve(helper)));

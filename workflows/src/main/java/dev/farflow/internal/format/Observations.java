@@ -1,21 +1,23 @@
 package dev.farflow.internal.format;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.Path;
-import dev.farflow.internal.workflow.InputFile;
-import java.util.Collection;
-import java.util.Map;
-import java.util.List;
-import java.util.OptionalLong;
-import java.util.Set;
-import java.nio.file.Files;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Collections;
+
+import com.google.common.collect.Ordering;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.CachedDigest;
-import org.jspecify.annotations.Nullable;
+import dev.farflow.internal.workflow.InputFile;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.AbstractMap;
-import com.google.common.collect.Ordering;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records all that a reading of a workflow in Farflow's own format learns of this machine. While each answer stays the
@@ -26,6 +28,7 @@ public final class Observations {
     public record Question(Kind kind, String subject) {
         public enum Kind {
             LISTING,
+            PRESENCE,
             SIZE,
             IS_DIRECTORY,
             VARIABLE
@@ -35,6 +38,8 @@ public final class Observations {
         public String ask(Path folder, Map<String, String> environment) {
             return switch (kind) {
                 case LISTING -> ofNames(FileTree.local(folder).list(subject));
+                case PRESENCE ->
+                    String.valueOf(FileTree.local(folder).size(subject).isPresent());
                 case SIZE -> ofSize(FileTree.local(folder).size(subject));
                 case IS_DIRECTORY -> String.valueOf(Files.isDirectory(folder.resolve(subject)));
                 case VARIABLE -> ofValue(environment.get(subject));
@@ -98,6 +103,16 @@ public final class Observations {
         }
     }
 
+    /** For a size on which the tasks depend. */
+    void foundSize(String path, OptionalLong bytes) {
+        note(Question.Kind.SIZE, path, ofSize(bytes));
+    }
+
+    /** For a reading that depends on something which is not recorded. */
+    void spoil() {
+        spoilt = true;
+    }
+
     void foundDirectory(String path, boolean isDirectory) {
         note(Question.Kind.IS_DIRECTORY, path, String.valueOf(isDirectory));
     }
@@ -109,6 +124,7 @@ public final class Observations {
         }
     }
 
+    /** Of a file, it records only that it is there: an input's size is no part of any task. */
     FileTree watching(FileTree folder) {
         return new FileTree() {
             @Override
@@ -121,7 +137,7 @@ public final class Observations {
             @Override
             public OptionalLong size(String path) {
                 OptionalLong bytes = folder.size(path);
-                note(Question.Kind.SIZE, path, ofSize(bytes));
+                note(Question.Kind.PRESENCE, path, String.valueOf(bytes.isPresent()));
                 return bytes;
             }
         };

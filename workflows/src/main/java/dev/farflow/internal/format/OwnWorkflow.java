@@ -104,6 +104,9 @@ final class OwnWorkflow {
                 (wanted.isEmpty() && pending.isEmpty() ? known : known.withResults(wanted)).withPending(pending);
         Map<String, Split> splits = splits();
         // The number of pieces follows from the input's size.
+        if (!splits.isEmpty()) {
+            options.observations().ifPresent(Observations::spoil);
+        }
         splits.keySet().stream()
                 .flatMapToInt(id -> whole.findTask(id).stream())
                 .forEach(task -> existing.earlier()

@@ -78,7 +78,8 @@ final class InheritedVariables {
         }
         Map<String, String> values = new TreeMap<>();
         for (String name : names) {
-            if (TASKS_OWN.contains(name) || isHostsOwn(name)
+            if (TASKS_OWN.contains(name)
+                    || isHostsOwn(name)
                     || command.variables().containsKey(name)
                     || command.environment().containsKey(name)) {
                 continue;

@@ -1,8 +1,7 @@
 package dev.farflow.internal.core.reuse;
-import dev.farflow.internal.content.ShortHash;
 
 import com.google.common.base.Suppliers;
-import com.google.common.hash.Hashing;
+import dev.farflow.internal.content.ShortHash;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.graph.FileSpec;
 import dev.farflow.internal.core.graph.TaskGraph;

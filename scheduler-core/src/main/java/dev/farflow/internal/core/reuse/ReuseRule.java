@@ -6,7 +6,6 @@ import com.google.common.collect.Comparators;
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.core.graph.TaskGraph;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
