@@ -113,12 +113,13 @@ class UnchangedRunTest {
         List<Edit> all = new ArrayList<>(ofWorkflowAndInputs());
         all.addAll(ofCommand());
         all.addAll(ofResultsAndState());
-        run().succeeded();
         int rounds = Integer.getInteger("farflow.rounds", 1);
         Multiset<Way> ways = EnumMultiset.create(Way.class);
         for (int round = 0; round < rounds; round++) {
             Collections.shuffle(all, random);
             for (Edit edit : all) {
+                // Each edit meets a manifest that holds.
+                run().succeeded();
                 edit.action().perform();
                 ways.add(runBothWays("after the edit: " + edit.name()));
                 edit.undo().perform();
@@ -285,6 +286,7 @@ class UnchangedRunTest {
                 new Edit("a file at an intermediate's path", () -> toggleFile("samples/x.txt"), () -> {
                     runBothWays("with a stale file");
                     toggleFile("samples/x.txt");
+                    runBothWays("without the stale file");
                 }),
                 new Edit("lost stores", () -> Trees.delete(user.path(".farflow/nodes"))),
                 new Edit("a lost journal", () -> Files.delete(user.path(".farflow/journal.sqlite"))),
@@ -292,10 +294,13 @@ class UnchangedRunTest {
                 new Edit("a torn graph", () -> tear(".farflow/last-run.graph")),
                 new Edit("clean", () -> user.farflow("clean").succeeded()),
                 new Edit("another workflow with one of the tasks", () -> {
-                    user.write("other.yaml", "tasks: {scripted: {outputs: scripted.txt, run: 'true > $output'}}");
-
-                    user.farflow("run", "other.yaml").succeeded();
-                    Files.delete(user.path("scripted.txt"));
+                    // It fails, and so leaves the manifest in its place.
+                    user.write("other.yaml", """
+                            tasks:
+                              scripted: {outputs: scripted.txt, run: true > scripted.txt}
+                              last: {inputs: scripted.txt, run: exit 1}
+                            """);
+                    assertThat(user.farflow("run", "other.yaml").exit()).isOne();
                 }));
     }
 

@@ -1,6 +1,4 @@
 package dev.farflow.internal.format;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 
 import dev.farflow.internal.workflow.Arrivals;
 import dev.farflow.internal.workflow.BadInputException;
@@ -11,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -256,7 +255,6 @@ public final class ReadOptions {
             copy.included = List.of();
         });
     }
-
 
     /** A workflow may be read many times, which would repeat its warnings. */
     public static Consumer<String> onceEach(Consumer<String> warnings) {
