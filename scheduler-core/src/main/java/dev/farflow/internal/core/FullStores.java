@@ -81,6 +81,8 @@ record FullStores(
             List<ClusterNode> allowed = open.stream()
                     .filter(node ->
                             state.graph().mayRunAt(instance.task(), node.site()) && node.fits(instance.demand()))
+                    // It would come straight back from a site whose jobs are too short for it.
+                    .filter(node -> lifecycle.isServed(instance, node.site()))
                     .toList();
             if (!allowed.isEmpty()) {
                 lifecycle.move(

@@ -459,6 +459,10 @@ public final class Lifecycle {
         }
     }
 
+    public boolean isServed(TaskInstance instance, int site) {
+        return selector.isServed(instance, site);
+    }
+
     public boolean isHalted() {
         return halted;
     }
