@@ -283,9 +283,9 @@ class UnchangedRunTest {
                 new Edit("an edited result", () -> overwrite("out/total.txt"), () -> Trees.delete(user.path("out"))),
                 new Edit(
                         "a file in a result", () -> user.write("copy/more", ""), () -> Trees.delete(user.path("copy"))),
-                new Edit("a file at an intermediate's path", () -> toggleFile("samples/x.txt"), () -> {
+                new Edit("a file at an intermediate's path", () -> user.write("scripted.txt", fresh()), () -> {
                     runBothWays("with a stale file");
-                    toggleFile("samples/x.txt");
+                    Files.delete(user.path("scripted.txt"));
                     runBothWays("without the stale file");
                 }),
                 new Edit("lost stores", () -> Trees.delete(user.path(".farflow/nodes"))),
