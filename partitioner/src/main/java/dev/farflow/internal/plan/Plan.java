@@ -35,7 +35,7 @@ public record Plan(String strategy, Following following, int[] sites, int[] node
         FIXED,
         /**
          * The sites are only a prediction. A ready task queues at the site that holds most of its input, idle sites
-         * steal queued tasks, and a task's inputs are fetched once it has a slot.
+         * steal queued tasks that are worth their transfer, and a task's inputs are fetched once it has a slot.
          */
         ON_DEMAND
     }

@@ -284,6 +284,11 @@ public final class Problem {
         return confinement;
     }
 
+    /** Whether the task's time is declared or measured, and not just a guess. */
+    public boolean isTimeKnown(int task) {
+        return !guessed.get(task) || workflow.task(task).estimate().seconds().isPresent();
+    }
+
     /** How many tasks have a time or a size that was neither declared nor measured. */
     public int guessedTasks() {
         return guessed.cardinality();

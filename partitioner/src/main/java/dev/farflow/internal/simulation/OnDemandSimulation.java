@@ -1,4 +1,9 @@
 package dev.farflow.internal.simulation;
+import java.util.Map;
+import java.util.List;
+import java.util.HashMap;
+import java.util.ArrayList;
+import dev.farflow.internal.site.Link;
 
 import static dev.farflow.internal.simulation.NodePool.NO_NODE;
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
@@ -8,24 +13,42 @@ import dev.farflow.internal.plan.SiteSets;
 import java.util.Arrays;
 
 /**
- * Simulates an {@code ON_DEMAND} plan: a ready task queues at the site that holds most of its input, idle sites steal
- * queued tasks, and a task fetches its inputs while it holds its slot. Event {@code t} means that task {@code t} ends.
+ * Simulates an {@code ON_DEMAND} plan. A ready task queues at the sites that hold most of its input, or for all sites
+ * alike if none holds more than another. A free slot takes a task that is queued at its own site, else one of those
+ * that any site may have, else one from another site if that is worth its transfer. A task fetches its inputs while it
+ * holds its slot. Event {@code t} means that task {@code t} ends.
  */
 public final class OnDemandSimulation extends Simulation {
-    private final WaitingTasks[] pinned;
-    private final WaitingTasks[] movable;
+    /** The sites at which some tasks are queued, or none if they are for all alike, and those that may take them. */
+    private record Offer(long owners, long takers) {}
+
+    /** The order in which a site looks for work. */
+    private enum Source {
+        OWN,
+        SHARED,
+        STOLEN;
+
+        static Source of(Offer offer, int site) {
+            return SiteSets.contains(offer.owners(), site) ? OWN : offer.owners() == 0 ? SHARED : STOLEN;
+        }
+    }
+
+    private record Queue(Offer offer, WaitingTasks tasks) {}
+
+    private final Map<Offer, Queue> queues = new HashMap<>();
+    private final List<Queue> occupied = new ArrayList<>();
+    private final Link[][] links;
     private final Arrivals arrivals;
     private final double[] heldBytes;
 
-    // Indexed by task. The site of a waiting task is the one at which it is queued.
+    // Indexed by task.
     private final int[] parentsLeft;
     private final int[] sites;
     private final int[] nodes;
 
     public OnDemandSimulation(Problem problem) {
         super(problem);
-        pinned = newQueueForEachSite();
-        movable = newQueueForEachSite();
+        links = problem.platform().links();
         arrivals = new Arrivals(workflow.fileCount());
         heldBytes = new double[problem.siteCount()];
         parentsLeft = new int[workflow.taskCount()];
@@ -79,62 +102,81 @@ public final class OnDemandSimulation extends Simulation {
                 heldBytes[SiteSets.first(left)] += problem.bytes(file);
             }
         }
-        int best = SiteSets.first(problem.allowedSites(task));
-        for (long left = problem.allowedSites(task); left != 0; left = SiteSets.rest(left)) {
-            if (heldBytes[SiteSets.first(left)] > heldBytes[best]) {
-                best = SiteSets.first(left);
-            }
+        Queue queue = queues.computeIfAbsent(
+                offerOf(task), offer -> new Queue(offer, new WaitingTasks(problem::rank, demands)));
+        if (queue.tasks().isEmpty()) {
+            occupied.add(queue);
         }
-        sites[task] = best;
-        queueOf(task).add(task);
+        queue.tasks().add(task);
     }
 
-    private WaitingTasks queueOf(int task) {
-        return (Long.bitCount(problem.allowedSites(task)) == 1 ? pinned : movable)[sites[task]];
+    private Offer offerOf(int task) {
+        long allowed = problem.allowedSites(task);
+        long richest = SiteSets.highest(allowed, site -> heldBytes[site]);
+        if (richest == allowed && Long.bitCount(allowed) > 1) {
+            return new Offer(0, allowed);
+        }
+        int own = SiteSets.first(richest);
+        return new Offer(
+                richest,
+                SiteSets.filter(
+                        allowed,
+                        site -> !problem.isTimeKnown(task)
+                                || (heldBytes[own] - heldBytes[site]) / links[own][site].bytesPerSecond()
+                                        <= problem.seconds(task) / speeds[own]));
     }
 
     /** Lets every site take from its own queue before any site steals. */
     @Override
     void dispatch() {
-        boolean stealable = false;
-        for (int site = 0; site < pools.length; site++) {
-            fill(site, false);
-            stealable |= !movable[site].isEmpty();
-        }
-        for (int site = 0; stealable && site < pools.length; site++) {
-            fill(site, true);
-        }
-    }
-
-    private void fill(int site, boolean maySteal) {
-        int node = pools[site].nextFree(NO_NODE);
-        while (node != NO_NODE && (maySteal || !hasEmptyQueue(site))) {
-            long[] room = pools[site].room(node);
-            int task = hasEmptyQueue(site)
-                    ? firstToSteal(room)
-                    : movable[site].earlier(pinned[site].firstFitting(room), movable[site].firstFitting(room));
-            if (task == NO_TASK) {
-                node = pools[site].nextFree(node);
-            } else {
-                start(task, site, node);
+        for (Source source : Source.values()) {
+            for (int site = 0; site < pools.length && !occupied.isEmpty(); site++) {
+                fill(site, source);
             }
         }
     }
 
-    private boolean hasEmptyQueue(int site) {
-        return pinned[site].isEmpty() && movable[site].isEmpty();
+    private void fill(int site, Source source) {
+        int node = pools[site].nextFree(NO_NODE);
+        if (source == Source.STOLEN && node != NO_NODE && hasQueued(site)) {
+            return;
+        }
+        while (node != NO_NODE && !occupied.isEmpty()) {
+            if (!startFirstFitting(site, node, source)) {
+                node = pools[site].nextFree(node);
+            }
+        }
     }
 
-    private int firstToSteal(long[] room) {
+    private boolean hasQueued(int site) {
+        return occupied.stream().anyMatch(queue -> Source.of(queue.offer(), site) == Source.OWN);
+    }
+
+    private boolean startFirstFitting(int site, int node, Source source) {
         int first = NO_TASK;
-        for (WaitingTasks queue : movable) {
-            first = queue.earlier(first, queue.firstFitting(room));
+        int from = 0;
+        for (int i = 0; i < occupied.size(); i++) {
+            Queue queue = occupied.get(i);
+            if (Source.of(queue.offer(), site) == source
+                    && SiteSets.contains(queue.offer().takers(), site)) {
+                int task = queue.tasks().earlier(first, queue.tasks().firstFitting(pools[site].room(node)));
+                from = task == first ? from : i;
+                first = task;
+            }
         }
-        return first;
+        if (first == NO_TASK) {
+            return false;
+        }
+        WaitingTasks tasks = occupied.get(from).tasks();
+        tasks.remove(first);
+        if (tasks.isEmpty()) {
+            occupied.remove(from);
+        }
+        start(first, site, node);
+        return true;
     }
 
     private void start(int task, int site, int idleNode) {
-        queueOf(task).remove(task);
         sites[task] = site;
         nodes[task] = pools[site].chooseNode(task, idleNode, nodes);
         pools[site].occupy(nodes[task], task);
@@ -165,9 +207,5 @@ public final class OnDemandSimulation extends Simulation {
         return producer == NO_TASK ? problem.holders(file) : SiteSets.only(sites[producer]);
     }
 
-    private WaitingTasks[] newQueueForEachSite() {
-        WaitingTasks[] queues = new WaitingTasks[pools.length];
-        Arrays.setAll(queues, site -> new WaitingTasks(problem::rank, demands));
-        return queues;
-    }
+    
 }

@@ -37,7 +37,7 @@ public final class WorkflowBuilder {
         private final List<String> after = new ArrayList<>();
         private OptionalDouble seconds = OptionalDouble.empty();
         private Demand demand = Demand.ONE_CORE;
-        private String pin;
+        private List<String> pins = List.of();
         private boolean repeatable;
 
         private Step(String id) {
@@ -74,8 +74,8 @@ public final class WorkflowBuilder {
             return this;
         }
 
-        public Step pinnedTo(String site) {
-            pin = site;
+        public Step pinnedTo(String... sites) {
+            pins = List.of(sites);
             return this;
         }
 
@@ -85,7 +85,7 @@ public final class WorkflowBuilder {
         }
 
         private Task toTask() {
-            Policy policy = new Policy(pin == null ? List.of() : List.of(pin), 0, null, repeatable);
+            Policy policy = new Policy(pins, 0, null, repeatable);
             Estimate estimate = new Estimate(seconds, sizes);
             return new Task(
                     id, id, Command.of("true"), reads, List.of(), writes, after, demand, policy, estimate, location);

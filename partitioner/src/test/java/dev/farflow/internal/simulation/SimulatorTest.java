@@ -183,4 +183,31 @@ class SimulatorTest {
 
         assertThat(simulation.sites()).containsExactly(0, 0, 0, 1);
     }
+
+    @Test
+    void onDemandATaskIsNotStolenIfFetchingItsInputTakesLongerThanRunningIt() {
+        builder.task("make").writes("large", 5 * MB).writes("small", MB).pinnedTo("a");
+        builder.task("long").reads("large").takes(20);
+        builder.task("stays").reads("large").takes(4);
+        builder.task("stolen").reads("small").takes(2);
+
+        assertThat(runOnDemand(sites(1, 1)).sites()).containsExactly(0, 0, 0, 1);
+    }
+
+    @Test
+    void onDemandASiteRunsWhatIsNearItsInputsBeforeWhatAnySiteCouldRun() {
+        for (int chain = 0; chain < 4; chain++) {
+            builder.task("make" + chain).writes("f" + chain, MB).takes(10 + chain);
+            builder.task("read" + chain).reads("f" + chain).takes(5);
+        }
+
+        assertThat(runOnDemand(sites(1, 1)).crossSiteBytes()).isZero();
+    }
+
+    @Test
+    void onDemandOnlyTheSitesThatATaskNamesStealIt() {
+        IntStream.range(0, 4).forEach(i -> builder.task("t" + i).pinnedTo("a", "b"));
+
+        assertThat(runOnDemand(sites(1, 1, 1)).sites()).containsOnly(0, 1);
+    }
 }

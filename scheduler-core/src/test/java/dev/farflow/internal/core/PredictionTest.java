@@ -88,7 +88,7 @@ class PredictionTest {
     }
 
     /**
-     * A fixed plan moves exactly the predicted bytes, and takes the predicted time unless tasks end at the very same
+     * A plan moves exactly the predicted bytes, and takes the predicted time unless tasks end at the very same
      * moment. The planner then chooses among all that have become ready, but the core hears of the ends one by one.
      */
     @ParameterizedTest
@@ -98,7 +98,7 @@ class PredictionTest {
         "random, false, 0, 0.001",
         "auto, true, 0, 0.25",
         "random, true, 0, 0.25",
-        "locality, false, 0.25, 0.25"
+        "locality, false, 0, 0.001"
     })
     void theCoreDoesWhatThePlannerPredicts(String strategy, boolean ties, double bytesTolerance, double timeTolerance) {
         DoubleSummaryStatistics bytes = new DoubleSummaryStatistics();

@@ -137,6 +137,15 @@ class SchedulerTest {
     }
 
     @Test
+    void onDemandATaskThatIsQuickerToRunThanToMoveWaitsAtItsSite() {
+        run.onDemand().task("p", "c1").task("q", "c1", "P").task("r", "c1", "P").taking(0.001);
+        run.begin();
+
+        assertThat(run.succeed("start p on c1", "x".repeat(100_000))).containsExactly("start q on c1");
+        assertThat(run.succeed("start q on c1", "1")).containsExactly("start r on c1");
+    }
+
+    @Test
     void afterAFailureTheRunEndsOnlyWhenTheOtherTasksHaveStopped() {
         run.task("p", "a1").task("q", "b1").begin();
 

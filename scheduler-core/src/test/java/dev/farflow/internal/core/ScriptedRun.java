@@ -1,4 +1,5 @@
 package dev.farflow.internal.core;
+import java.util.OptionalDouble;
 
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.coordinator.PlatformModel;
@@ -139,6 +140,14 @@ final class ScriptedRun {
                 last.policy(),
                 last.estimate(),
                 last.location()));
+        return this;
+    }
+
+    /** Declares the last task's time. */
+    ScriptedRun taking(double seconds) {
+        Task last = tasks.remove(tasks.size() - 1);
+        tasks.add(IdealRun.task(
+                last.id(), last.inputs(), last.outputs(), new Estimate(OptionalDouble.of(seconds), List.of())));
         return this;
     }
 

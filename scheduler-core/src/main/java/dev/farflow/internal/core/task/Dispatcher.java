@@ -1,4 +1,5 @@
 package dev.farflow.internal.core.task;
+import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * Gives slots to queued instances. A node serves those that prefer its store first, then any of its site, and last, if
- * its site has nothing queued, the instances elsewhere that may change site.
+ * its site has nothing queued that belongs there, the instances elsewhere that may change site.
  */
 public final class Dispatcher {
     /** Less work than this for each slot is not worth a node's start. */
@@ -72,7 +73,7 @@ public final class Dispatcher {
             timeClass = Math.getExponent(Math.max(1, durations.expected(instance, site)));
         }
         instance.ticket = new ReadyQueue.Ticket(
-                new ReadyQueue.Needs(instance.demand(), graph.allowedSites(instance.task()), timeClass),
+                new ReadyQueue.Needs(instance.demand(), graph.allowedSites(instance.task()), timeClass, instance.offer.indifferent()),
                 cluster.isElastic(site) ? load(instance, site) : 1);
     }
 
@@ -89,14 +90,14 @@ public final class Dispatcher {
     }
 
     /** Queues an instance at its site, and offers it to a set of other sites. */
-    void add(TaskInstance instance, long otherSites) {
+    void add(TaskInstance instance, Offer offer) {
         SiteQueue site = sites.get(instance.site());
+        instance.offer = offer;
         issueTicket(instance);
         queueOf(instance.store().id()).add(instance);
         site.hasNews |= site.queue.add(instance);
         site.changedNodes.set(instance.store().id());
-        instance.offeredTo = otherSites;
-        for (long left = otherSites; left != 0; left = SiteSets.rest(left)) {
+        for (long left = offer.otherSites(); left != 0; left = SiteSets.rest(left)) {
             sites.get(SiteSets.first(left)).offered.add(instance);
         }
     }
@@ -113,7 +114,7 @@ public final class Dispatcher {
             queueOf(instance.store().id()).remove(instance);
             site.hasNews |= site.queue.isLong();
             site.queue.remove(instance);
-            for (long left = instance.offeredTo; left != 0; left = SiteSets.rest(left)) {
+            for (long left = instance.offer.otherSites(); left != 0; left = SiteSets.rest(left)) {
                 sites.get(SiteSets.first(left)).offered.remove(instance);
             }
         }
@@ -219,7 +220,7 @@ public final class Dispatcher {
             }
         }
         for (SiteQueue site : sites) {
-            if (!site.offered.isEmpty() && site.queue.isEmpty()) {
+            if (!site.offered.isEmpty() && site.queue.mostUrgent(queued -> !queued.offer.indifferent()) == null) {
                 fill(site, site.freeNodes, site.offered, store -> site.offered, assigned);
             }
         }
@@ -248,7 +249,7 @@ public final class Dispatcher {
                     store = stores.nextSetBit(store + 1)) {
                 ClusterNode node = cluster.nodeOn(store);
                 TaskInstance instance = node != null && site.freeNodes.get(store)
-                        ? queues.apply(store).mostUrgent(queued -> admits(node, queued))
+                        ? next(queues.apply(store), node)
                         : null;
                 if (node != null && instance != null) {
                     assign(instance, node);
@@ -256,6 +257,15 @@ public final class Dispatcher {
                 }
             }
         }
+    }
+
+    /** On demand, a site puts first its own instances that are near their inputs, and other sites' that are not. */
+    private @Nullable TaskInstance next(ReadyQueue queue, ClusterNode node) {
+        TaskInstance preferred = fetching.isOnDemand()
+                ? queue.mostUrgent(
+                        queued -> queued.offer.indifferent() == (queued.site() != node.site()) && admits(node, queued))
+                : null;
+        return preferred != null ? preferred : queue.mostUrgent(queued -> admits(node, queued));
     }
 
     /** Stops at a task that is not plain, which would never get slots if plain ones kept passing them on. */

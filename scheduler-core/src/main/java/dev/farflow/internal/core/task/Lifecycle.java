@@ -13,7 +13,6 @@ import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
 import dev.farflow.internal.core.replica.ReplicaRequest;
 import dev.farflow.internal.core.replica.TransferScheduler;
-import dev.farflow.internal.plan.SiteSets;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -321,11 +320,7 @@ public final class Lifecycle {
         if (awaitInputs(instance, TaskState.GATHERING)) {
             instance.enter(TaskState.QUEUED);
             instance.placeAt(selector.withMostInput(instance));
-            dispatcher.add(
-                    instance,
-                    fetching.isOnDemand() && !graph.staysWithInput(instance.task()) && !instance.leadsGang()
-                            ? graph.allowedSites(instance.task()) & ~SiteSets.only(instance.site())
-                            : 0);
+            dispatcher.add(instance, selector.offerOf(instance));
         } else {
             dispatcher.addGathering(instance);
         }

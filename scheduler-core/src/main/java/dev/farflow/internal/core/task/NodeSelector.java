@@ -1,4 +1,5 @@
 package dev.farflow.internal.core.task;
+import dev.farflow.internal.plan.SiteSets;
 
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.ClusterNode;
@@ -31,6 +32,34 @@ public record NodeSelector(
         return !fetching.isOnDemand() && isServed(instance, instance.site())
                 ? instance.store()
                 : atSiteWithMostInput(instance);
+    }
+
+    /**
+     * On demand, an idle site may take the instance unless fetching the further inputs would take longer than running
+     * it. That limit is waived while its time is only a guess, or its own site has no slot.
+     */
+    Offer offerOf(TaskInstance instance) {
+        int task = instance.task();
+        int own = instance.site();
+        long others = graph.allowedSites(task) & ~SiteSets.only(own);
+        if (!fetching.isOnDemand() || graph.staysWithInput(task) || instance.leadsGang() || others == 0) {
+            return Offer.NONE;
+        }
+        double seconds = cluster.activeSlots(own) == 0
+                ? Double.POSITIVE_INFINITY
+                : durations.known(instance, own).orElse(Double.POSITIVE_INFINITY);
+        long here = catalog.bytesAt(task, own);
+        long takers = 0;
+        boolean indifferent = true;
+        for (long left = others; left != 0; left = SiteSets.rest(left)) {
+            int site = SiteSets.first(left);
+            long further = here - catalog.bytesAt(task, site);
+            indifferent &= further <= 0;
+            if (further / cluster.topology().network().link(own, site).bytesPerSecond() <= seconds) {
+                takers |= SiteSets.only(site);
+            }
+        }
+        return new Offer(takers, indifferent);
     }
 
     private StoreSpec storeAt(int site, TaskInstance instance) {

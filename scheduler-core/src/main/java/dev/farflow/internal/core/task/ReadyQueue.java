@@ -28,8 +28,9 @@ public final class ReadyQueue {
      * What decides which nodes can take an instance.
      *
      * @param timeClass equal for times within a factor of two, where nodes expire
+     * @param indifferent as in its {@link Offer}
      */
-    record Needs(Demand demand, long allowedSites, int timeClass) {}
+    record Needs(Demand demand, long allowedSites, int timeClass, boolean indifferent) {}
 
     /** @param load how much of its slots the instance is reason to ask for, from 0 for a brief one to 1 */
     record Ticket(Needs needs, double load) {}

@@ -44,8 +44,8 @@ public final class TaskInstance {
     double rank;
     double seconds;
 
-    /** While it is queued, the set of the other sites that may take it. */
-    long offeredTo;
+    /** While it is queued, which other sites may take it. */
+    Offer offer = Offer.NONE;
 
     /** Its place in its site's queue, while it is gathering or queued. */
     ReadyQueue.@Nullable Ticket ticket;
