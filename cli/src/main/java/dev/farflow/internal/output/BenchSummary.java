@@ -36,6 +36,7 @@ public record BenchSummary(MontageJob job, List<Experiment.Trial> trials) {
             digests.add(Trees.identify(trial.mosaic()).digest());
         }
         text.add(table.toString());
+        RunText.sharedCores(trials.get(0).report()).ifPresent(text::add);
         if (succeeded.size() > 1) {
             text.add(digests.size() == 1 ? "The mosaics are identical, byte for byte." : "The mosaics DIFFER.");
         }

@@ -31,6 +31,7 @@ public record ReplaySummary(Problem problem, Scale scale, Prediction prediction,
                 Units.formatSeconds(prediction.makespanSeconds()),
                 Units.formatSeconds(report.elapsedSeconds()));
         text.add(table.toString());
+        RunText.sharedCores(report).ifPresent(text::add);
         if (!report.emulated() && prediction.crossSiteBytes() > 0) {
             text.add(
                     "The prediction assumes the links of the sites file; set emulate: true under network to hold the run to them.");

@@ -1,4 +1,5 @@
 package dev.farflow.internal.output;
+import java.util.Optional;
 
 import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
@@ -30,6 +31,7 @@ public final class RunText {
                 + ": "
                 + Words.count(tasks.ran(), "task") + " ran" + ifAny(tasks.reused(), "reused")
                 + ifAny(tasks.failed(), "failed") + ifAny(tasks.skipped(), "skipped") + ".");
+        sharedCores(report).ifPresent(text::add);
         if (outline.sites() > 1) {
             text.add(traffic(report)).add(againstPlan(outline, report));
         }
@@ -63,6 +65,14 @@ public final class RunText {
         }
         new RunRemarks(report.remarks()).lines().forEach(text::add);
         return text.toString();
+    }
+
+    /** The warning that belongs beside the time of a run whose slots outnumbered the cores. */
+    static Optional<String> sharedCores(RunReport report) {
+        return Optional.ofNullable(report.sharedCores())
+                .filter(shared -> report.outcome().tasks().ran() > 0)
+                .map(shared -> Words.count(shared.slots(), "slot") + " shared this machine's "
+                        + Words.count(shared.cores(), "core") + ", so times may be longer than with a core for each.");
     }
 
     private static List<String> results(RunOutline outline) {

@@ -27,6 +27,19 @@ class CommandsTest extends WorkspaceTest {
     }
 
     @Test
+    void aRunSaysWhenItsSlotsOutnumberTheCores() throws Exception {
+        int cores = Runtime.getRuntime().availableProcessors();
+        here.write("enough.yaml", "sites: {a: {slots: " + cores + "}}");
+        here.write("more.yaml", "sites: {a: {slots: " + cores + "}, b: {slots: 1}}");
+
+        writeTasks(1);
+        assertThat(here.run("--sites", "enough.yaml").succeeded().out()).doesNotContain("slots shared");
+        writeTasks(2);
+        assertThat(here.run("--sites", "more.yaml").succeeded().out())
+                .contains((cores + 1) + " slots shared this machine's " + cores + " core");
+    }
+
+    @Test
     void onATerminalOneLineShowsTasksBytesAndTimeLeft() throws Exception {
         here.workflow("""
                 first: {outputs: [x], run: touch x}

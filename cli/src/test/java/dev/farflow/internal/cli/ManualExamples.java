@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
 final class ManualExamples {
     private static final Pattern FARFLOW_COMMAND = Pattern.compile("(?m)^(?:\\$ |scripts/)?farflow ([^#|>\\n]*)");
 
+    /** Whether a run prints this line depends on the machine, so the manual leaves it out. */
+    private static final Pattern SHARED_CORES = Pattern.compile("(?m)^[\\d,]+ slots shared this machine's .*\\n");
+
     private final ManualShell shell;
     private final List<String> faults = new ArrayList<>();
     private final List<Block> unusedFiles = new ArrayList<>();
@@ -63,7 +66,7 @@ final class ManualExamples {
     private void compare(Block block) throws IOException {
         int exit = block.attribute("exit").map(Integer::parseInt).orElse(0);
         for (Transcript step : Transcript.of(block.text())) {
-            String printed = run(block, step.command(), exit);
+            String printed = SHARED_CORES.matcher(run(block, step.command(), exit)).replaceAll("");
             if (!step.matches(printed)) {
                 fault(block, "$ " + step.command() + "\nreally printed:\n" + printed);
             }

@@ -115,6 +115,7 @@ public record TrialRunner(Runner runner, boolean replan, Consumer<String> warnin
                         .endedBy(status, Failure.of(Failure.Kind.TRANSFER, "could not fetch the mosaic: " + cause)),
                 measured.elapsedSeconds(),
                 measured.emulated(),
+                measured.sharedCores(),
                 measured.plannedBytes(),
                 measured.run(),
                 measured.remarks(),

@@ -1,4 +1,5 @@
 package dev.farflow.internal.coordinator;
+import dev.farflow.internal.site.SharedCores;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.core.Scheduler;
@@ -169,6 +170,7 @@ final class Coordinator {
                 outcome,
                 secondsOfRun(),
                 problem.platform().network().emulate(),
+                SharedCores.of(problem.platform()).orElse(null),
                 planned.prediction().crossSiteBytes(),
                 recorders.executions().run(),
                 scan.remarks.all(),

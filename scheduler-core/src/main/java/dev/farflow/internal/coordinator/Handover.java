@@ -287,6 +287,7 @@ public final class Handover {
                 outcome,
                 startupSeconds + (System.nanoTime() - plannedAt) / 1e9,
                 false,
+                null,
                 0,
                 baseline.run(),
                 scan.remarks.all(),

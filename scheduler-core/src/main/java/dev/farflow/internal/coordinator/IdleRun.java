@@ -49,6 +49,7 @@ record IdleRun(StateFolder state, Platform platform, Manifest.Summary summary) {
                     outcome,
                     seconds,
                     platform.network().emulate(),
+                    null,
                     0,
                     run.run(),
                     summary.staleFiles(),

@@ -1,4 +1,6 @@
 package dev.farflow.internal.coordinator;
+import org.jspecify.annotations.Nullable;
+import dev.farflow.internal.site.SharedCores;
 
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Remark;
@@ -8,6 +10,7 @@ import java.util.List;
  * What a finished run measured.
  *
  * @param emulated its links were held to the platform's figures
+ * @param sharedCores null if each slot on the coordinator's machine had a core
  * @param plannedBytes the cross-site bytes that were predicted for the first plan
  * @param run its id in the journal
  */
@@ -16,6 +19,7 @@ public record RunReport(
         Outcome outcome,
         double elapsedSeconds,
         boolean emulated,
+        @Nullable SharedCores sharedCores,
         long plannedBytes,
         long run,
         List<Remark> remarks,
@@ -29,10 +33,10 @@ public record RunReport(
 
     /** The same, with the time at which its last task or transfer ended, and what it has published. */
     RunReport ended(double seconds, List<Published> places) {
-        return new RunReport(strategy, outcome, seconds, emulated, plannedBytes, run, remarks, places);
+        return new RunReport(strategy, outcome, seconds, emulated, sharedCores, plannedBytes, run, remarks, places);
     }
 
     public RunReport with(Outcome other, double seconds) {
-        return new RunReport(strategy, other, seconds, emulated, plannedBytes, run, remarks, published);
+        return new RunReport(strategy, other, seconds, emulated, sharedCores, plannedBytes, run, remarks, published);
     }
 }
