@@ -1,4 +1,6 @@
 package dev.farflow.internal.plan;
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
 
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.site.Network;
@@ -41,6 +43,7 @@ public final class Problem {
 
     private final BitSet guessed = new BitSet();
     private final Measurements measurements;
+    private final Supplier<RankOrder> rankOrder;
 
     private Problem(
             Workflow workflow, Platform platform, Measurements measurements, Map<Integer, RunSnapshot.Held> known) {
@@ -68,6 +71,7 @@ public final class Problem {
             estimate(task, known);
         }
         rankTasks();
+        rankOrder = Suppliers.memoize(() -> new RankOrder(ranks));
     }
 
     /**
@@ -237,6 +241,10 @@ public final class Problem {
      */
     public double rank(int task) {
         return ranks[task];
+    }
+
+    public RankOrder rankOrder() {
+        return rankOrder.get();
     }
 
     /** The sites that the task's pin and its confined files allow, and whose nodes it fits. Never empty. */

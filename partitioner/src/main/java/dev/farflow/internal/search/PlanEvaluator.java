@@ -11,9 +11,14 @@ final class PlanEvaluator {
     private final long[] noRepeats;
 
     PlanEvaluator(Problem problem, ParetoFrontier frontier) {
-        simulation = new FixedSimulation(problem);
+        simulation = FixedSimulation.withoutNodes(problem);
         this.frontier = frontier;
         noRepeats = new long[problem.workflow().taskCount()];
+    }
+
+    /** Whether placements without repeats take the simulator's quick path. */
+    boolean isQuick() {
+        return simulation.isUniform();
     }
 
     Candidate evaluate(int[] sites) {

@@ -20,6 +20,9 @@ public final class Search {
 
     private static final int SIMULATIONS_PER_WALK = 320;
 
+    /** The share of {@link #simulationSteps} that a walk pays for a simulation on the quick path. */
+    private static final double QUICK_SIMULATION_SHARE = 0.5;
+
     /** Annealing is skipped if the budget allows fewer simulations than this. */
     private static final int LEAST_SIMULATIONS = 20;
 
@@ -197,8 +200,9 @@ public final class Search {
             Candidate start, Quotas quotas, long steps, double from, double expansionShare, SplittableRandom own) {
         ParetoFrontier seen = frontier.copy();
         PlanEvaluator ownEvaluator = new PlanEvaluator(problem, seen);
+        long cost = ownEvaluator.isQuick() ? (long) (QUICK_SIMULATION_SHARE * simulationSteps) : simulationSteps;
         Annealer.LatenessModel model = assignment -> {
-            assignment.steps += simulationSteps;
+            assignment.steps += cost;
             ownEvaluator.evaluate(assignment.sites);
             return ownEvaluator.lateness();
         };

@@ -1,7 +1,8 @@
 package dev.farflow.internal.simulation;
 
-import static dev.farflow.internal.simulation.NodePool.NO_NODE;
-import static dev.farflow.internal.workflow.Workflow.NO_TASK;
+import static com.google.common.base.Preconditions.checkState;
+import java.util.function.IntConsumer;
+
 
 import dev.farflow.internal.plan.Executions;
 import dev.farflow.internal.plan.Problem;
@@ -18,7 +19,9 @@ import java.util.stream.IntStream;
  */
 public final class FixedSimulation extends Simulation {
     private final Executions executions;
-    private final WaitingTasks[] queues;
+    private final NodeQueues nodeQueues;
+    private final SlotQueues queuesWithoutRepeats;
+    private final IntConsumer starter = this::start;
     private final long[] noRepeats;
 
     /** The tasks that read a workflow input which some site lacks, the highest rank first. */
@@ -30,7 +33,8 @@ public final class FixedSimulation extends Simulation {
     // Indexed by execution.
     private int[] parentsLeft = {};
     private double[] inputsArrive = {};
-    private int[] nodes = {};
+    
+    private SlotQueues queues;
 
     /** The sites that have gained a ready task or a free slot since the last dispatch. */
     private long changedSites;
@@ -41,14 +45,24 @@ public final class FixedSimulation extends Simulation {
     private final double[] forcedEnds;
 
     public FixedSimulation(Problem problem) {
+        this(problem, false);
+    }
+
+    private FixedSimulation(Problem problem, boolean uniform) {
         super(problem);
         executions = new Executions(problem);
-        queues = new WaitingTasks[pools.length];
-        Arrays.setAll(queues, site -> new WaitingTasks(task -> executions.rank(executions.at(task, site)), demands));
+        nodeQueues = new NodeQueues(executions, workflow.taskCount(), pools, demands);
+        queuesWithoutRepeats = uniform ? new UniformQueues(problem) : nodeQueues;
+        queues = nodeQueues;
         forcedEnds = new double[problem.siteCount()];
         noRepeats = new long[workflow.taskCount()];
         inputReaders = findInputReaders(problem);
         sentTo = new long[inputReaders.length == 0 ? 0 : workflow.fileCount()];
+    }
+
+    /** A simulation for a search, which is quicker if the tasks all have one demand. It does not predict nodes. */
+    public static FixedSimulation withoutNodes(Problem problem) {
+        return new FixedSimulation(problem, UniformQueues.suit(problem.workflow()));
     }
 
     private static int[] findInputReaders(Problem problem) {
@@ -87,9 +101,15 @@ public final class FixedSimulation extends Simulation {
         playToEnd();
     }
 
+    /** Whether it leaves out the nodes, because all tasks have one demand. */
+    public boolean isUniform() {
+        return queuesWithoutRepeats instanceof UniformQueues;
+    }
+
     /** The node on which each task ran at its primary site. */
     public int[] nodes() {
-        return Arrays.copyOf(nodes, workflow.taskCount());
+        checkState(!isUniform(), "this simulation leaves out the nodes");
+        return nodeQueues.nodes(workflow.taskCount());
     }
 
     /**
@@ -107,10 +127,11 @@ public final class FixedSimulation extends Simulation {
 
     private void load(TaskSites taskSites) {
         executions.load(taskSites);
-        if (nodes.length < executions.count()) {
+        queues = executions.count() == workflow.taskCount() ? queuesWithoutRepeats : nodeQueues;
+        if (parentsLeft.length < executions.count()) {
             parentsLeft = new int[executions.count()];
             inputsArrive = new double[executions.count()];
-            nodes = new int[executions.count()];
+            
         }
         for (int execution = 0; execution < executions.count(); execution++) {
             int task = executions.task(execution);
@@ -171,7 +192,7 @@ public final class FixedSimulation extends Simulation {
     private void end(int execution) {
         int task = executions.task(execution);
         int site = executions.site(execution);
-        pools[site].release(nodes[execution], task);
+        queues.release(execution, site);
         changedSites |= SiteSets.only(site);
         if (execution == task) {
             sendOutputs(task);
@@ -197,32 +218,20 @@ public final class FixedSimulation extends Simulation {
 
     private void enqueue(int execution) {
         int site = executions.site(execution);
-        queues[site].add(executions.task(execution));
+        queues.add(execution, site);
         changedSites |= SiteSets.only(site);
     }
 
     @Override
     void dispatch() {
         for (; changedSites != 0; changedSites = SiteSets.rest(changedSites)) {
-            int site = SiteSets.first(changedSites);
-            int node = pools[site].nextFree(NO_NODE);
-            while (node != NO_NODE && !queues[site].isEmpty()) {
-                int task = queues[site].firstFitting(pools[site].room(node));
-                if (task == NO_TASK) {
-                    node = pools[site].nextFree(node);
-                } else {
-                    start(task, site, node);
-                }
-            }
+            queues.dispatch(SiteSets.first(changedSites), starter);
         }
     }
 
-    private void start(int task, int site, int idleNode) {
-        int execution = executions.at(task, site);
-        queues[site].remove(task);
-        nodes[execution] = pools[site].chooseNode(task, idleNode, nodes);
-        pools[site].occupy(nodes[execution], task);
-        events.add(now + problem.seconds(task) / speeds[site], execution);
+    private void start(int execution) {
+        int site = executions.site(execution);
+        events.add(now + problem.seconds(executions.task(execution)) / speeds[site], execution);
         forcedEnds[site] = Math.max(forcedEnds[site], now + executions.rank(execution) / speeds[site]);
     }
 }

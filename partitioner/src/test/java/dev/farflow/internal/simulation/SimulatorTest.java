@@ -1,4 +1,6 @@
 package dev.farflow.internal.simulation;
+import dev.farflow.internal.plan.Problem;
+import java.util.Random;
 
 import static dev.farflow.internal.placement.WorkflowBuilder.MB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -209,5 +211,34 @@ class SimulatorTest {
         IntStream.range(0, 4).forEach(i -> builder.task("t" + i).pinnedTo("a", "b"));
 
         assertThat(runOnDemand(sites(1, 1, 1)).sites()).containsOnly(0, 1);
+    }
+
+    /** More than 4,096 tasks, with many equal ranks, on sites whose nodes differ in how many tasks they hold. */
+    @Test
+    void leavingOutTheNodesChangesNoPrediction() {
+        Random random = new Random(1);
+        int tasks = 5000;
+        for (int task = 0; task < tasks; task++) {
+            WorkflowBuilder.Step step = builder.task("t" + task)
+                    .needs(2, 3000 * MB, Map.of())
+                    .writes("f" + task, random.nextInt(100_000))
+                    .takes(random.nextInt(4));
+            random.ints(task < 100 ? 0 : random.nextInt(3), 0, Math.max(1, task))
+                    .distinct()
+                    .forEach(parent -> step.reads("f" + parent));
+        }
+        Problem problem = builder.on(sites(2, 5).site(3, 8, 2, Map.of()).resultsComeHome().build());
+        FixedSimulation quick = FixedSimulation.withoutNodes(problem);
+        FixedSimulation full = new FixedSimulation(problem);
+
+        assertThat(quick.isUniform()).isTrue();
+        for (int round = 0; round < 5; round++) {
+            int[] sites = random.ints(tasks, 0, 3).toArray();
+            quick.run(sites);
+            full.run(sites);
+
+            assertThat(quick.prediction()).usingRecursiveComparison().isEqualTo(full.prediction());
+            assertThat(quick.lateness(1)).isEqualTo(full.lateness(1));
+        }
     }
 }
