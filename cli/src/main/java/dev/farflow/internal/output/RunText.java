@@ -1,5 +1,4 @@
 package dev.farflow.internal.output;
-import java.util.Optional;
 
 import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
@@ -9,6 +8,7 @@ import dev.farflow.internal.unit.Units;
 import dev.farflow.internal.workflow.ShellText;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -66,7 +66,8 @@ final class ManualExamples {
     private void compare(Block block) throws IOException {
         int exit = block.attribute("exit").map(Integer::parseInt).orElse(0);
         for (Transcript step : Transcript.of(block.text())) {
-            String printed = SHARED_CORES.matcher(run(block, step.command(), exit)).replaceAll("");
+            String printed =
+                    SHARED_CORES.matcher(run(block, step.command(), exit)).replaceAll("");
             if (!step.matches(printed)) {
                 fault(block, "$ " + step.command() + "\nreally printed:\n" + printed);
             }

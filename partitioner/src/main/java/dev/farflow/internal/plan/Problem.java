@@ -1,7 +1,6 @@
 package dev.farflow.internal.plan;
-import java.util.function.Supplier;
-import com.google.common.base.Suppliers;
 
+import com.google.common.base.Suppliers;
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.site.Network;
 import dev.farflow.internal.site.Node;
@@ -19,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * What a planner needs to know: a workflow, a platform, each task's expected time and allowed sites, and each file's

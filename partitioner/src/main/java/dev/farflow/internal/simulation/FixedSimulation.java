@@ -1,14 +1,13 @@
 package dev.farflow.internal.simulation;
 
 import static com.google.common.base.Preconditions.checkState;
-import java.util.function.IntConsumer;
-
 
 import dev.farflow.internal.plan.Executions;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
 import dev.farflow.internal.plan.TaskSites;
 import java.util.Arrays;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -33,7 +32,7 @@ public final class FixedSimulation extends Simulation {
     // Indexed by execution.
     private int[] parentsLeft = {};
     private double[] inputsArrive = {};
-    
+
     private SlotQueues queues;
 
     /** The sites that have gained a ready task or a free slot since the last dispatch. */
@@ -131,7 +130,6 @@ public final class FixedSimulation extends Simulation {
         if (parentsLeft.length < executions.count()) {
             parentsLeft = new int[executions.count()];
             inputsArrive = new double[executions.count()];
-            
         }
         for (int execution = 0; execution < executions.count(); execution++) {
             int task = executions.task(execution);

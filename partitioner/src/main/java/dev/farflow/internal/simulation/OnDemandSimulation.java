@@ -1,16 +1,16 @@
 package dev.farflow.internal.simulation;
-import java.util.Map;
-import java.util.List;
-import java.util.HashMap;
-import java.util.ArrayList;
-import dev.farflow.internal.site.Link;
 
 import static dev.farflow.internal.simulation.NodePool.NO_NODE;
 import static dev.farflow.internal.workflow.Workflow.NO_TASK;
 
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.SiteSets;
+import dev.farflow.internal.site.Link;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Simulates an {@code ON_DEMAND} plan. A ready task queues at the sites that hold most of its input, or for all sites
@@ -206,6 +206,4 @@ public final class OnDemandSimulation extends Simulation {
         int producer = workflow.producer(file);
         return producer == NO_TASK ? problem.holders(file) : SiteSets.only(sites[producer]);
     }
-
-    
 }

@@ -40,7 +40,9 @@ final class UniformQueues implements SlotQueues {
     static boolean suit(Workflow workflow) {
         return workflow.taskCount() > 0
                 && IntStream.range(1, workflow.taskCount())
-                        .allMatch(task -> workflow.task(task).demand().equals(workflow.task(0).demand()));
+                        .allMatch(task -> workflow.task(task)
+                                .demand()
+                                .equals(workflow.task(0).demand()));
     }
 
     @Override

@@ -1,6 +1,4 @@
 package dev.farflow.internal.simulation;
-import dev.farflow.internal.plan.Problem;
-import java.util.Random;
 
 import static dev.farflow.internal.placement.WorkflowBuilder.MB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.farflow.internal.placement.Testbed;
 import dev.farflow.internal.placement.WorkflowBuilder;
 import dev.farflow.internal.plan.Plan;
+import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.plan.TaskSites;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -227,7 +227,8 @@ class SimulatorTest {
                     .distinct()
                     .forEach(parent -> step.reads("f" + parent));
         }
-        Problem problem = builder.on(sites(2, 5).site(3, 8, 2, Map.of()).resultsComeHome().build());
+        Problem problem =
+                builder.on(sites(2, 5).site(3, 8, 2, Map.of()).resultsComeHome().build());
         FixedSimulation quick = FixedSimulation.withoutNodes(problem);
         FixedSimulation full = new FixedSimulation(problem);
 

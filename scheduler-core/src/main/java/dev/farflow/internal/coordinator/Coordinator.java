@@ -1,5 +1,4 @@
 package dev.farflow.internal.coordinator;
-import dev.farflow.internal.site.SharedCores;
 
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.core.Scheduler;
@@ -13,6 +12,7 @@ import dev.farflow.internal.plan.Plan;
 import dev.farflow.internal.plan.Problem;
 import dev.farflow.internal.session.AgentPool;
 import dev.farflow.internal.session.RemoteSites;
+import dev.farflow.internal.site.SharedCores;
 import dev.farflow.internal.state.DeposedException;
 import dev.farflow.internal.state.EnquiryServer;
 import dev.farflow.internal.state.StartLog;

@@ -1,10 +1,10 @@
 package dev.farflow.internal.coordinator;
-import org.jspecify.annotations.Nullable;
-import dev.farflow.internal.site.SharedCores;
 
 import dev.farflow.internal.core.outcome.Outcome;
 import dev.farflow.internal.core.outcome.Remark;
+import dev.farflow.internal.site.SharedCores;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a finished run measured.

@@ -1,5 +1,4 @@
 package dev.farflow.internal.core;
-import java.util.OptionalDouble;
 
 import dev.farflow.internal.content.Version;
 import dev.farflow.internal.coordinator.PlatformModel;
@@ -45,6 +44,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;

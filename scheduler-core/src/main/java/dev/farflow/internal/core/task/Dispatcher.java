@@ -1,5 +1,4 @@
 package dev.farflow.internal.core.task;
-import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives slots to queued instances. A node serves those that prefer its store first, then any of its site, and last, if
@@ -73,7 +73,11 @@ public final class Dispatcher {
             timeClass = Math.getExponent(Math.max(1, durations.expected(instance, site)));
         }
         instance.ticket = new ReadyQueue.Ticket(
-                new ReadyQueue.Needs(instance.demand(), graph.allowedSites(instance.task()), timeClass, instance.offer.indifferent()),
+                new ReadyQueue.Needs(
+                        instance.demand(),
+                        graph.allowedSites(instance.task()),
+                        timeClass,
+                        instance.offer.indifferent()),
                 cluster.isElastic(site) ? load(instance, site) : 1);
     }
 
@@ -248,9 +252,8 @@ public final class Dispatcher {
                     store >= 0 && !pool.isEmpty();
                     store = stores.nextSetBit(store + 1)) {
                 ClusterNode node = cluster.nodeOn(store);
-                TaskInstance instance = node != null && site.freeNodes.get(store)
-                        ? next(queues.apply(store), node)
-                        : null;
+                TaskInstance instance =
+                        node != null && site.freeNodes.get(store) ? next(queues.apply(store), node) : null;
                 if (node != null && instance != null) {
                     assign(instance, node);
                     assigned.add(instance);

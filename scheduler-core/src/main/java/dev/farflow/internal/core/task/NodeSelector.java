@@ -1,5 +1,4 @@
 package dev.farflow.internal.core.task;
-import dev.farflow.internal.plan.SiteSets;
 
 import dev.farflow.internal.core.cluster.Cluster;
 import dev.farflow.internal.core.cluster.ClusterNode;
@@ -8,6 +7,7 @@ import dev.farflow.internal.core.cluster.StoreSpec;
 import dev.farflow.internal.core.graph.TaskGraph;
 import dev.farflow.internal.core.outcome.Failure;
 import dev.farflow.internal.core.replica.ReplicaCatalog;
+import dev.farflow.internal.plan.SiteSets;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
