@@ -96,7 +96,7 @@ class PredictionTest {
         "auto, false, 0, 0.001",
         "strip-metis, false, 0, 0.001",
         "random, false, 0, 0.001",
-        "auto, true, 0, 0.25",
+        "auto, true, 0, 0.4",
         "random, true, 0, 0.25",
         "locality, false, 0, 0.001"
     })

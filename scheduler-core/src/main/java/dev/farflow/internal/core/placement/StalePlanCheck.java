@@ -26,24 +26,35 @@ record StalePlanCheck(RunState state, List<TaskAdvice> advice, BitSet planned) {
         IntToLongFunction before = task -> tasks.sites(task, instance -> true);
         IntToLongFunction meant = task -> planned.get(task) ? advice.get(task).sites() : before.applyAsLong(task);
         IntToLongFunction mixed = task -> (tasks.isOpen(task) ? meant : before).applyAsLong(task);
-        return bytes(mixed) - Math.max(bytes(before), bytes(meant)) > MATERIAL_BYTES;
+        long[] bytesBefore = bytes(before);
+        long[] bytesMeant = bytes(meant);
+        long[] bytesMixed = bytes(mixed);
+        // Files that cross only because the two plans meet. Gains elsewhere would hide them in a total.
+        long seam = 0;
+        long saved = 0;
+        for (int file = 0; file < bytesMixed.length; file++) {
+            seam += Math.max(0, bytesMixed[file] - Math.max(bytesBefore[file], bytesMeant[file]));
+            saved += bytesBefore[file] - bytesMixed[file];
+        }
+        return seam > Math.max(MATERIAL_BYTES, saved);
     }
 
-    /** What the whole workflow would send if each task ran at these sites. */
-    private long bytes(IntToLongFunction sitesOf) {
+    /** By file, what would be sent if each task ran at these sites. */
+    private long[] bytes(IntToLongFunction sitesOf) {
         TaskGraph graph = state.graph();
         long[] sites = IntStream.range(0, graph.taskCount()).mapToLong(sitesOf).toArray();
-        long bytes = 0;
+        long[] bytes = new long[graph.fileCount()];
         for (int file = 0; file < graph.fileCount(); file++) {
             if (graph.isInput(file)) {
-                bytes += crossings(file, state.catalog().nativeSites(file), sites)
+                bytes[file] = crossings(file, state.catalog().nativeSites(file), sites)
                         * state.catalog().version(file).bytes();
             }
         }
         for (int task = 0; task < advice.size(); task++) {
             for (int i = 0; i < graph.writes(task).length; i++) {
-                bytes += crossings(graph.writes(task)[i], sites[task], sites)
-                        * advice.get(task).outputBytes()[i];
+                int file = graph.writes(task)[i];
+                bytes[file] =
+                        crossings(file, sites[task], sites) * advice.get(task).outputBytes()[i];
             }
         }
         return bytes;
