@@ -68,4 +68,28 @@ class SurvivorsTest extends WorkspaceTest {
         assertThat(here.run().exit()).isEqualTo(1);
         assertAllGone(List.of("daemon"));
     }
+
+
+    @Test
+    void aCommandThatOutlivesItsShellCannotWriteIntoALaterAttempt() throws Exception {
+        here.workflow("""
+                t:
+                  outputs: [o]
+                  run: |
+                    if mkdir "$here/first" 2>/dev/null; then
+                      kill -9 $PPID
+                      for _ in {1..1200}; do [ -e "$here/second" ] || sleep 0.05; done
+                      echo stale >>o || true
+                      touch "$here/written"
+                    else
+                      touch "$here/second"
+                      until [ -e "$here/written" ]; do sleep 0.05; done
+                      echo fresh >>o
+                    fi
+                """);
+
+        here.run().succeeded();
+
+        assertThat(here.read("o")).isEqualTo("fresh\n");
+    }
 }

@@ -64,9 +64,12 @@ class UnchangedRunTest {
 
     /** In the summary or the JSON. The profile that ends either is sorted by time. */
     private static final Pattern TIMES =
-            Pattern.compile("(succeeded in|failed after) [^:]+|Tasks took .*|Seconds\":[\\d.E-]+|\"kinds\":.*");
+            Pattern.compile("(succeeded in|failed after) [^:]+|(Tasks took|Unusual:) .*\\n|Seconds\":[\\d.E-]+|\"kinds\":.*");
 
-    private enum Way {
+    /** Printed only by a run that happens to take a few seconds. */
+private static final Pattern PROGRESS = Pattern.compile("(?m)^.*: \\d+/\\d+ tasks.*\\n");
+
+private enum Way {
         UNCHANGED,
         PARTIAL,
         FULL
@@ -350,8 +353,7 @@ class UnchangedRunTest {
     private List<String> seenAfter(Workspace.Result result) throws IOException, SQLException {
         List<String> seen = new ArrayList<>(List.of(
                 "exit " + result.exit(),
-                result.err(),
-                TIMES.matcher(result.out()).replaceAll("")));
+                PROGRESS.matcher(result.err()).replaceAll(""), TIMES.matcher(result.out()).replaceAll("")));
         for (String path : List.of("out/total.txt", "copy")) {
             seen.add(
                     Files.exists(user.path(path))

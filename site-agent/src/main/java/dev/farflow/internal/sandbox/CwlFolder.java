@@ -35,7 +35,7 @@ final class CwlFolder implements WorkFolder {
 
     CwlFolder(Wire.Start start, SpareFolders spares, InPlaceInputs inPlace, PipeEnds ends) throws IOException {
         this.inPlace = inPlace;
-        folder = EmptyFolder.take(spares, start);
+        folder = new EmptyFolder(spares, start);
         job = Job.fromJson(start.getVariablesOrThrow(Job.VARIABLE));
         files = new StagedFiles(folder.path());
         pipes = new CwlPipes(start, job, files, ends);
@@ -90,6 +90,7 @@ final class CwlFolder implements WorkFolder {
 
     @Override
     public void arrangeOutputs() throws IOException, Sandbox.Rejection {
+folder.arrangeOutputs();
         try {
             pipes.closeOutputs(requireNonNull(run));
             run.finish();
@@ -126,6 +127,6 @@ final class CwlFolder implements WorkFolder {
 
     @Override
     public void close() {
-        folder.spares().giveBack(root(), Set.of(files.outdir(), files.tmpdir()));
+        folder.close( Set.of(files.outdir(), files.tmpdir()));
     }
 }

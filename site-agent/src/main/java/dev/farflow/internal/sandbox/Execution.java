@@ -111,7 +111,7 @@ public final class Execution {
         }
         return start.getInterpreter() == Wire.Interpreter.CWL
                 ? new CwlFolder(order, shells.spareCwlFolders(), inPlace, pipes)
-                : EmptyFolder.take(shells.spareFolders(), order);
+                : new EmptyFolder(shells.spareFolders(), order);
     }
 
     /** An image is used where it lies, since staging a folder would cost a link for each of its files. */

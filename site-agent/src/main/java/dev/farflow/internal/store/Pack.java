@@ -41,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * the mode, the modification time, the length, and a CRC-32 of all but the first byte. A reader passes over what is not a
  * whole record, so a torn or damaged one costs no other. Content is checked against its digest at each read.
  *
- * <p>Safe for many threads. Any process may read a pack, and only the store's owner may change it.
+ * <p>Safe for many threads. One process writes at a time, but {@code clean} may do so between two runs of an agent
+ * that stays up. So the index is read again whenever the file's length is not as it was left.
  */
 public final class Pack {
     static final int LARGEST_FILE_BYTES = 4096;
@@ -97,12 +98,24 @@ public final class Pack {
         }
     }
 
-    private record Extent(long offset, int length) {}
+    private record Extent(long offset, int length) {
+        /** The header and the content. */
+        byte[] readFrom(RandomAccessFile in) throws IOException {
+            byte[] record = new byte[HEADER_BYTES + length];
+            in.seek(offset);
+            in.readFully(record);
+            return record;
+        }
+    }
 
     private final Path root;
     private final Path file;
     private final Map<Key, Extent> index = new HashMap<>();
-    private long end;
+    private long fileBytes;
+
+/** Of the last whole record. */
+private long end;
+
     private long liveBytes;
 
     /** Reads the index of the pack of the store at this root, which need have none. */
@@ -113,10 +126,32 @@ public final class Pack {
     Pack(Path root, Runnable progress) throws IOException {
         this.root = root;
         file = StoreLayout.pack(root);
+        readIndex(progress);
+    }
+
+    private void readIndex(Runnable progress) throws IOException {
+        index.clear();
+        end = 0;
+        liveBytes = 0;
+        fileBytes = file.toFile().length();
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file), 1 << 16)) {
             scan(in, progress);
         } catch (NoSuchFileException e) {
             // The store has had no small file.
+        }
+    }
+
+    /** The file is opened for each use, so that its loss or replacement is noticed. */
+    private RandomAccessFile open(String mode) throws IOException {
+        RandomAccessFile opened = new RandomAccessFile(file.toFile(), mode);
+        try {
+            if (opened.length() != fileBytes) {
+                readIndex(() -> {});
+            }
+            return opened;
+        } catch (IOException e) {
+            opened.close();
+            throw e;
         }
     }
 
@@ -162,17 +197,13 @@ public final class Pack {
         remove(key);
         TreeEntry entry = requireNonNull(content.entry());
         Header header = new Header(true, Key.of(key), entry.mode(), entry.modifiedNanos(), content.data().length);
-        write(end, header.followedBy(content.data()));
+        try (RandomAccessFile out = open("rw")) {
+            out.seek(end);
+            out.write(header.followedBy(content.data()));
+        }
         enter(header.key(), new Extent(end, header.length()));
         end += HEADER_BYTES + header.length();
-    }
-
-    /** The file is opened each time, so that its loss is noticed. */
-    private void write(long offset, byte[] bytes) throws IOException {
-        try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
-            out.seek(offset);
-            out.write(bytes);
-        }
+        fileBytes = Math.max(fileBytes, end);
     }
 
     /** Empty unless the pack holds this very version. */
@@ -185,14 +216,16 @@ public final class Pack {
     }
 
     private synchronized @Nullable Piece content(Key key) throws IOException {
-        Extent extent = index.get(key);
-        if (extent == null) {
+        if (!index.containsKey(key)) {
             return null;
         }
-        byte[] bytes = new byte[HEADER_BYTES + extent.length()];
-        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
-            in.seek(extent.offset());
-            in.readFully(bytes);
+        byte[] bytes;
+        try (RandomAccessFile in = open("r")) {
+            Extent extent = index.get(key);
+            if (extent == null) {
+                return null;
+            }
+            bytes = extent.readFrom(in);
         } catch (FileNotFoundException | EOFException e) {
             return null;
         }
@@ -219,57 +252,57 @@ public final class Pack {
 
     /** The space is given back once that halves the pack. */
     synchronized void remove(String key) throws IOException {
-        if (markRemoved(key) && end - liveBytes > Math.max(liveBytes, TOLERATED_WASTE_BYTES)) {
+        if (erase(Key.of(key)) && end - liveBytes > Math.max(liveBytes, TOLERATED_WASTE_BYTES)) {
             compact();
         }
     }
 
-    /** Leaves no trace of these files, or of those that were removed earlier. */
-    synchronized void purge(List<String> keys) throws IOException {
+    /** Gives back all the space that it can. */
+    synchronized void removeAll(List<String> keys) throws IOException {
         for (String key : keys) {
-            markRemoved(key);
+            erase(Key.of(key));
         }
         if (end > liveBytes) {
             compact();
         }
     }
 
-    private boolean markRemoved(String key) throws IOException {
-        Extent extent = index.remove(Key.of(key));
-        if (extent != null) {
-            liveBytes -= HEADER_BYTES + extent.length();
-            write(extent.offset(), new byte[] {REMOVED});
+    /** Marks the record and blanks its content, which works on a full disk too. Returns whether there was one. */
+    private boolean erase(Key key) throws IOException {
+        if (!index.containsKey(key)) {
+            return false;
         }
-        return extent != null;
+        try (RandomAccessFile out = open("rw")) {
+            Extent extent = index.remove(key);
+            if (extent != null) {
+                liveBytes -= HEADER_BYTES + extent.length();
+                out.seek(extent.offset());
+                out.write(REMOVED);
+                out.seek(extent.offset() + HEADER_BYTES);
+                out.write(new byte[extent.length()]);
+            }
+            return extent != null;
+        }
     }
 
     /** Writes the live records to a new file, which replaces the old one only when it is on the disk. */
     private void compact() throws IOException {
-        Map<Key, Extent> moved = new HashMap<>();
-        long length = 0;
         Path draft = newDraft();
-        try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r");
+        try (RandomAccessFile in = open("r");
                 FileOutputStream out = new FileOutputStream(draft.toFile())) {
             OutputStream buffer = new BufferedOutputStream(out);
-            for (Map.Entry<Key, Extent> live : index.entrySet()) {
-                byte[] record = new byte[HEADER_BYTES + live.getValue().length()];
-                in.seek(live.getValue().offset());
-                if (in.read(record) == record.length) {
-                    buffer.write(record);
-                    moved.put(live.getKey(), new Extent(length, live.getValue().length()));
-                    length += record.length;
-                }
+            for (Extent live : index.values()) {
+                buffer.write(live.readFrom(in));
             }
             buffer.flush();
             out.getFD().sync();
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
+        } catch (IOException e) {
+            // The disk has no room for the copy. The pack stays as it is, and a later removal tries again.
             Files.deleteIfExists(draft);
+            return;
         }
-        index.clear();
-        index.putAll(moved);
-        end = length;
-        liveBytes = length;
+        readIndex(() -> {});
     }
 
     private Path newDraft() throws IOException {

@@ -347,7 +347,8 @@ return;
 
     /** Drops a bad replica, unless a good one has taken its place. */
     synchronized void discard(Wire.File file, @Nullable Replica bad) throws IOException {
-        if (Objects.equals(checked.get(ReplicaKey.of(file)), bad)) {
+        if (Objects.equals(checked.get(ReplicaKey.of(file)), bad)
+&& (bad != null || pack.read(file).isEmpty())) {
             remove(ReplicaKey.of(file));
             onLost.accept(file);
         }

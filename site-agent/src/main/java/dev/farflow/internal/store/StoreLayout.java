@@ -90,7 +90,7 @@ public final class StoreLayout {
             Trees.delete(locate(root, key));
         }
         if (!keys.isEmpty()) {
-            new Pack(root).purge(keys);
+            new Pack(root).removeAll(keys);
         }
         // Marks go last, so that no replica is left without its own.
         for (String key : keys) {

@@ -165,6 +165,21 @@ class PackTest {
     }
 
     @Test
+    void aStoreThatIsOpenDuringACleaningKeepsTheRest() throws IOException {
+        Wire.File cleaned = put("a", "unwanted");
+        Wire.File kept = put("b", "wanted");
+
+        StoreLayout.remove(root, List.of(ReplicaKey.of(cleaned)));
+        store.remove(ReplicaKey.of(cleaned));
+        Wire.File later = put("c", "later");
+
+        assertThat(read(kept)).contains("wanted");
+        open();
+        assertThat(read(kept)).contains("wanted");
+        assertThat(read(later)).contains("later");
+    }
+
+    @Test
     void cleaningLeavesNoTrace() throws IOException {
         Wire.File kept = put("a", "wanted");
         Wire.File evicted = put("b", "secret one");
