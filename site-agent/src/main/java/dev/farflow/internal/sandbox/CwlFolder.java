@@ -90,7 +90,7 @@ final class CwlFolder implements WorkFolder {
 
     @Override
     public void arrangeOutputs() throws IOException, Sandbox.Rejection {
-folder.arrangeOutputs();
+        folder.arrangeOutputs();
         try {
             pipes.closeOutputs(requireNonNull(run));
             run.finish();
@@ -127,6 +127,6 @@ folder.arrangeOutputs();
 
     @Override
     public void close() {
-        folder.close( Set.of(files.outdir(), files.tmpdir()));
+        folder.close(Set.of(files.outdir(), files.tmpdir()));
     }
 }

@@ -1,4 +1,5 @@
 package dev.farflow.internal.sandbox;
+
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.view.ViewPaths;

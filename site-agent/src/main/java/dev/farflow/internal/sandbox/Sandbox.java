@@ -1,5 +1,4 @@
 package dev.farflow.internal.sandbox;
-import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNull;
 
@@ -28,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves an attempt's inputs from the store into its folder, and its outputs back. */

@@ -1,6 +1,5 @@
 package dev.farflow.internal.sandbox;
 
-
 import static dev.farflow.internal.shell.ShellQuote.quoteOnOneLine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -50,11 +49,8 @@ final class Shell {
         inputsFile = folder.resolve("inputs-" + number);
         this.compressors = compressors;
         restoration = environment.restoration();
-        process = environment
-                .bash(SCRIPT, "farflow")
-                .directory(folder.toFile())
-                
-                .start();
+        process = environment.bash(SCRIPT, "farflow").directory(folder.toFile()).start();
+
         statuses = process.inputReader(UTF_8);
     }
 

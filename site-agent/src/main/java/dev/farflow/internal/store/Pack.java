@@ -113,8 +113,8 @@ public final class Pack {
     private final Map<Key, Extent> index = new HashMap<>();
     private long fileBytes;
 
-/** Of the last whole record. */
-private long end;
+    /** Of the last whole record. */
+    private long end;
 
     private long liveBytes;
 

@@ -1,5 +1,4 @@
 package dev.farflow.internal.store;
-import java.nio.file.FileSystemException;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -11,6 +10,7 @@ import dev.farflow.internal.content.Version;
 import dev.farflow.internal.protocol.Messages;
 import dev.farflow.internal.protocol.Wire;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;

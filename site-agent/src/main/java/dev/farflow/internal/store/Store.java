@@ -1,9 +1,9 @@
 package dev.farflow.internal.store;
-import dev.farflow.internal.content.Piece;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.content.Listing;
+import dev.farflow.internal.content.Piece;
 import dev.farflow.internal.content.PieceReader;
 import dev.farflow.internal.content.TreeEntry;
 import dev.farflow.internal.content.TreeReader;
@@ -104,9 +104,9 @@ public final class Store {
         confined.mark(file, descent);
         String key = ReplicaKey.of(file);
         if (addToPack(file, tree)) {
-Files.delete(tree);
-return;
-}
+            Files.delete(tree);
+            return;
+        }
         Path path = pathOf(key);
         synchronized (this) {
             if (!checked.containsKey(key)) {
@@ -348,7 +348,7 @@ return;
     /** Drops a bad replica, unless a good one has taken its place. */
     synchronized void discard(Wire.File file, @Nullable Replica bad) throws IOException {
         if (Objects.equals(checked.get(ReplicaKey.of(file)), bad)
-&& (bad != null || pack.read(file).isEmpty())) {
+                && (bad != null || pack.read(file).isEmpty())) {
             remove(ReplicaKey.of(file));
             onLost.accept(file);
         }
