@@ -269,7 +269,10 @@ private enum Way {
                         () -> Stream.of("SEASON", "REASON").forEach(name -> environment.put(name, fresh()))),
                 new Edit("a parameter", () -> options.put("param", List.of("--param", "greeting=" + fresh()))),
                 new Edit("a strategy", () -> toggleOption("--strategy", "locality")),
-                new Edit("a target", () -> toggleOption("scripted.txt"), () -> toggleOption("scripted.txt")),
+                new Edit("a target", () -> toggleOption("scripted.txt"), () -> {
+                    toggleOption("scripted.txt");
+                    Files.delete(user.path("scripted.txt"));
+                }),
                 new Edit("a forced task", () -> toggleOption("--force", "tree"), () -> toggleOption("--force", "tree")),
                 new Edit("the form of the output", () -> toggleOption("--json")),
                 new Edit("keeping going", () -> toggleOption("--keep-going")),
