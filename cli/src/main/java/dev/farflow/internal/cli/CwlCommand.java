@@ -1,11 +1,10 @@
 package dev.farflow.internal.cli;
-import dev.farflow.internal.coordinator.RunHandle;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonObject;
+import dev.farflow.internal.coordinator.RunHandle;
 import dev.farflow.internal.coordinator.RunOutline;
 import dev.farflow.internal.coordinator.RunReport;
 import dev.farflow.internal.coordinator.Sources;
@@ -33,11 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -180,8 +175,6 @@ final class CwlCommand implements Subcommand {
         }
         return Invocation.exitCode(report);
     }
-
-    
 
     private JsonObject deliver(
             CwlDocument document, CwlWorkflow expanded, StateFolder state, Path target, Invocation invocation)

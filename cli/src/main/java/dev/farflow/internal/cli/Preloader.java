@@ -27,7 +27,7 @@ final class Preloader implements Runnable {
     public void run() {
         // This asks Java for the machine's memory, and has it generate the code that compares records.
         AllowList.admits(Platform.local());
-        var unused = Hashing.sha256().newHasher();
+        Hashing.sha256().newHasher().putInt(0);
         Journal.loadDriver();
         // Protobuf looks for classes that are not there, and the first such search opens every jar.
         ClassLoader.getSystemResource("absent");

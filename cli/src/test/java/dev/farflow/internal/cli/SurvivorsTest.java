@@ -69,7 +69,6 @@ class SurvivorsTest extends WorkspaceTest {
         assertAllGone(List.of("daemon"));
     }
 
-
     @Test
     void aCommandThatOutlivesItsShellCannotWriteIntoALaterAttempt() throws Exception {
         here.workflow("""

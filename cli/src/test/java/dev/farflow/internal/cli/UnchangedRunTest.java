@@ -63,13 +63,13 @@ class UnchangedRunTest {
             """;
 
     /** In the summary or the JSON. The profile that ends either is sorted by time. */
-    private static final Pattern TIMES =
-            Pattern.compile("(succeeded in|failed after) [^:]+|(Tasks took|Unusual:) .*\\n|Seconds\":[\\d.E-]+|\"kinds\":.*");
+    private static final Pattern TIMES = Pattern.compile(
+            "(succeeded in|failed after) [^:]+|(Tasks took|Unusual:) .*\\n|Seconds\":[\\d.E-]+|\"kinds\":.*");
 
     /** Printed only by a run that happens to take a few seconds. */
-private static final Pattern PROGRESS = Pattern.compile("(?m)^.*: \\d+/\\d+ tasks.*\\n");
+    private static final Pattern PROGRESS = Pattern.compile("(?m)^.*: \\d+/\\d+ tasks.*\\n");
 
-private enum Way {
+    private enum Way {
         UNCHANGED,
         PARTIAL,
         FULL
@@ -356,7 +356,8 @@ private enum Way {
     private List<String> seenAfter(Workspace.Result result) throws IOException, SQLException {
         List<String> seen = new ArrayList<>(List.of(
                 "exit " + result.exit(),
-                PROGRESS.matcher(result.err()).replaceAll(""), TIMES.matcher(result.out()).replaceAll("")));
+                PROGRESS.matcher(result.err()).replaceAll(""),
+                TIMES.matcher(result.out()).replaceAll("")));
         for (String path : List.of("out/total.txt", "copy")) {
             seen.add(
                     Files.exists(user.path(path))

@@ -122,8 +122,9 @@ public final class StreamGroups {
         for (Integer task = pending.poll(); task != null; task = pending.poll()) {
             for (int parent : workflow.parents(task)) {
                 if (task == reader && parent == writer) {
-                    continue; }
- if (earlier.tasks().contains(parent)) {
+                    continue;
+                }
+                if (earlier.tasks().contains(parent)) {
                     return true;
                 } else if (!seen.contains(parent)) {
                     groupOf(parent).tasks().stream().filter(seen::add).forEach(pending::add);

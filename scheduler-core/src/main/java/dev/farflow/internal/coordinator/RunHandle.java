@@ -1,5 +1,4 @@
 package dev.farflow.internal.coordinator;
-import java.util.concurrent.Future;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +10,7 @@ import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** A submitted run, which first loads its submission and then carries it out. Any thread may call any method. */
@@ -153,7 +153,7 @@ public final class RunHandle implements AutoCloseable {
     }
 
     /** Waits for a step of a run, and throws what it threw. */
-public static <T> T valueOf(Future<T> future) throws IOException, InterruptedException {
+    public static <T> T valueOf(Future<T> future) throws IOException, InterruptedException {
         try {
             return future.get();
         } catch (ExecutionException e) {

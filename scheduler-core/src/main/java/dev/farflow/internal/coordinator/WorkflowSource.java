@@ -11,7 +11,6 @@ import dev.farflow.internal.workflow.BaseFolder;
 import dev.farflow.internal.workflow.Workflow;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,7 +42,7 @@ public record WorkflowSource(
     }
 
     public WorkflowLoader loader(StateFolder state, Consumer<String> warnings) {
-        
+
         ReadOptions options = new ReadOptions(params, targets, Map.of(), Set.of(), false, excluded)
                 .including(included)
                 .withWarnings(ReadOptions.onceEach(warning -> warnings.accept("warning: " + warning)));

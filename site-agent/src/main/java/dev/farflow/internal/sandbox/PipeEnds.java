@@ -89,7 +89,8 @@ final class PipeEnds implements AutoCloseable {
     String awaitLabel(String path) throws Sandbox.Rejection {
         while (!stopped.getAsBoolean()) {
             try {
-                return requireNonNull(Uninterruptibles.getUninterruptibly(end(path).pipe.label, POLL_MILLIS, TimeUnit.MILLISECONDS));
+                return requireNonNull(
+                        Uninterruptibles.getUninterruptibly(end(path).pipe.label, POLL_MILLIS, TimeUnit.MILLISECONDS));
             } catch (TimeoutException | ExecutionException e) {
                 // The writer is not that far yet.
             }
