@@ -62,6 +62,7 @@ public final class FastPath {
     private @Nullable Checked checked;
     private @Nullable PartialRun partial;
     private @Nullable Manifest next;
+    private boolean submitted;
 
     /** The workflow takes its variables from the environment. */
     public FastPath(
@@ -182,7 +183,8 @@ public final class FastPath {
         // The key is of the program that reads the workflow, which may be upgraded while the run goes on.
         manifestFile();
         WorkflowLoader loader = source.loader(state, warnings);
-        partial = partial == null && checked != null ? partialRun(checked).orElse(null) : null;
+        partial = submitted || checked == null ? null : partialRun(checked).orElse(null);
+        submitted = true;
         if (partial == null) {
             return source.submission(loader.with(options -> options.observedBy(reading)), platform, planning)
                     .leavingManifestTo(this);
