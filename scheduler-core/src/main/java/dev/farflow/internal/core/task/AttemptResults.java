@@ -127,6 +127,8 @@ public final class AttemptResults {
         }
         if (culprit.state() == TaskState.FAILED) {
             lifecycle.gangs.release(gang);
+            steps.tell("task " + id + " ran with a pipe, which cannot be read twice, sought in or measured;"
+                    + " if it needs a file there, do not declare a stream");
         }
         lifecycle.gangs.wake(culprit.task());
         return false;
