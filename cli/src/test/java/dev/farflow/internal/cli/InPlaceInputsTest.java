@@ -4,10 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.google.common.io.MoreFiles;
+import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.protocol.ReplicaKey;
+import dev.farflow.internal.store.StoreLayout;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -132,11 +138,17 @@ class InPlaceInputsTest extends WorkspaceTest {
         here.sites(here.read("sites.yaml").replace("slots: 2", "nodes: 2"));
         here.workflow("count: {foreach: raw/$n, inputs: [raw/$n], outputs: [n/$n], run: 'wc -c <$input >$output'}");
         here.run().succeeded();
+        Map<String, Long> held = new HashMap<>();
         try (Stream<Path> files = Files.walk(here.path("stores"))) {
-            assertThat(files.filter(file -> file.toString().contains("files-v1") && Files.isRegularFile(file)))
-                    .isNotEmpty()
-                    .allSatisfy(file -> assertThat(file).content().matches("\\d+\n"));
+            for (Path folder : files.filter(file -> file.endsWith("files-v1")).toList()) {
+                held.putAll(StoreLayout.holdings(folder.getParent()));
+            }
         }
+        List<String> outputs = new ArrayList<>();
+        for (Path output : MoreFiles.listFiles(here.path("n"))) {
+            outputs.add(ReplicaKey.of("n/" + output.getFileName(), Trees.identify(output)));
+        }
+        assertThat(held.keySet()).isNotEmpty().hasSameElementsAs(outputs);
 
         here.write("study/raw/a", "longer now\n");
 

@@ -148,7 +148,8 @@ final class RuleReader {
         for (Value item : listed.get().items()) {
             String stream = PathTemplate.parse(item, names).outline(placeholders);
             if (!spellings.contains(stream)) {
-                throw item.error("the stream " + item.text() + " is not among the task's outputs; streams lists paths that are under outputs too");
+                throw item.error("the stream " + item.text()
+                        + " is not among the task's outputs; streams lists paths that are under outputs too");
             } else if (stream.endsWith("/")) {
                 throw item.error("the stream " + item.text() + " is a directory, but only a plain file can be one");
             }
