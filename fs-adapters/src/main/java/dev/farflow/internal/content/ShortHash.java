@@ -1,17 +1,17 @@
 package dev.farflow.internal.content;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 
 /** The first half of the SHA-256 of a short text, in hexadecimal. A run computes several for each task. */
 public final class ShortHash {
     private static final int BYTES = 16;
-    private static final byte[] DIGITS = "0123456789abcdef".getBytes(ISO_8859_1);
+
     private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(ShortHash::newDigest);
 
     private ShortHash() {}
@@ -36,12 +36,6 @@ public final class ShortHash {
     }
 
     private static String of(byte[] bytes) {
-        byte[] hash = SHA_256.get().digest(bytes);
-        byte[] text = new byte[2 * BYTES];
-        for (int i = 0; i < BYTES; i++) {
-            text[2 * i] = DIGITS[(hash[i] >> 4) & 0xf];
-            text[2 * i + 1] = DIGITS[hash[i] & 0xf];
-        }
-        return new String(text, ISO_8859_1);
+        return HexFormat.of().formatHex(SHA_256.get().digest(bytes), 0, BYTES);
     }
 }

@@ -124,17 +124,7 @@ public sealed interface Event {
             implements Event {
         /** The same attempt, whose outputs turn out to be of no use. */
         public AttemptEnded rejected(String why) {
-            return new AttemptEnded(
-                    id,
-                    Wire.AttemptOutcome.BAD_OUTPUT,
-                    List.of(),
-                    seconds,
-                    why,
-                    exitCode,
-                    logTail,
-                    ViewReport.getDefaultInstance(),
-                    usage,
-                    null);
+            return withoutOutputs(Wire.AttemptOutcome.BAD_OUTPUT, why);
         }
 
         public AttemptEnded lasting(double longer) {
@@ -143,9 +133,13 @@ public sealed interface Event {
 
         /** The same attempt, which does not count, though through no fault of its own. */
         public AttemptEnded discarded(String why) {
+            return withoutOutputs(Wire.AttemptOutcome.STOPPED, why);
+        }
+
+        private AttemptEnded withoutOutputs(Wire.AttemptOutcome instead, String why) {
             return new AttemptEnded(
                     id,
-                    Wire.AttemptOutcome.STOPPED,
+                    instead,
                     List.of(),
                     seconds,
                     why,
