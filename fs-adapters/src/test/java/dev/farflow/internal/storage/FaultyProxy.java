@@ -2,6 +2,7 @@ package dev.farflow.internal.storage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.primitives.Bytes;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -86,8 +87,8 @@ final class FaultyProxy implements AutoCloseable {
     private String pass(String head, byte[] body) throws IOException {
         try (Socket server = new Socket(InetAddress.getLoopbackAddress(), target)) {
             String direct = head.replaceFirst(" http://[^/]+", " ").replaceFirst("\r\n", "\r\nConnection: close\r\n");
-            server.getOutputStream().write(direct.getBytes(ISO_8859_1));
-            server.getOutputStream().write(body);
+            // In one write: a server that refuses the head resets the connection if a small body comes after it.
+            server.getOutputStream().write(Bytes.concat(direct.getBytes(ISO_8859_1), body));
             return new String(server.getInputStream().readAllBytes(), ISO_8859_1);
         }
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -44,13 +45,13 @@ class S3AdapterTest extends WritableAdapterContract {
     private S3Adapter proxied;
 
     @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
+    static void start(@TempDir Path folder) throws Exception {
         minio = new Minio(folder);
         bucket = new S3Bucket(minio.client(Map.of()));
     }
 
     @AfterAll
-    static void stop() {
+    static void stop() throws IOException {
         minio.close();
     }
 
@@ -283,11 +284,23 @@ class S3AdapterTest extends WritableAdapterContract {
         assertThatIOException().isThrownBy(() -> proxied.identify(at("file"))).withMessageContaining("changed");
     }
 
-    /** Leaves the directory as a crash would: the last file is refused, and so is the cleaning up. */
-    private void crashWhilePublishing(Path tree, Address address) {
-        proxy.inject("PUT \\S+/run ", 1, FaultyProxy.error(403, "AccessDenied"));
-        proxy.inject("POST.*delete", 1, FaultyProxy.error(403, "AccessDenied"));
-        assertThatIOException().isThrownBy(() -> proxied.publish(tree, address, false));
+    /** Leaves a flat tree as a crash would: two files are written, the third is refused, and so is the cleaning up. */
+    private void crashWhilePublishing(Path tree) throws IOException {
+        // The files go up side by side, in any order, and none starts after a failure.
+        CountDownLatch written = new CountDownLatch(2);
+        proxy.inject("PUT \\S+/sub/[ab] ", 2, (head, server) -> {
+            String reply = server.call();
+            written.countDown();
+            return reply;
+        });
+        proxy.inject("PUT \\S+/run ", 1, (head, server) -> {
+            written.await();
+            return FaultyProxy.error(403, "AccessDenied").answer(head, server);
+        });
+        proxy.inject("^DELETE|POST.*delete", 1, FaultyProxy.error(403, "AccessDenied"));
+
+        assertThatIOException().isThrownBy(() -> proxied.publish(tree, at("tree"), false));
+        assertThat(keys()).containsExactly(S3Slot.markerOf("tree"), "tree/sub/a", "tree/sub/b");
     }
 
     private Path flatTree() throws IOException {
@@ -301,8 +314,7 @@ class S3AdapterTest extends WritableAdapterContract {
     @Test
     void aHalfWrittenDirectoryIsAbsentUntilItIsWrittenAgain() throws IOException {
         Path tree = flatTree();
-        crashWhilePublishing(tree, at("tree"));
-        assertThat(keys()).contains("tree/sub/a");
+        crashWhilePublishing(tree);
 
         assertThat(adapter.describe(List.of(at("tree"), at("tree/sub")))).isEmpty();
         assertThat(adapter.children(at(""))).isEmpty();
@@ -315,7 +327,7 @@ class S3AdapterTest extends WritableAdapterContract {
     @Test
     void anotherToolsFileInAHalfWrittenDirectoryIsNotReplaced() throws IOException {
         Path tree = flatTree();
-        crashWhilePublishing(tree, at("tree"));
+        crashWhilePublishing(tree);
         put("tree/theirs", "text");
 
         assertThatThrownBy(() -> adapter.publish(tree, at("tree"), false))
@@ -326,7 +338,7 @@ class S3AdapterTest extends WritableAdapterContract {
     @Test
     void aHalfWrittenDirectoryThatIsFinishedAtTheLastMomentIsNotReplaced() throws IOException {
         Path tree = flatTree();
-        crashWhilePublishing(tree, at("tree"));
+        crashWhilePublishing(tree);
         proxy.inject("PUT \\S+" + Drafts.PREFIX, 1, (head, server) -> {
             adapter.publish(tree, at("tree"), false);
             // Amazon's answer to If-Match on a key that is gone.
