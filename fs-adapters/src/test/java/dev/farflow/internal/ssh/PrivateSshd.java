@@ -6,8 +6,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,6 +16,7 @@ import java.util.stream.Stream;
 public final class PrivateSshd implements AutoCloseable {
     public final Path home;
     public final int port;
+    private final ReservedPort reserved = new ReservedPort();
     private final Path folder;
     private final Process sshd;
 
@@ -25,7 +24,7 @@ public final class PrivateSshd implements AutoCloseable {
     public PrivateSshd(Path folder, Path authorizedKeys, String... settings) throws IOException {
         this.folder = folder;
         home = Files.createDirectories(folder.resolve("home"));
-        port = freePort();
+        port = reserved.number;
         generateKey(folder.resolve("ed25519"), "ed25519", "");
         generateKey(folder.resolve("ecdsa"), "ecdsa", "");
         // ssh ignores $HOME, so only a wrapper keeps the one that runs on this host away from the real ~/.ssh.
@@ -56,12 +55,6 @@ public final class PrivateSshd implements AutoCloseable {
         BufferedReader log = sshd.errorReader();
         assertThat(log.readLine()).startsWith("Server listening");
         Processes.inBackground("sshd-log", () -> log.transferTo(Writer.nullWriter()));
-    }
-
-    static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     public static Path generateKey(Path file, String type, String passphrase) throws IOException {
@@ -106,8 +99,9 @@ public final class PrivateSshd implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         dropConnections();
         sshd.destroyForcibly();
+        reserved.close();
     }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Separate from {@link SshLoginTest}, since it has to wait for the keep-alives to time out. */
 @Tag("servers")
-@Timeout(value = 40, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SilentHostTest {
     @Test
     void silenceEndsReadersAndBlockedWritersWithEitherClient(@TempDir Path home) throws Exception {

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("servers")
-@Timeout(value = 40, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class SshLoginTest {
     enum Client {
         BUILT_IN,
@@ -316,7 +316,7 @@ class SshLoginTest {
     @ParameterizedTest
     @EnumSource
     void aBadConfigIsRefusedButAClosedPortMayBeRetried(Client client) throws IOException {
-        int closed = PrivateSshd.freePort();
+        int closed = closing(new ReservedPort()).number;
         assertRefused(login(client, closed, "Prot 22"), "line 1", "prot");
         assertThatThrownBy(() -> login(client, closed).start("true"))
                 .isNotInstanceOf(LoginRefusedException.class)

@@ -1,9 +1,10 @@
 package dev.farflow.internal.storage;
 
 import com.google.common.base.Splitter;
+import dev.farflow.internal.ssh.ReservedPort;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.net.Proxy;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -17,7 +18,8 @@ final class Minio implements AutoCloseable {
     static final String SECRET = "not-to-be-shown";
 
     private final Process process;
-    final int port;
+    private final ReservedPort reserved = new ReservedPort();
+    final int port = reserved.number;
 
     static boolean isInstalled() {
         return Splitter.on(':')
@@ -25,10 +27,8 @@ final class Minio implements AutoCloseable {
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, "minio")));
     }
 
-    Minio(Path folder) throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+    Minio(Path folder) throws IOException, InterruptedException {
+
         Path log = folder.resolve("log");
         ProcessBuilder builder = new ProcessBuilder(
                         "minio", "server", "--quiet", "--address", "127.0.0.1:" + port, folder + "/data")
@@ -51,11 +51,24 @@ final class Minio implements AutoCloseable {
                         "off"));
         process = builder.start();
         try {
-            // The client's own retries wait for the server to start.
-            client(Map.of("AWS_MAX_ATTEMPTS", "12")).send(new S3Request("PUT", ""));
+            while (process.isAlive() && !isReady()) {
+                Thread.sleep(50);
+            }
+            client(Map.of()).send(new S3Request("PUT", ""));
         } catch (IOException e) {
             process.destroyForcibly();
             throw new IOException("MinIO did not start: " + Files.readString(log), e);
+        }
+    }
+
+    /** MinIO takes requests before all its parts have started. */
+    private boolean isReady() throws IOException {
+        URL health = new URL("http://127.0.0.1:" + port + "/minio/health/cluster");
+        try {
+            health.openConnection(Proxy.NO_PROXY).getInputStream().close();
+            return true;
+        } catch (IOException e) {
+            return false;
         }
     }
 
@@ -84,7 +97,8 @@ final class Minio implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         process.destroyForcibly().onExit().join();
+        reserved.close();
     }
 }

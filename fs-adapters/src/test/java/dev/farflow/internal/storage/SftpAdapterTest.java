@@ -49,8 +49,10 @@ class SftpAdapterTest extends WritableAdapterContract {
     }
 
     @AfterAll
-    static void stop() {
-        SERVERS.forEach(PrivateSshd::close);
+    static void stop() throws IOException {
+        for (PrivateSshd server : SERVERS) {
+            server.close();
+        }
     }
 
     /** Starts a server that accepts the key and is a known host. */
