@@ -29,10 +29,6 @@ final class Budget {
         nextCollectionAt = allocated() + limits.bytes();
     }
 
-    Thread thread() {
-        return thread;
-    }
-
     /**
      * Which limit has been passed, in words. The JVM cannot tell how much a thread keeps alive. So an expression is over
      * its memory when it has allocated that much, and the heap has grown by that much even after a collection.

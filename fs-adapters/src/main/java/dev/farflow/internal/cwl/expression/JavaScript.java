@@ -15,9 +15,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 import org.mozilla.javascript.Context;
 import org.mozilla.javascript.ContextFactory;
@@ -56,13 +55,6 @@ final class JavaScript {
     private static final ContextFactory ENGINE = new Engine();
     private static final Cache<List<String>, Script> SCRIPTS =
             CacheBuilder.newBuilder().maximumSize(1000).build();
-
-    /** Scripts run on threads of their own, so that the caller can watch the budget. */
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(null, work, "javascript", STACK_BYTES);
-        thread.setDaemon(true);
-        return thread;
-    });
 
     /** An Error, since a script could catch an exception and go on. */
     private static final class Ended extends Error {
@@ -110,10 +102,15 @@ final class JavaScript {
     /** The code is an expression in round brackets, or a function's body in curly ones. */
     static JsonElement evaluate(String code, String library, JsonObject variables, Budget.Limits limits) {
         CompletableFuture<Budget> budget = new CompletableFuture<>();
-        Future<String> result = THREADS.submit(() -> {
+        FutureTask<String> result = new FutureTask<>(() -> {
             budget.complete(new Budget(limits));
             return run(code, library, variables);
         });
+        // On another thread, so that this one can watch the budget. Not on a pool's: one that is stopped just as it
+        // goes back to its pool is still handed the next script, which then never runs.
+        Thread thread = new Thread(null, result, "javascript", STACK_BYTES);
+        thread.setDaemon(true);
+        thread.start();
         Optional<String> problem = Optional.empty();
         while (problem.isEmpty()) {
             try {
@@ -121,7 +118,7 @@ final class JavaScript {
                         Uninterruptibles.getUninterruptibly(result, BETWEEN_CHECKS));
             } catch (TimeoutException e) {
                 problem = budget.join().exceeded();
-                problem.ifPresent(unused -> end(result, budget.join().thread()));
+                problem.ifPresent(unused -> end(result, thread));
             } catch (ExecutionException e) {
                 problem = Optional.of(explain(requireNonNull(e.getCause()), limits));
             }
@@ -137,10 +134,9 @@ final class JavaScript {
     private static void end(Future<String> result, Thread thread) {
         if (result.cancel(true)) {
             do {
-                Uninterruptibles.sleepUninterruptibly(BETWEEN_CHECKS);
-            } while (thread.isInterrupted() && isLoadingAClass(thread));
-            // The pool clears the flag as soon as the script has ended.
-            if (Runtime.version().feature() < 20 && thread.isInterrupted()) {
+                Uninterruptibles.joinUninterruptibly(thread, BETWEEN_CHECKS);
+            } while (isLoadingAClass(thread));
+            if (Runtime.version().feature() < 20 && thread.isAlive()) {
                 thread.stop();
             }
         }

@@ -55,12 +55,14 @@ class EvaluatorTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            { for (;;) try { for (;;); } catch (e) {} }                      | 0   | ran past the limit
+            { for (;;) try { for (;;); } catch (e) {} }                      | 1   | ran past the limit
             { var all = []; for (;;) all.push(new Array(100).fill(1)); }     | 100 | limit of 16 MiB
             { return new Array(1e9).fill(1).length; }                        | 100 | limit of 16 MiB
             { function down() { return 1 + down(); } return down(); }        | 100 | stack depth
             """)
     void aRunawayScriptIsStopped(String code, int seconds, String message) {
+        // A script that is stopped while Rhino starts up can leave one of its classes unusable.
+        evaluate(SCRIPTED, "${ try { return new Array(2).fill(1); } catch (e) {} }");
         Budget.Limits limits = new Budget.Limits(Duration.ofSeconds(seconds), 16 << 20);
         assertThatThrownBy(() -> JavaScript.evaluate(code, "", new JsonObject(), limits))
                 .isInstanceOf(CwlException.class)
