@@ -62,7 +62,11 @@ class ReplayTest extends WorkspaceTest {
     void anInterruptedReplayLeavesNothing() throws Exception {
         Path temporary = Files.createDirectory(here.path("tmp"));
         Workspace.Running running = here.start(Map.of("TMPDIR", temporary.toString()), replay("--time-scale", "100"));
-        Workspace.await("the replay has a folder", () -> temporary.toFile().list().length > 0);
+        // Not just any entry, since the launcher tries the folder out with a file of its own.
+        Workspace.await(
+                "the replay has a journal",
+                () -> Stream.of(temporary.toFile().list())
+                        .anyMatch(name -> Files.exists(temporary.resolve(name + "/.farflow/journal.sqlite"))));
 
         running.signal("TERM");
 
