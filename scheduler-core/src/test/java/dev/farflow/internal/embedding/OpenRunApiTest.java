@@ -103,6 +103,8 @@ class OpenRunApiTest {
                 client.await("all");
                 assertThat(folder.resolve("out/all")).hasContent("3\n1\n2");
 
+                // A file is split as it lies in the folder, and its reader may have ended before it came there.
+                client.await("seen");
                 client.add(
                         "tasks: {twice: {inputs: [seen], outputs: [twice], split: {size: 2B}, run: 'cat seen seen >twice'}}");
                 Report report = client.finish();
