@@ -106,6 +106,10 @@ record Browser(String name, RemoteWebDriver driver) implements AutoCloseable {
     /** Sets the page's own width, since a window cannot be as narrow as a phone. */
     void resize(int width) {
         new BrowsingContext(driver, driver.getWindowHandle()).setViewport(width, HEIGHT);
+        driver.executeAsyncScript("""
+                const [width, done] = arguments;
+                const look = () => innerWidth === width ? done() : requestAnimationFrame(look);
+                look();""", width);
         awaitDrawing();
     }
 

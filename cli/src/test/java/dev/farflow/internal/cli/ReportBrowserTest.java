@@ -232,11 +232,18 @@ class ReportBrowserTest extends BrowserTest {
     void theTimelineAnswersToKeysTheMouseAndAFinger() throws Exception {
         here.sites("sites: {a: {slots: 1}}");
         here.workflow("""
-                first: {outputs: [x], run: sleep 0.2; touch x}
-                second: {inputs: [x], run: sleep 0.4}
+                first: {outputs: [x], run: touch x}
+                second: {inputs: [x], run: 'true'}
                 """);
         here.run().succeeded();
         String report = report();
+        // What a zoom shows depends on where the tasks lie in the run, so their starts and lengths are set.
+        here.write(
+                "report.html",
+                here.read("report.html")
+                        .replaceFirst("\"millis\":\\d+", "\"millis\":1000")
+                        .replaceFirst("(\\[\"first\",\\d+,\\d+),\\d+,\\d+", "$1,50,300")
+                        .replaceFirst("(\\[\"second\",\\d+,\\d+),\\d+,\\d+", "$1,380,600"));
 
         inEachBrowser(browser -> {
             browser.open(report, PHONE);
@@ -244,6 +251,7 @@ class ReportBrowserTest extends BrowserTest {
             browser.press(" Second ", Keys.ENTER);
             assertThat(browser.text(".timeline output")).startsWith("1 found");
             assertChosenInView(browser, "second");
+            assertThat(browser.text(".caption")).contains("600 ms, from 0.380 s");
             WebElement chosen = browser.one(".chosen");
             browser.tabTo("canvas");
             browser.press("0");

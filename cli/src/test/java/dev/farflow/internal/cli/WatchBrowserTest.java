@@ -72,7 +72,7 @@ class WatchBrowserTest extends BrowserTest {
     private static void seeTheRunUnderWay(Browser browser) throws Exception {
         browser.awaitText(".running-tasks", "hold");
         browser.awaitText(".failures", "exit code 3");
-        assertThat(browser.text("h1")).startsWith("1 of 4 tasks done, about ");
+        browser.awaitText("h1", "1 of 4 tasks done, about ");
         assertThat(browser.text(".failures pre")).isEqualTo("<b>no luck</b>");
         assertThat(browser.text(".waiting-tasks")).contains("last[" + MARKUP + "]", "for hold");
         assertThat(browser.text(".links tbody")).containsSubsequence("a →", "b", "5.00 kB");
@@ -85,16 +85,22 @@ class WatchBrowserTest extends BrowserTest {
 
     /** A run at batch sites, whose state a test sets. */
     private static final class ScriptedSource implements RunSource {
-        volatile int done = 250;
-        volatile List<Failure> failures = List.of(failure("align[1]"));
+        private int done = 250;
+        private List<Failure> failures = List.of(failure("align[1]"));
         volatile boolean broken;
 
         static Failure failure(String task) {
             return new Failure(Failure.Kind.COMMAND, "task " + task + " failed: exit code 1", task, 1, "out of range");
         }
 
+        /** In one step, so that no reading has half of it. */
+        synchronized void advance() {
+            done = 500;
+            failures = List.of(failure("align[1]"), failure("align[2]"));
+        }
+
         @Override
-        public Optional<LiveStatus> live() throws IOException {
+        public synchronized Optional<LiveStatus> live() throws IOException {
             if (broken) {
                 throw new IOException("the site does not answer");
             }
@@ -159,8 +165,7 @@ class WatchBrowserTest extends BrowserTest {
                 browser.script("window.topBefore = document.activeElement.getBoundingClientRect().top");
             });
 
-            source.failures = List.of(ScriptedSource.failure("align[1]"), ScriptedSource.failure("align[2]"));
-            source.done = 500;
+            source.advance();
 
             inEachBrowser(browser -> {
                 browser.awaitText("h1", "500 of 1,000 tasks done, about 10 min left");
