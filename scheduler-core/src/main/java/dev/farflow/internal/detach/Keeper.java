@@ -85,10 +85,13 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
 
     /** One on another host counts as dead, and is known only by its coordinator's lock. */
     private boolean isAlive(StateFolder state) {
+        Path process = Path.of("/proc", String.valueOf(pid));
         try {
+            // A new keeper goes through several execs, and has no command line during each.
             return host.equals(Hosts.ownName())
-                    && new String(Files.readAllBytes(Path.of("/proc", String.valueOf(pid), "cmdline")), UTF_8)
-                            .contains(state.detachedRun().toString());
+                    && (new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8)
+                                    .contains(state.detachedRun().toString())
+                            || Files.isSameFile(process.resolve("cwd"), state.path()));
         } catch (IOException e) {
             return false;
         }
