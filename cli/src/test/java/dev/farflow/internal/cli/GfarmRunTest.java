@@ -33,7 +33,7 @@ class GfarmRunTest extends WorkspaceTest {
             for (int n = 0; n < HOLDERS.size(); n++) {
                 shell(area, "echo %1$s | gfreg -h %1$s - /raw/%2$d".formatted(HOLDERS.get(n), n));
             }
-            here.sites(Files.readString(area.sitesFile()));
+            here.sites(area.dedicatedSites());
             here.workflow(TASKS + "gather: {inputs: [tagged/*], outputs: [all], run: 'cat \"${inputs[@]}\" >all'}");
 
             run(area);
@@ -69,7 +69,7 @@ class GfarmRunTest extends WorkspaceTest {
     @Test
     void anOutputInGfarmIsNotMadeAgainWhenItsNodeIsLost() throws Exception {
         try (WideArea area = new WideArea("--sites", "a", "--gfarm", "a", "--slots", "1")) {
-            here.sites(Files.readString(area.sitesFile()));
+            here.sites(area.dedicatedSites());
             here.workflow("""
                     make: {outputs: [data], run: 'hostname >>"$here/made-on"; echo kept >data'}
                     pause:
@@ -95,7 +95,8 @@ class GfarmRunTest extends WorkspaceTest {
     }
 
     private static void deleteStore(WideArea area, String node) throws IOException {
-        try (Stream<Path> files = Files.walk(area.scratchOf(node))) {
+        // No deeper, since a live agent's temporary files come and go there.
+        try (Stream<Path> files = Files.walk(area.scratchOf(node), 4)) {
             Trees.delete(
                     files.filter(file -> file.endsWith("files-v1")).findFirst().orElseThrow());
         }

@@ -28,19 +28,21 @@ class RemoteKeptFolderTest extends TestbedTest {
         build("--sites", "a,b", "--nodes", "a=1", "--slurm", "b");
         Path shared = area.folder().resolve("shared");
         sites("""
-                a: {ssh: a, setup: QUICK FROM_SETUP=one, nodes: [a1], slots: 2, scratch: %1$s/scratch}
+                a: {ssh: a, setup: QUICK FROM_SETUP=one, nodes: [a1], slots: 2, dedicated: true, scratch: %1$s/scratch}
                 b: {ssh: b, setup: QUICK FROM_SETUP=two, slots: 1, scratch: %2$s, slurm: {}}
                 """.formatted(area.folder(), shared));
         here.write("in", "given\n");
         here.workflow("""
-                node: {site: a, inputs: [in], outputs: [x], run: &fail 'echo why >tool.log; sleep 0.3; exit 3'}
-                batch: {site: b, inputs: [in], outputs: [y], run: *fail}
+                node: {site: a, inputs: [in], outputs: [x], run: 'echo why >tool.log; exit 3'}
+                batch: {site: b, inputs: [in], outputs: [y], run: 'echo why >tool.log; echo >"$here/on"; until [[ -e $here/go ]]; do sleep 0.1; done; exit 3'}
                 slow: {site: a, outputs: [z], run: 'until [[ -e $here/go ]]; do sleep 0.1; done; touch z'}
                 """);
         Workspace.Running run = startRun("--keep-going");
         Workspace.await(
                 "it has failed", () -> here.farflow("status", "node").out().contains("farflow shell"));
 
+        // The batch task lasts through the two shells, so that its memory is sampled.
+        here.awaitLine("on");
         assertThat(cat("node")).isEqualTo("a1 one given why\n");
 
         Keyboard.start(here, area.atHome(), "shell", "node").tryTheShell();

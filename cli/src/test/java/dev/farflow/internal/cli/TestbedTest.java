@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.ObjectArrays;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -23,7 +22,7 @@ abstract class TestbedTest extends WorkspaceTest {
 
     void build(String... options) throws IOException {
         area = new WideArea(options);
-        here.sites(Files.readString(area.sitesFile())
+        here.sites(area.dedicatedSites()
                 .replace("    scratch:", "    setup: export FARFLOW_JAVA_OPTS=" + QUICK_START + "\n    scratch:"));
     }
 

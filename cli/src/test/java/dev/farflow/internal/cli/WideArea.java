@@ -46,6 +46,11 @@ final class WideArea implements AutoCloseable {
         return folder.resolve("sites.yaml");
     }
 
+    /** The text of {@link #sitesFile}, with slots that do not give way to the load of other tests. */
+    String dedicatedSites() throws IOException {
+        return Files.readString(sitesFile()).replace("    scratch:", "    dedicated: true\n    scratch:");
+    }
+
     /** What the host has in its scratch folder, as seen from outside. */
     Path scratchOf(String host) {
         return folder.resolve("hosts").resolve(host).resolve("scratch");
