@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Runs whose coordinator is on a site's login host. */
@@ -165,12 +165,12 @@ class AtSiteTest extends TestbedTest {
         farflow(here.runArguments("--at", "a")).succeeded();
         here.awaitLine("on");
         // An earlier run's logs may be confined, so they stay at home.
-        try (Stream<Path> there = Files.walk(area.folder().resolve("sites/a/home/.cache/farflow/coordinators"))) {
-            Path journal = there.filter(file -> file.endsWith("journal.sqlite"))
-                    .findFirst()
-                    .orElseThrow();
-            assertThat(Files.readString(journal, ISO_8859_1)).doesNotContain("the 42 reasons");
-        }
+        String folder = new ObjectMapper()
+                .readTree(here.read(".farflow/detached/placement.json"))
+                .get("folder")
+                .asText();
+        Path journal = area.folder().resolve("sites/a/home/" + folder + "/state/journal.sqlite");
+        assertThat(Files.readString(journal, ISO_8859_1)).doesNotContain("the 42 reasons");
         assertThat(farflow("cancel").succeeded().out()).contains("The run has stopped");
         assertThat(here.farflow("status").out()).contains("was interrupted");
         assertThat(Files.readString(here.path(".farflow/journal.sqlite"), ISO_8859_1))

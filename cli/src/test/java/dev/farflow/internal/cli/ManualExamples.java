@@ -24,7 +24,7 @@ final class ManualExamples {
     }
 
     static List<String> faultsOf(ManualPage page, Path folder) throws IOException {
-        try (ManualShell shell = new ManualShell(folder)) {
+        try (ManualShell shell = ManualShell.open(folder)) {
             ManualExamples examples = new ManualExamples(shell);
             for (Block block : page.blocks()) {
                 examples.follow(block);

@@ -26,7 +26,12 @@ final class ManualShell implements AutoCloseable {
     private final BufferedReader replies;
     private Path current;
 
-    ManualShell(Path folder) throws IOException {
+    /** One at a time, since a Bash that is being started holds this JVM's open files, and no such file can be run. */
+    static synchronized ManualShell open(Path folder) throws IOException {
+        return new ManualShell(folder);
+    }
+
+    private ManualShell(Path folder) throws IOException {
         this.folder = folder.toRealPath();
         current = layOutCheckout(this.folder.resolve("home/farflow"));
         ProcessBuilder builder =

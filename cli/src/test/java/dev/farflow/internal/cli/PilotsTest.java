@@ -41,11 +41,21 @@ class PilotsTest extends TestbedTest {
     void workDoesNotWaitForAQueuedSiteWhoseJobsAreThenCancelled() throws Exception {
         build("--sites", "a,b", "--slurm", "b");
         amendSites("slurm: {", "slurm: {args: [--hold], ");
-        here.workflow("each: {foreach: {n: [1, 2, 3, 4, 5, 6]}, outputs: [o$n], run: hostname >$output}");
+        here.workflow("""
+                each:
+                  foreach: {n: [1, 2, 3, 4, 5, 6]}
+                  outputs: [o$n]
+                  run: until [[ -e $here/go ]]; do sleep 0.05; done; hostname >$output
+                """);
 
-        assertThat(run("--strategy", "strip-metis").get("placement"))
+        Workspace.Running run = startRun("--strategy", "strip-metis");
+        Workspace.await("a job is queued", () -> !queue().isBlank());
+        here.write("go", "");
+
+        assertThat(run.finish().succeeded().json().get("placement"))
                 .hasSize(6)
                 .allMatch(site -> site.asText().equals("a"));
+        Workspace.await("the jobs have ended", () -> queue().isBlank());
         assertThat(area.control("on", "b", "squeue", "--noheader", "--states=all", "--format=%T")
                         .lines())
                 .isNotEmpty()

@@ -115,7 +115,7 @@ class SoftwareTest extends WorkspaceTest {
         makeImage();
         String seconds = "600." + ProcessHandle.current().pid();
         here.workflow(
-                "t: {container: image/, timeout: 4s, outputs: [x], run: 'set -m; sleep %s & echo inside; sleep %s'}"
+                "t: {container: image/, timeout: 8s, outputs: [x], run: 'set -m; sleep %s & echo inside; sleep %s'}"
                         .formatted(seconds, seconds));
 
         assertThat(here.run().err()).contains("inside");

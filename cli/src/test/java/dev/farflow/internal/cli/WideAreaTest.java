@@ -47,9 +47,9 @@ class WideAreaTest extends WorkspaceTest {
             shell(area, "home", "head -c 10000000 /dev/zero | ssh a 'cat >/dev/null'");
 
             assertThat(area.counters()).hasSize(6);
-            // The last acknowledgements of the first login can arrive after the reset.
-            assertThat(area.counters().get(new Direction("home", "b"))).isLessThan(1_000L);
-            assertThat(area.counters().get(new Direction("home", "a"))).isBetween(10_000_000L, 10_500_000L);
+            // The first login's last packets can arrive after the reset, and TCP repeats some if the delay line stalls.
+            assertThat(area.counters().get(new Direction("home", "b"))).isLessThan(10_000L);
+            assertThat(area.counters().get(new Direction("home", "a"))).isBetween(10_000_000L, 13_000_000L);
         }
     }
 
