@@ -1,9 +1,13 @@
 package dev.farflow.internal.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.farflow.internal.output.Console;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,12 +47,27 @@ class CommandsTest extends WorkspaceTest {
     void onATerminalOneLineShowsTasksBytesAndTimeLeft() throws Exception {
         here.workflow("""
                 first: {outputs: [x], run: touch x}
-                second: {inputs: [x], outputs: [y], run: sleep 1; touch y}
+                second:
+                  inputs: [x]
+                  outputs: [y]
+                  timeout: 90s
+                  run: until [[ -e $here/shown ]]; do sleep 0.05; done; touch y
                 """);
+        ByteArrayOutputStream err = new ByteArrayOutputStream() {
+            @Override
+            public void flush() throws IOException {
+                if (toString(UTF_8).contains("1/2 tasks")) {
+                    here.write("shown", "");
+                }
+            }
+        };
+        Console terminal = new Console(OutputStream.nullOutputStream(), err, true);
 
-        var result = here.farflow(true, here.runArguments()).succeeded();
+        int exit =
+                Main.run(new Invocation(here.folder, terminal, new Interrupts(), System.getenv()), here.runArguments());
 
-        assertThat(result.err())
+        assertThat(exit).as(err.toString(UTF_8)).isZero();
+        assertThat(err.toString(UTF_8))
                 .containsPattern("1/2 tasks, about .* left, 0 B across sites, 1 running")
                 .doesNotContain("\n");
     }

@@ -43,7 +43,9 @@ class DiagnosticLogTest extends WorkspaceTest {
         here.workflow("t: {run: 'true'}");
         here.write(FOLDER, "a file where the folder should be");
 
-        assertThat(here.run().succeeded().err()).isEmpty();
+        // A slow run prints its progress.
+        assertThat(here.run().succeeded().err().replaceAll("flow: ./1 tasks, .* running\n", ""))
+                .isEmpty();
     }
 
     /** A plugged-in strategy stands in for a bug. It is in Farflow's package, so that its lines are logged. */

@@ -20,7 +20,7 @@ class InspectionTest extends WorkspaceTest {
             hold:
               inputs: [mid.txt]
               outputs: [held.txt]
-              run: echo > $here/began; while [ -e $here/gate ]; do sleep 0.05; done; cat mid.txt > held.txt
+              run: echo $BASHPID > $here/began; while [ -e $here/gate ]; do sleep 0.05; done; cat mid.txt > held.txt
             last: {inputs: [held.txt], outputs: [out.txt], run: 'cat held.txt > out.txt'}
             """;
 
@@ -62,6 +62,9 @@ class InspectionTest extends WorkspaceTest {
         }
         assertThat(here.farflow("status", "--json").json().get("status").asText())
                 .isEqualTo("killed");
+        // It would write its output once the gate is deleted with the folder.
+        Workspace.await(
+                "hold has ended", () -> Workspace.isGone(here.read("began").strip()));
     }
 
     @Test

@@ -53,7 +53,12 @@ class SignalsTest extends WorkspaceTest {
 
     @Test
     void aDaemonDoesNotOutliveItsTask() throws Exception {
-        here.workflow("t: {outputs: [pid], run: 'sleep 600 & echo $! > pid'}");
+        // Until it has become sleep, it is a subshell, which would fail the task.
+        here.workflow("""
+                t:
+                  outputs: [pid]
+                  run: sleep 600 & until [[ $(</proc/$!/comm) == sleep ]]; do sleep 0.01; done; echo $! > pid
+                """);
 
         here.run().succeeded();
 

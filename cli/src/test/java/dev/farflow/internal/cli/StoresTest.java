@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.farflow.internal.content.Listing;
 import dev.farflow.internal.content.Trees;
+import dev.farflow.internal.journal.History;
+import dev.farflow.internal.journal.Journal;
+import dev.farflow.internal.state.StateFolder;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class StoresTest extends WorkspaceTest {
@@ -33,14 +38,25 @@ class StoresTest extends WorkspaceTest {
                 wipe:
                   outputs: [wiped]
                   run: |
-                    until [[ -e $here/x ]]; do sleep 0.05; done
+                    until [[ -e $here/go ]]; do sleep 0.05; done
                     find "$here"/.farflow/nodes/*/*/files-v1 -type f -delete
                     touch wiped
                 late: {inputs: [drawn, wiped], outputs: [y], run: cp drawn y}
                 """);
 
-        assertThat(here.run().succeeded().err()).contains("drawn came out different");
+        CompletableFuture<Workspace.Result> run = CompletableFuture.supplyAsync(here::run);
+        try {
+            // The file is in the folder a moment before the run knows that.
+            Workspace.await(
+                    "x is delivered",
+                    () -> Journal.consult(StateFolder.in(here.folder), History::deliveries)
+                            .orElse(Map.of())
+                            .containsKey("x"));
+        } finally {
+            here.write("go", "");
+        }
 
+        assertThat(run.get().succeeded().err()).contains("drawn came out different");
         assertThat(here.read("x")).isEqualTo(here.read("y"));
         assertThat(here.path(".farflow/replaced")).doesNotExist();
     }
