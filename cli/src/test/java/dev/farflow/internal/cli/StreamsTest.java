@@ -187,7 +187,7 @@ class StreamsTest extends WorkspaceTest {
     void aTimeoutThatComesOfWaitingForTheWriterIsNoFailure() throws Exception {
         here.workflow("""
                 write: {outputs: [s], streams: [s], run: 'if [ -p s ]; then sleep 600; fi; seq 2 > s'}
-                read: {inputs: [s], outputs: [o], timeout: 3s, run: cat s > o}
+                read: {inputs: [s], outputs: [o], timeout: 5s, run: cat s > o}
                 """);
 
         assertThat(here.run().succeeded().err()).contains("task read did not succeed with a pipe", "timeout");

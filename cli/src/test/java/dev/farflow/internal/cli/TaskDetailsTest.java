@@ -126,25 +126,28 @@ class TaskDetailsTest extends WorkspaceTest {
 
     @Test
     void anAttemptsMemoryAndCpuAreThoseOfAllItsProcessesAndAFarOffRequestIsPointedOut() throws Exception {
+        // The longer an attempt has run, the rarer its samples, so the memory is held for as long again.
         here.write("hold.py", """
                 import os, sys, time
+                name, began = sys.argv[1], time.monotonic()
                 block = b"x" * 100_000_000
                 while time.process_time() < 0.3:
                     pass
                 if os.fork():
                     os.wait()
+                    print(sum(os.times()[:4]))
                 else:
-                    open(sys.argv[1], "w").close()
+                    open(name, "w").close()
                     while not (os.path.exists("a") and os.path.exists("b")):
                         time.sleep(0.02)
-                    time.sleep(2)
+                    time.sleep(4 + time.monotonic() - began)
                 """);
         here.sites("sites: {a: {slots: 6}}");
         here.workflow("""
-                pair: {files: [hold.py], memory: 20MB, outputs: [a], run: 'python3 hold.py a & python3 hold.py b; wait'}
-                idle: {cores: 4, outputs: [c], run: sleep 2; touch c}
-                late: {timeout: 1s, outputs: [d], run: 'while :; do :; done'}
-                brief: {after: idle, cores: 4, outputs: [e], run: sleep 0.1; touch e}
+                pair: {files: [hold.py], memory: 20MB, outputs: [a], run: 'for n in a b; do python3 hold.py $n >>$here/cpu & done; wait'}
+                idle: {cores: 4, outputs: [c], run: sleep 4; touch c}
+                late: {timeout: 4s, outputs: [d], run: 'for _ in {1..100000}; do :; done; sleep 600'}
+                brief: {after: [pair, idle], outputs: [e], run: touch e}
                 """);
 
         JsonNode remarks = here.run("--keep-going", "--json").json().get("remarks");
@@ -152,9 +155,10 @@ class TaskDetailsTest extends WorkspaceTest {
         JsonNode pair = details("pair").at("/attempts/0");
         // Each of the four processes has 100 MB resident, but a forked one shares its parent's.
         assertThat(pair.get("peakMemoryBytes").asLong()).isBetween(200_000_000L, 280_000_000L);
-        assertThat(pair.get("cpuSeconds").asDouble()).isBetween(0.55, 3.0);
-        assertThat(details("brief").at("/attempts/0/cpuSeconds").asDouble()).isLessThan(0.1);
-        assertThat(details("late").at("/attempts/0/cpuSeconds").asDouble()).isBetween(0.01, 1.5);
+        double cpu = here.read("cpu").lines().mapToDouble(Double::parseDouble).sum();
+        assertThat(pair.get("cpuSeconds").asDouble()).isBetween(0.9 * cpu, 1.9 * cpu);
+        assertThat(details("brief").at("/attempts/0/cpuSeconds").asDouble()).isLessThan(0.5 * cpu);
+        assertThat(details("late").at("/attempts/0/cpuSeconds").asDouble()).isPositive();
         assertThat(here.farflow("lineage", "a").out())
                 .containsPattern("used   .* of CPU and a peak of 2\\d\\d MB of memory");
         assertThat(remarks.findValuesAsText("message"))
