@@ -1,5 +1,6 @@
 package dev.farflow.internal.cwl.graph;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.farflow.internal.cwl.document.CwlDocument;
@@ -88,15 +89,7 @@ final class UserInputs {
             links.put(parameter.name(), Errors.at(place, () -> {
                 parameter.type().check(value, "the input " + parameter.name());
                 refuseReservedPaths(value);
-                List<Location> items = document.itemPlaces().get(parameter.name());
-                for (int i = 0;
-                        i < items.size()
-                                && items.size() == value.getAsJsonArray().size();
-                        i++) {
-                    JsonElement item = value.getAsJsonArray().get(i).deepCopy();
-                    Errors.at(items.get(i), () -> admit(item));
-                }
-                admit(value);
+                admitItems(value, document.itemPlaces().get(parameter.name()));
                 parameter.forEntries(value, (described, entry) -> {
                     if (FileObjects.isFile(entry)) {
                         described.checkFormat(entry, evaluator);
@@ -106,6 +99,18 @@ final class UserInputs {
             }));
         }
         return links;
+    }
+
+    /** So that a mistake in a long array names its item's line, where that is known. */
+    private void admitItems(JsonElement value, List<Location> places) {
+        if (!(value instanceof JsonArray items) || items.size() != places.size()) {
+            admit(value);
+            return;
+        }
+        for (int i = 0; i < items.size(); i++) {
+            JsonElement item = items.get(i);
+            Errors.at(places.get(i), () -> admit(item));
+        }
     }
 
     private static void refuseReservedPaths(JsonElement value) {
