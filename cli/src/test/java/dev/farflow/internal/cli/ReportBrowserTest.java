@@ -127,6 +127,8 @@ class ReportBrowserTest extends BrowserTest {
             for (int width : List.of(PHONE, DESKTOP)) {
                 browser.open(report, width);
                 browser.assertNothingOverflows();
+                assertThat(browser.text(".tiles").contains("63 slots shared"))
+                        .isEqualTo(Runtime.getRuntime().availableProcessors() < 63);
                 assertThat(browser.text(".links")).contains("1.23 MB", "national-institute-of-informatics");
                 assertThat(nodeLabels(browser)).hasSize(63).anyMatch(label -> label.endsWith("tsukuba-16"));
                 assertThat(browser.text(".path")).contains("last waited for use because of after");

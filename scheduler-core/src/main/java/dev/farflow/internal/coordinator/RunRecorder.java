@@ -10,6 +10,7 @@ import dev.farflow.internal.protocol.Wire;
 import dev.farflow.internal.simulation.Prediction;
 import dev.farflow.internal.site.Node;
 import dev.farflow.internal.site.Platform;
+import dev.farflow.internal.site.SharedCores;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.workflow.Task;
 import dev.farflow.internal.workflow.Workflow;
@@ -67,6 +68,10 @@ final class RunRecorder {
         details.total("plannedSeconds", prediction.makespanSeconds());
         details.total("guessedTasks", guessedTasks);
         details.total("emulatedLinks", platform.network().emulate() ? 1 : 0);
+        SharedCores.of(platform).ifPresent(shared -> {
+            details.total("sharingSlots", shared.slots());
+            details.total("sharedCores", shared.cores());
+        });
     }
 
     private static void describe(RunDetails details, Platform platform, Prediction prediction) {

@@ -153,7 +153,8 @@ public final class RunDetails {
     public void forgetEnd() {
         journal.write("DELETE FROM skipped WHERE run = ?", run);
         journal.write(
-                "DELETE FROM totals WHERE run = ? AND name NOT IN ('startupSeconds', 'plannedSeconds', 'guessedTasks', 'emulatedLinks')",
+                "DELETE FROM totals WHERE run = ? AND name NOT IN ('startupSeconds', 'plannedSeconds', 'guessedTasks',"
+                        + " 'emulatedLinks', 'sharingSlots', 'sharedCores')",
                 run);
     }
 
