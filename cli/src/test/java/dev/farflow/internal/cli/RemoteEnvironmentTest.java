@@ -23,8 +23,7 @@ class RemoteEnvironmentTest extends TestbedTest {
         for (String version : new String[] {"old", "one", "two"}) {
             atSite(version + "/tool", "#!/bin/sh\necho " + version);
         }
-        Path noexec = Files.createDirectory(area.folder().resolve("noexec"));
-        area.control("on", "a", "mount", "-t", "tmpfs", "-o", "noexec", "noexec", noexec.toString());
+        Path noexec = area.mountTmpfs("a", "noexec");
         atSite("startup", "echo Hello; PATH=~/old:$PATH; cd /; set -euC; readonly TMOUT=1");
         atSite(".bashrc", """
                 echo Welcome

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.farflow.internal.content.Trees;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -115,8 +114,7 @@ class RemoteStoresTest extends TestbedTest {
     @Test
     void aResultComesHomeThoughTheHomeSitesScratchIsFull() throws Exception {
         build("--sites", "a");
-        Path full = Files.createDirectory(area.folder().resolve("full"));
-        area.control("on", "home", "mount", "-t", "tmpfs", "-o", "size=1m", "full", full.toString());
+        Path full = area.mountTmpfs("home", "size=1024k");
         amendSites("sites:\n", "sites:\n  near: {scratch: '" + full + "'}\n");
         here.workflow("t: {site: a, outputs: [big], run: head -c 5000000 /dev/urandom >big}");
 

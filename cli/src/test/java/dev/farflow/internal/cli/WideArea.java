@@ -74,6 +74,15 @@ final class WideArea implements AutoCloseable {
         return out;
     }
 
+    /** Returns a new folder, on which only this host has a tmpfs with the option. */
+    Path mountTmpfs(String host, String option) throws IOException {
+        Path point = Files.createTempDirectory(folder, "tmpfs");
+        control("mount", host, "-t", "tmpfs", "-o", option, "tmpfs", point.toString());
+        assertThat(control("on", host, "findmnt", "--mountpoint", point.toString()))
+                .contains(option);
+        return point;
+    }
+
     /** Sends SIGTERM to one of a site's processes, by the id that it has inside the testbed, and waits for its end. */
     void terminate(String site, String innerId) throws Exception {
         List<Long> found = new ArrayList<>();
