@@ -190,8 +190,9 @@ class FailuresTest extends WorkspaceTest {
     @Test
     void aNeighbourThatSawTheChangedInputRunsAgainOnAGoodCopy() throws Exception {
         here.sites("sites: {a: {slots: 2}}");
+        // A small file would be staged as a copy for each.
         here.workflow("""
-                make: {outputs: [data], run: echo good > data}
+                make: {outputs: [data], run: printf '%5000s\\n' good > data}
                 vandal:
                   inputs: [data]
                   outputs: [x]
@@ -204,13 +205,14 @@ class FailuresTest extends WorkspaceTest {
                   run: |
                     touch "$here/reading"
                     until [[ -e $here/spoiled ]]; do sleep 0.02; done
-                    cat data > y
+                    tr -d ' ' < data | tee -a "$here/seen" > y
                 """);
 
         var result = here.run("--keep-going", "--json");
 
         assertThat(result.json().at("/error/task").asText()).isEqualTo("vandal");
         assertThat(result.json().at("/tasks/failed").asInt()).isEqualTo(1);
+        assertThat(here.read("seen")).startsWith("good\nbad\n");
         assertThat(here.read("y")).isEqualTo("good\n");
     }
 

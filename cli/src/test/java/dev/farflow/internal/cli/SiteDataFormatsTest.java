@@ -172,7 +172,11 @@ class SiteDataFormatsTest extends WorkspaceTest {
                 out: ; echo $(FACTS) > $@; cat where >> $@; ls -d logs >> $@
                 """.formatted(home.folder));
         here.write("home/tracked/file", "t");
-        tool("home", "sh", "-c", "git init -q && git add . && git -c user.name=n -c user.email=n@n commit -qm m");
+        tool(
+                "home",
+                "sh",
+                "-c",
+                "git init -q && git add . && git -c maintenance.auto=false -c user.name=n -c user.email=n@n commit -qm m");
 
         assertThat(ran("Makefile")).isOne();
 
