@@ -203,15 +203,21 @@ final class Database implements Closeable {
      * and SQLite adds their commits to the copy. So they wait for a step, and never for the whole copy.
      */
     void copyTo(Path copy) throws IOException {
+        copyTo(copy, 1);
+    }
+
+    /** An interrupt ends the pauses between the steps, but not the copy. */
+    void copyTo(Path copy, long pauseMillis) throws IOException {
         try (FileOutputStream target = new FileOutputStream(copy.toFile())) {
-            check(driver.backup("main", copy.toString(), (left, all) -> pause(target), 100, 100, PAGES_PER_COPY_STEP));
+            check(driver.backup(
+                    "main", copy.toString(), (left, all) -> pause(target, pauseMillis), 100, 100, PAGES_PER_COPY_STEP));
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
     /** The driver holds its monitor for the whole backup, and only waiting on the monitor releases it. */
-    private void pause(FileOutputStream copy) {
+    private void pause(FileOutputStream copy, long millis) {
         try {
             // SQLite syncs the copy in the last step, which would otherwise have all of it to flush.
             copy.getFD().sync();
@@ -219,7 +225,7 @@ final class Database implements Closeable {
             // The last step meets the same fault, and reports it.
         }
         try {
-            TimeUnit.MILLISECONDS.timedWait(driver, 1);
+            TimeUnit.MILLISECONDS.timedWait(driver, millis);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -88,16 +88,17 @@ class LiveCopyTest {
 
     @Test
     void commitsGoOnWhileALargeJournalIsCopiedAndTheCopyHasThemWhole() throws Exception {
-        journal.write("INSERT INTO views VALUES (1, zeroblob(50000000), 0)");
+        journal.write("INSERT INTO views VALUES (1, zeroblob(5000000), 0)");
         journal.commit();
         Path copy = state.path().resolve("copy");
         FutureTask<Boolean> copying = new FutureTask<>(() -> {
-            journal.copyTo(copy);
+            journal.readCommitted().copyTo(copy, 60_000);
             return true;
         });
-        new Thread(copying).start();
-        while (copy.toFile().length() == 0 && !copying.isDone()) {
-            Thread.onSpinWait();
+        Thread copier = new Thread(copying);
+        copier.start();
+        while (copier.getState() != Thread.State.TIMED_WAITING && !copying.isDone()) {
+            Thread.sleep(1);
         }
 
         // The copy has begun, so it can have these only if they were let in between its steps.
@@ -107,11 +108,12 @@ class LiveCopyTest {
             journal.commit();
         }
 
+        copier.interrupt();
         copying.get();
         try (Database copied = Database.open(copy)) {
             assertThat(copied.texts("PRAGMA integrity_check")).containsExactly("ok");
             assertThat(copied.texts("SELECT path FROM deliveries"))
-                    .isNotEmpty()
+                    .hasSize(3)
                     .isEqualTo(copied.texts("SELECT path FROM appends"));
         }
     }
