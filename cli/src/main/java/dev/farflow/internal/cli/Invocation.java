@@ -31,6 +31,8 @@ record Invocation(Path folder, Console console, Interrupts interrupts, Map<Strin
 
     /** If it is quiet, the console shows only notices. */
     RunReport run(StateFolder state, boolean quiet, Submission.Loader loader) throws IOException, InterruptedException {
+        // The run's thread may begin to write at once, and a signal must then wait for it to tidy up.
+        interrupts.onSignal(() -> {});
         try (LiveView view = new LiveView(console, quiet);
                 RunHandle run = SERVICE.submit(
                         state,

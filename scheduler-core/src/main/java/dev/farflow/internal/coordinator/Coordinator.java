@@ -219,6 +219,8 @@ final class Coordinator {
     }
 
     private Recorders beginRecording(InitialPlan planned, RunScan scan, Journal journal) throws IOException {
+        // Taken before the run's start is stamped, or the end of its critical path would be cut off.
+        double startupSeconds = elapsedSeconds();
         ExecutionRecorder executions = new ExecutionRecorder(
                 journal,
                 problem.workflow().name(),
@@ -227,7 +229,7 @@ final class Coordinator {
         RunRecorder details = new RunRecorder(journal, problem);
         if (resumption == null) {
             executions.stores(settings.state(), problem.platform());
-            details.begin(planned.prediction(), elapsedSeconds(), scan.reusesAll());
+            details.begin(planned.prediction(), startupSeconds, scan.reusesAll());
         }
         return new Recorders(executions, details, new AttemptRecorder(scan, journal, settings));
     }

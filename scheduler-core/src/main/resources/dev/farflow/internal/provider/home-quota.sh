@@ -11,7 +11,7 @@ PATH=$PATH:/usr/lpp/mmfs/bin
 # Runs a command, and leaves its output in $reply. The read has a limit too, since a process that waits for a hung mount
 # may outlast SIGKILL. Exit codes are ignored, because `quota` fails when the user is over a limit.
 ask() {
-  IFS= read -rd '' -t "${patience?}" reply < <(exec timeout -s KILL $((${patience?} + 1)) "$@" </dev/null 2>/dev/null)
+  IFS= read -rd '' -t "${patience?}" reply < <(exec timeout -s KILL $((${patience?} + 10)) "$@" </dev/null 2>/dev/null)
   (($? <= 128)) || { hung=$* reply=''; }
   reply=${reply%$'\n'}
 }
