@@ -81,20 +81,14 @@ public final class Shells implements AutoCloseable {
                         .build();
     }
 
-    /**
-     * Waits for any shell that is being started. That one has the JVM's open files for a moment, and Linux will not
-     * execute a staged program while it is open for writing anywhere.
-     */
     Shell take() throws IOException {
-        synchronized (Shells.class) {
-            for (Shell shell = idle.poll(); shell != null; shell = idle.poll()) {
-                if (shell.isUsable()) {
-                    return shell;
-                }
-                shell.close();
+        for (Shell shell = idle.poll(); shell != null; shell = idle.poll()) {
+            if (shell.isUsable()) {
+                return shell;
             }
-            return new Shell(folder, started.incrementAndGet(), environment, compressors);
+            shell.close();
         }
+        return new Shell(folder, started.incrementAndGet(), environment, compressors);
     }
 
     void giveBack(Shell shell) {
