@@ -85,13 +85,16 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
 
     /** One on another host counts as dead, and is known only by its coordinator's lock. */
     private boolean isAlive(StateFolder state) {
+        if (!host.equals(Hosts.ownName())) {
+            return false;
+        }
         Path process = Path.of("/proc", String.valueOf(pid));
         try {
+            String commandLine = new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8);
             // A new keeper goes through several execs, and has no command line during each.
-            return host.equals(Hosts.ownName())
-                    && (new String(Files.readAllBytes(process.resolve("cmdline")), UTF_8)
-                                    .contains(state.detachedRun().toString())
-                            || Files.isSameFile(process.resolve("cwd"), state.path()));
+            return commandLine.isEmpty()
+                    ? Files.isSameFile(process.resolve("cwd"), state.path())
+                    : commandLine.contains(state.detachedRun().toString());
         } catch (IOException e) {
             return false;
         }
