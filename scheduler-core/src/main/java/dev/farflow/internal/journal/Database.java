@@ -201,12 +201,8 @@ final class Database implements Closeable {
     /**
      * Copies the database in steps, by SQLite's online backup. Other threads can query and commit between the steps,
      * and SQLite adds their commits to the copy. So they wait for a step, and never for the whole copy.
+     * An interrupt ends the pauses between the steps, but not the copy.
      */
-    void copyTo(Path copy) throws IOException {
-        copyTo(copy, 1);
-    }
-
-    /** An interrupt ends the pauses between the steps, but not the copy. */
     void copyTo(Path copy, long pauseMillis) throws IOException {
         try (FileOutputStream target = new FileOutputStream(copy.toFile())) {
             check(driver.backup(

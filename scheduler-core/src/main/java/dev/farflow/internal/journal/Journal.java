@@ -27,6 +27,9 @@ public final class Journal implements Closeable {
     /** Far more than a detached coordinator is started again. */
     private static final long MOST_EPOCHS_OF_A_COPY = 1_000_000;
 
+    /** Between a copy's steps. With none, commits would wait for the whole copy. */
+    private static final long COPY_PAUSE_MILLIS = 1;
+
     /** Something to be worked out from a journal. */
     public interface Query<T> {
         T ask(Journal journal) throws IOException;
@@ -298,7 +301,11 @@ public final class Journal implements Closeable {
 
     /** Copies what is committed. If the journal is being written, it is meant for another thread than the writer. */
     public void copyTo(Path copy) throws IOException {
-        database.copyTo(copy);
+        copyTo(copy, COPY_PAUSE_MILLIS);
+    }
+
+    void copyTo(Path copy, long pauseMillis) throws IOException {
+        database.copyTo(copy, pauseMillis);
     }
 
     /** Drops what has not been committed. */

@@ -92,7 +92,7 @@ class LiveCopyTest {
         journal.commit();
         Path copy = state.path().resolve("copy");
         FutureTask<Boolean> copying = new FutureTask<>(() -> {
-            journal.readCommitted().copyTo(copy, 60_000);
+            journal.copyTo(copy, 60_000);
             return true;
         });
         Thread copier = new Thread(copying);
