@@ -8,6 +8,7 @@ import dev.farflow.internal.output.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,10 +54,11 @@ class CommandsTest extends WorkspaceTest {
                   timeout: 90s
                   run: until [[ -e $here/shown ]]; do sleep 0.05; done; touch y
                 """);
+        Pattern progress = Pattern.compile("1/2 tasks, about .* left, 0 B across sites, 1 running");
         ByteArrayOutputStream err = new ByteArrayOutputStream() {
             @Override
             public void flush() throws IOException {
-                if (toString(UTF_8).contains("1/2 tasks")) {
+                if (progress.matcher(toString(UTF_8)).find()) {
                     here.write("shown", "");
                 }
             }
@@ -67,9 +69,7 @@ class CommandsTest extends WorkspaceTest {
                 Main.run(new Invocation(here.folder, terminal, new Interrupts(), System.getenv()), here.runArguments());
 
         assertThat(exit).as(err.toString(UTF_8)).isZero();
-        assertThat(err.toString(UTF_8))
-                .containsPattern("1/2 tasks, about .* left, 0 B across sites, 1 running")
-                .doesNotContain("\n");
+        assertThat(err.toString(UTF_8)).containsPattern(progress).doesNotContain("\n");
     }
 
     @Test

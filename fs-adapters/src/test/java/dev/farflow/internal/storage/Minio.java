@@ -5,6 +5,7 @@ import dev.farflow.internal.ssh.ReservedPort;
 import java.io.IOException;
 import java.net.Proxy;
 import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -27,8 +28,7 @@ final class Minio implements AutoCloseable {
                 .anyMatch(folder -> Files.isExecutable(Path.of(folder, "minio")));
     }
 
-    Minio(Path folder) throws IOException, InterruptedException {
-
+    Minio(Path folder) throws IOException {
         Path log = folder.resolve("log");
         ProcessBuilder builder = new ProcessBuilder(
                         "minio", "server", "--quiet", "--address", "127.0.0.1:" + port, folder + "/data")
@@ -55,7 +55,7 @@ final class Minio implements AutoCloseable {
                 Thread.sleep(50);
             }
             client(Map.of()).send(new S3Request("PUT", ""));
-        } catch (IOException e) {
+        } catch (IOException | InterruptedException e) {
             process.destroyForcibly();
             throw new IOException("MinIO did not start: " + Files.readString(log), e);
         }
@@ -64,8 +64,10 @@ final class Minio implements AutoCloseable {
     /** MinIO takes requests before all its parts have started. */
     private boolean isReady() throws IOException {
         URL health = new URL("http://127.0.0.1:" + port + "/minio/health/cluster");
+        URLConnection connection = health.openConnection(Proxy.NO_PROXY);
+        connection.setReadTimeout(5000);
         try {
-            health.openConnection(Proxy.NO_PROXY).getInputStream().close();
+            connection.getInputStream().close();
             return true;
         } catch (IOException e) {
             return false;

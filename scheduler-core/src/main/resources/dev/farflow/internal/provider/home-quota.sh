@@ -9,7 +9,8 @@ export LC_ALL=C
 PATH=$PATH:/usr/lpp/mmfs/bin
 
 # Runs a command, and leaves its output in $reply. The read has a limit too, since a process that waits for a hung mount
-# may outlast SIGKILL. Exit codes are ignored, because `quota` fails when the user is over a limit.
+# may outlast SIGKILL. The kill comes well after that limit, or the read would take it for an answer.
+# Exit codes are ignored, because `quota` fails when the user is over a limit.
 ask() {
   IFS= read -rd '' -t "${patience?}" reply < <(exec timeout -s KILL $((${patience?} + 10)) "$@" </dev/null 2>/dev/null)
   (($? <= 128)) || { hung=$* reply=''; }
