@@ -76,7 +76,8 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
     }
 
     static boolean isAliveIn(StateFolder state) throws IOException {
-        return read(state).filter(keeper -> keeper.isAlive(state)).isPresent();
+        Optional<Keeper> last = read(state);
+        return last.isPresent() && last.get().isAlive(state);
     }
 
     private static Optional<Keeper> read(StateFolder state) throws IOException {
@@ -84,7 +85,7 @@ record Keeper(List<String> command, Map<String, String> variables, String host, 
     }
 
     /** One on another host counts as dead, and is known only by its coordinator's lock. */
-    private boolean isAlive(StateFolder state) {
+    private boolean isAlive(StateFolder state) throws IOException {
         if (!host.equals(Hosts.ownName())) {
             return false;
         }
