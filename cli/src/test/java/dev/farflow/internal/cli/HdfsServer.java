@@ -1,6 +1,6 @@
 package dev.farflow.internal.cli;
 
-import dev.farflow.internal.runtime.Hosts;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.storage.Storages;
 import java.io.IOException;

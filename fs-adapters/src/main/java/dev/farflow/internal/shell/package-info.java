@@ -1,4 +1,4 @@
-/** What every module that writes or starts shell commands needs: quoting, and the user's own environment. */
+/** What every module that writes or starts shell commands needs: quoting, the user's environment, the host's name. */
 @NullMarked
 package dev.farflow.internal.shell;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.farflow.internal.content.PieceReader;
+import dev.farflow.internal.shell.Hosts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -43,8 +44,7 @@ class HdfsAdapterTest extends WritableAdapterContract {
     @BeforeAll
     static void start() throws IOException {
         // The pom makes this file the JVM's only source of names, so Hadoop can look up none outside.
-        String machine =
-                Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
+        String machine = Hosts.ownName();
         Files.writeString(
                 Path.of(System.getProperty("jdk.net.hosts.file")),
                 "127.0.0.1 localhost node1 node2 node3 " + machine + "\n");

@@ -7,7 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
 import dev.farflow.internal.json.RecordJson;
 import dev.farflow.internal.provider.CoordinatorInstaller;
-import dev.farflow.internal.runtime.Hosts;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.shell.UserEnvironment;
 import dev.farflow.internal.ssh.Login;
 import dev.farflow.internal.ssh.Logins;

@@ -2,7 +2,7 @@ package dev.farflow.internal.session;
 
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.rpc.SupersededException;
-import dev.farflow.internal.runtime.Hosts;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.site.Site;
 import dev.farflow.internal.state.DeposedException;
 import java.io.IOException;

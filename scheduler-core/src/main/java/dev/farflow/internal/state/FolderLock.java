@@ -1,7 +1,7 @@
 package dev.farflow.internal.state;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.farflow.internal.runtime.Hosts;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.workflow.BadInputException;
 import java.io.Closeable;
 import java.io.IOException;

@@ -19,6 +19,7 @@ import dev.farflow.internal.rpc.ScriptCall;
 import dev.farflow.internal.rpc.SupersededException;
 import dev.farflow.internal.rpc.TlsChannels;
 import dev.farflow.internal.sandbox.Shells;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.software.SoftwareCache;
 import java.io.IOException;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.farflow.internal.pattern.ConfinementRule;
 import dev.farflow.internal.protocol.Rpc;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.software.SoftwareCache;
 import dev.farflow.internal.storage.Address;
 import dev.farflow.internal.storage.StalledException;

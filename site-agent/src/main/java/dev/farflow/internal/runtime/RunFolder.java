@@ -4,6 +4,7 @@ import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Epochs;
 import dev.farflow.internal.protocol.Rpc;
 import dev.farflow.internal.rpc.RpcServer;
+import dev.farflow.internal.shell.Hosts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.hash.Hashing;
 import dev.farflow.internal.content.Trees;
 import dev.farflow.internal.protocol.Wire;
+import dev.farflow.internal.shell.Hosts;
 import dev.farflow.internal.store.Store;
 import dev.farflow.internal.store.StoreLayout;
 import java.io.IOException;
@@ -125,7 +126,7 @@ public final class KeptFolders {
         new EntryScripts(attempt, folder).write();
         Files.writeString(folder.resolve(ABOUT), order.getRun() + " " + bytes);
         report.setName(name)
-                .setHost(Files.readString(Path.of("/proc/sys/kernel/hostname")).strip())
+                .setHost(Hosts.ownName())
                 .setPath(folder.toString())
                 .setBytes(bytes)
                 .setConfined(attempt.confined());

@@ -1,4 +1,4 @@
-package dev.farflow.internal.runtime;
+package dev.farflow.internal.shell;
 
 import java.io.IOException;
 import java.nio.file.Files;
